@@ -1,0 +1,250 @@
+// A translation unit as plain trees: what the front end makes of libclang's cursors, and all that
+// later passes know of the program. Macros are expanded and every conversion is explicit.
+// The unit owns every node, and passes never change a node that they did not make.
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+// Runs over a GPtrArray, which may be NULL.
+#define FOR_EACH(Type, item, array)                                                                \
+    for (Type *item = NULL, **item##_at = (array) ? (Type **)(array)->pdata : NULL;                \
+         item##_at && item##_at < (Type **)(array)->pdata + (array)->len &&                        \
+         ((item = *item##_at), true);                                                              \
+         item##_at++)
+
+typedef struct Type Type;
+typedef struct Variable Variable;
+typedef struct Function Function;
+typedef struct Expr Expr;
+typedef struct Stmt Stmt;
+
+// Where a construct stands, after macro expansion. Offsets are bytes of the main file.
+typedef struct {
+    const char *file;
+    unsigned line, column;
+    bool in_main_file;
+    size_t begin, end;
+} Place;
+
+typedef enum {
+    TYPE_VOID,
+    TYPE_BOOL,
+    TYPE_SIGNED, // enumerations and plain char count as their underlying type
+    TYPE_UNSIGNED,
+    TYPE_FLOATING,
+    TYPE_COMPLEX,
+    TYPE_POINTER,
+    TYPE_ARRAY,
+    TYPE_RECORD,
+    TYPE_FUNCTION,
+    TYPE_OTHER // vectors, 128-bit integers and the like
+} TypeKind;
+
+// Typedefs are resolved, const and restrict are dropped, and equal types are one node.
+struct Type {
+    TypeKind kind;
+    // For all but pointers, arrays and functions: a spelling that is valid at the end of the file,
+    // such as "unsigned long", "struct cell" or "Body". NULL if there is none.
+    const char *name;
+    int64_t size;        // bytes, or -1 if variable or incomplete
+    const Type *element; // of a pointer or an array
+    int64_t length;      // of an array, or -1 if variable or incomplete
+    bool is_volatile;    // or atomic
+    bool is_union;
+    bool holds_pointer; // it is one, or has one at any depth
+    bool holds_array;
+};
+
+typedef enum { STORAGE_LOCAL, STORAGE_PARAMETER, STORAGE_STATIC_LOCAL, STORAGE_GLOBAL } Storage;
+
+// One node for all declarations of a variable. An array parameter has pointer type.
+struct Variable {
+    const char *name;
+    const Type *type;
+    Storage storage;
+    Place place;
+    bool is_external; // has external linkage
+    bool is_const;
+    bool is_thread_local;
+    bool is_register;
+    bool has_cleanup; // __attribute__((cleanup))
+    // Its address, or that of a part, is taken by & or by an array's decay other than to index it.
+    bool address_taken;
+    bool is_assigned;  // it, or a part of it, is the direct target of an assignment, ++ or --
+    Expr *initializer; // or NULL
+};
+
+typedef enum {
+    EXPR_INTEGER,     // value: also characters, enumerators and constant sizeof
+    EXPR_FLOATING,    // text: an exact C spelling, with its suffix; also imaginary constants
+    EXPR_STRING,      // text: a C spelling, with its quotes; has array type
+    EXPR_VARIABLE,    // variable
+    EXPR_FUNCTION,    // function
+    EXPR_UNARY,       // op operands[0]
+    EXPR_BINARY,      // operands[0] op operands[1]
+    EXPR_ASSIGN,      // operands[0] op= operands[1], or plain with OP_NONE
+    EXPR_INCREMENT,   // ++ (OP_ADD) or -- (OP_SUBTRACT) on operands[0]; is_postfix
+    EXPR_CONDITIONAL, // operands[0] ? operands[1] : operands[2]
+    EXPR_CAST,        // to another type, an array's decay included; is_implicit
+    EXPR_INDEX,       // operands[0][operands[1]], the pointer first; *p is p[0]
+    EXPR_MEMBER,      // operands[0].text; p->f is p[0].f
+    EXPR_ADDRESS,     // &operands[0]
+    EXPR_CALL,        // operands[0](operands[1], ...); a direct callee is a bare EXPR_FUNCTION
+    EXPR_LIST,        // a braced initializer
+    // Anything else, with text naming it for remarks: it may evaluate its operands and run its
+    // body. Compound literals, statement expressions, va_arg and variable sizeof are such.
+    EXPR_OPAQUE
+} ExprKind;
+
+typedef enum {
+    OP_NONE,
+    OP_ADD,
+    OP_SUBTRACT,
+    OP_MULTIPLY,
+    OP_DIVIDE,
+    OP_REMAINDER,
+    OP_SHIFT_LEFT,
+    OP_SHIFT_RIGHT,
+    OP_BIT_AND,
+    OP_BIT_OR,
+    OP_BIT_XOR,
+    OP_LESS,
+    OP_LESS_EQUAL,
+    OP_GREATER,
+    OP_GREATER_EQUAL,
+    OP_EQUAL,
+    OP_NOT_EQUAL,
+    OP_AND,
+    OP_OR,
+    OP_COMMA,
+    OP_NEGATE,
+    OP_NOT,
+    OP_BIT_NOT,
+    OP_REAL,
+    OP_IMAGINARY
+} Operator;
+
+// Parentheses, unary plus and casts to the same type leave no node.
+struct Expr {
+    ExprKind kind;
+    const Type *type;
+    Place place;
+    Operator op;
+    Expr **operands;
+    int operand_count;
+    // EXPR_INTEGER: the value, as two's complement if unsigned. EXPR_MEMBER: the offset in bytes.
+    int64_t value;
+    const char *text;
+    Variable *variable;
+    Function *function;
+    Stmt *body;
+    const Type *computation; // EXPR_ASSIGN with an op: the type that the op works in
+    bool is_postfix, is_implicit, is_bit_field;
+};
+
+typedef enum {
+    STMT_EMPTY,
+    STMT_EXPR,    // expr
+    STMT_DECLARE, // variables, each with its initializer; expr evaluates any variable lengths
+    STMT_BLOCK,   // children
+    STMT_IF,      // expr, body, otherwise
+    STMT_FOR,     // start, expr, step, body; any but body may be NULL
+    STMT_WHILE,   // expr, body
+    STMT_DO,      // body, expr
+    STMT_SWITCH,  // expr, body
+    STMT_CASE,    // expr (NULL for default), body
+    STMT_LABEL,   // label, body
+    STMT_GOTO,    // label
+    STMT_BREAK,
+    STMT_CONTINUE,
+    STMT_RETURN, // expr or NULL
+    STMT_OPAQUE  // asm, computed goto, a range of cases and the like: children
+} StmtKind;
+
+struct Stmt {
+    StmtKind kind;
+    Place place; // includes the closing semicolon
+    // The statement is exactly a run of the main file's text, so that text may be put around it.
+    bool is_editable;
+    Stmt *parent;
+    Expr *expr, *step;
+    Stmt *start, *body, *otherwise;
+    GPtrArray *children;  // Stmt
+    GPtrArray *variables; // Variable
+    const char *label;
+};
+
+struct Function {
+    const char *name;
+    const Type *result;
+    Place place;
+    GPtrArray *parameters; // Variable; of the definition
+    Stmt *body;            // NULL if the unit has none outside system headers
+    bool is_external, is_variadic, address_taken;
+    bool is_system;      // a builtin, or first declared in a system header
+    bool is_replaceable; // weak, or an inline definition that another file may override
+};
+
+typedef struct {
+    const char *path;
+    const char *text; // of the main file
+    size_t length;
+    GPtrArray *functions; // Function: those that are defined or mentioned
+    GPtrArray *globals;   // Variable: likewise
+    bool is_c89;          // a for statement may not declare
+    bool may_reassociate; // the user's flags allow it for floating sums
+    GHashTable *types;    // by a key that tells them apart
+    GPtrArray *memory;
+    GPtrArray *lists;
+} Unit;
+
+// ---- Memory ----
+
+Unit *unit_new(void);
+void unit_free(Unit *unit);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Unit, unit_free)
+
+// Zeroed memory, an empty list and a formatted string, each of which lives as long as the unit.
+void *unit_allocate(Unit *unit, size_t bytes);
+GPtrArray *unit_list(Unit *unit);
+const char *unit_format(Unit *unit, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+// ---- Types ----
+
+const Type *type_int(Unit *unit);
+const Type *type_long(Unit *unit);
+const Type *type_double(Unit *unit);
+// The standard integer type of that many bytes.
+const Type *type_integer(Unit *unit, int64_t size, bool is_signed);
+const Type *type_pointer(Unit *unit, const Type *element);
+const Type *type_array(Unit *unit, const Type *element, int64_t length);
+bool type_is_integer(const Type *type);    // _Bool too
+bool type_is_arithmetic(const Type *type); // complex too
+
+// ---- Expressions ----
+
+// A node with room for its operands, which the caller fills.
+Expr *expr_new(Unit *unit, ExprKind kind, const Type *type, int operand_count);
+// A copy of one node, with its own array of the same operands.
+Expr *expr_copy(Unit *unit, const Expr *expr);
+Expr *expr_integer(Unit *unit, const Type *type, int64_t value);
+Expr *expr_variable(Unit *unit, Variable *variable);
+Expr *expr_binary(Unit *unit, const Type *type, Operator op, Expr *left, Expr *right);
+// `operand` itself if it has the type already; otherwise an explicit cast.
+Expr *expr_cast(Unit *unit, const Type *type, Expr *operand);
+// Whether two trees are the same, apart from their places. Opaque nodes equal only themselves.
+bool expr_equal(const Expr *left, const Expr *right);
+
+// ---- Walks ----
+
+// Visitors return whether to look inside the node. Either may be NULL. Parents come first.
+typedef struct {
+    bool (*stmt)(Stmt *stmt, void *data);
+    bool (*expr)(Expr *expr, void *data);
+    void *data;
+} Visitor;
+
+void walk_stmt(Stmt *stmt, const Visitor *visitor);
+void walk_expr(Expr *expr, const Visitor *visitor);
