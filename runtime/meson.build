@@ -1,0 +1,47 @@
+# Internal headers are included as "folder/file.h", public ones as <bpar/file.h>.
+runtime_includes = include_directories('.', 'include')
+
+# Free of MPI, so that the parallelizer can link these too.
+placement_sources = files(
+    'base/allocate.c',
+    'base/fatal.c',
+    'base/vector.c',
+)
+
+runtime_sources = files(
+)
+
+placement_library = static_library(
+    'bpar-placement',
+    placement_sources,
+    include_directories: runtime_includes,
+    pic: true,
+)
+placement_dep = declare_dependency(
+    link_with: placement_library,
+    include_directories: runtime_includes,
+    dependencies: math_dep,
+)
+
+# Static, so that a translated program needs no library path and starts sooner.
+runtime_library = static_library(
+    'bpar',
+    runtime_sources,
+    link_whole: placement_library,
+    include_directories: runtime_includes,
+    dependencies: mpi_dep,
+    pic: true,
+    install: true,
+)
+runtime_dep = declare_dependency(
+    link_with: runtime_library,
+    include_directories: runtime_includes,
+    dependencies: [mpi_dep, math_dep],
+)
+
+install_subdir('include/bpar', install_dir: get_option('includedir'))
+import('pkgconfig').generate(
+    name: 'bpar',
+    description: 'The runtime of programs that bpar translates; link with mpicc',
+    libraries: ['-L${libdir}', '-lbpar', '-lm'],
+)
