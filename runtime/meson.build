@@ -6,6 +6,7 @@ placement_sources = files(
     'base/allocate.c',
     'base/fatal.c',
     'base/vector.c',
+    'placement/alignment.c',
 )
 
 runtime_sources = files(

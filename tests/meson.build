@@ -12,6 +12,7 @@ mpi_test_env = {
 }
 
 # One subdir() to a folder. Put cmocka tests in the suite 'unit', which also runs under sanitizers.
+subdir('runtime')
 
 if get_option('parallelizer')
 endif
