@@ -6,10 +6,25 @@ placement_sources = files(
     'base/allocate.c',
     'base/fatal.c',
     'base/vector.c',
+    'placement/box.c',
+    'placement/grid.c',
+    'placement/placement.c',
     'placement/alignment.c',
 )
 
 runtime_sources = files(
+    'job/job.c',
+    'stats/counters.c',
+    'stats/report.c',
+    'transport/collective.c',
+    'transport/command.c',
+    'transport/direct.c',
+    'transport/environment.c',
+    'transport/exchange.c',
+    'transport/message.c',
+    'transport/piece.c',
+    'transport/route.c',
+    'transport/world.c',
 )
 
 placement_library = static_library(

@@ -1,0 +1,69 @@
+#include "transport/environment.h"
+
+#include "base/allocate.h"
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+// setenv may change or free the array that `environ` names, so both sides are copies.
+static char **users_variables, **mpis_variables;
+
+static char **copy_of_environment(void)
+{
+    size_t count = 0;
+    while (environ && environ[count])
+        count++;
+    char **copy = BPAR_NEW(char *, count + 1);
+    for (size_t i = 0; i < count; i++)
+        copy[i] = environ[i];
+    return copy;
+}
+
+static bool has_settings_file(void)
+{
+    char path[PATH_MAX];
+    const char *home = getenv("HOME");
+    snprintf(path, sizeof path, "%s/.openmpi/mca-params.conf", home ? home : "");
+    return access(path, F_OK) == 0;
+}
+
+static bool user_chose_network(void)
+{
+    return getenv("OMPI_MCA_pml") || getenv("OMPI_MCA_btl") || getenv("OMPI_MCA_mtl") ||
+           getenv("OMPI_MCA_mca_base_param_files") || has_settings_file();
+}
+
+static bool started_without_launcher(void)
+{
+    return !getenv("OMPI_COMM_WORLD_SIZE") && !getenv("PMIX_RANK") && !getenv("PMI_RANK") &&
+           !getenv("SLURM_PROCID");
+}
+
+static bool all_ranks_on_this_node(void)
+{
+    const char *all = getenv("OMPI_COMM_WORLD_SIZE"), *local = getenv("OMPI_COMM_WORLD_LOCAL_SIZE");
+    return started_without_launcher() || (all && local && strcmp(all, local) == 0);
+}
+
+void bpar_environment_enter(void)
+{
+    users_variables = copy_of_environment();
+    environ = mpis_variables = copy_of_environment();
+    // Probing for networks takes 0.2 s, and one node needs none.
+    if (all_ranks_on_this_node() && !user_chose_network()) {
+        setenv("OMPI_MCA_pml", "ob1", false);
+        setenv("OMPI_MCA_btl", "self,vader", false);
+    }
+    // A lone process would otherwise start a daemon, in case it spawns others.
+    if (started_without_launcher())
+        setenv("OMPI_MCA_ess_singleton_isolated", "1", false);
+}
+
+void bpar_environment_leave(void)
+{
+    environ = users_variables;
+}

@@ -1,0 +1,202 @@
+// Exchanges, as cyclic transfers.
+//
+// Every rank takes its own shifts in rising order. That cannot deadlock: the peers of a rank that
+// waits at the least shift have not passed it, and wait at no lesser one.
+#include <bpar/transfer.h>
+
+#include "base/allocate.h"
+#include "base/fatal.h"
+#include "base/integers.h"
+#include "stats/counters.h"
+#include "transport/route.h"
+#include "transport/world.h"
+
+struct bpar_exchange {
+    bpar_route out, in;
+    bool planned, in_flight;
+    BPAR_VECTOR(MPI_Request) requests; // the receives, then the sends
+};
+
+// What one MPI_Sendrecv does. Either side may be missing.
+typedef struct {
+    const bpar_message *out, *in;
+} transfer;
+
+static void check_idle(const char *function, const bpar_exchange *exchange)
+{
+    BPAR_REQUIRE(!exchange->in_flight, "%s: the exchange has begun and not ended", function);
+}
+
+bpar_exchange *bpar_exchange_new(void)
+{
+    return BPAR_NEW(bpar_exchange, 1);
+}
+
+void bpar_exchange_free(bpar_exchange *exchange)
+{
+    if (!exchange)
+        return;
+    check_idle(__func__, exchange);
+    bpar_route_release(&exchange->out);
+    bpar_route_release(&exchange->in);
+    BPAR_RELEASE(&exchange->requests);
+    free(exchange);
+}
+
+void bpar_exchange_clear(bpar_exchange *exchange)
+{
+    check_idle(__func__, exchange);
+    bpar_route_clear(&exchange->out);
+    bpar_route_clear(&exchange->in);
+}
+
+static void admit(const char *function, bpar_exchange *exchange, int peer, const bpar_piece *piece)
+{
+    check_idle(function, exchange);
+    bpar_check_rank(function, peer);
+    bpar_check_size(function, piece->bytes);
+    BPAR_REQUIRE(piece->dims >= 0 && piece->dims <= BPAR_PIECE_DIMS,
+                 "%s: a piece has 0 to 4 dimensions, not %d", function, piece->dims);
+    for (int dim = 0; dim < piece->dims; dim++)
+        bpar_check_size(function, piece->count[dim]);
+    exchange->planned = false;
+}
+
+static int wrapped(long rank)
+{
+    return (int)bpar_modulo(rank, bpar_world.ranks);
+}
+
+void bpar_exchange_send(bpar_exchange *exchange, int peer, const bpar_piece *piece)
+{
+    admit(__func__, exchange, peer, piece);
+    bpar_route_add(&exchange->out, peer, wrapped(peer - bpar_world.rank), piece);
+}
+
+void bpar_exchange_receive(bpar_exchange *exchange, int peer, const bpar_piece *piece)
+{
+    admit(__func__, exchange, peer, piece);
+    bpar_route_add(&exchange->in, peer, wrapped(bpar_world.rank - peer), piece);
+}
+
+static bool precedes(const bpar_message *a, const bpar_message *b)
+{
+    return a->shift != b->shift ? a->shift < b->shift : a->part < b->part;
+}
+
+static transfer next_transfer(const bpar_exchange *exchange, long sent, long received)
+{
+    const bpar_route *out = &exchange->out, *in = &exchange->in;
+    transfer next = {sent < out->messages.count ? &out->messages.items[sent] : NULL,
+                     received < in->messages.count ? &in->messages.items[received] : NULL};
+    if (next.out && next.in && precedes(next.out, next.in))
+        next.in = NULL;
+    else if (next.out && next.in && precedes(next.in, next.out))
+        next.out = NULL;
+    return next;
+}
+
+static void count(const bpar_message *either, const bpar_message *out)
+{
+    if (either->shift == 0)
+        return;
+    bpar_counters.cyclic_transfers += either->part == 0;
+    if (out) {
+        bpar_count_message(out->bytes);
+        bpar_counters.cyclic_bytes_sent += out->bytes;
+    }
+}
+
+static void for_each_transfer(bpar_exchange *exchange, void (*make)(bpar_exchange *, transfer))
+{
+    if (!exchange->planned) {
+        bpar_route_plan(&exchange->out);
+        bpar_route_plan(&exchange->in);
+        exchange->planned = true;
+    }
+    for (long sent = 0, received = 0;;) {
+        transfer next = next_transfer(exchange, sent, received);
+        if (!next.out && !next.in)
+            return;
+        if (next.out)
+            bpar_message_pack(next.out, exchange->out.pieces.items);
+        make(exchange, next);
+        count(next.out ? next.out : next.in, next.out);
+        sent += next.out != NULL;
+        received += next.in != NULL;
+    }
+}
+
+static void deliver(const bpar_exchange *exchange, const bpar_message *in, const MPI_Status *status)
+{
+    bpar_check_received(status, in->type, in->count);
+    bpar_message_unpack(in, exchange->in.pieces.items);
+}
+
+static void send_and_receive(bpar_exchange *exchange, transfer next)
+{
+    const bpar_message nothing = {.peer = MPI_PROC_NULL, .type = MPI_BYTE};
+    const bpar_message *out = next.out ? next.out : &nothing, *in = next.in ? next.in : &nothing;
+    MPI_Status status;
+    MPI_Sendrecv(out->buffer, out->count, out->type, out->peer, BPAR_TAG_EXCHANGE, in->buffer,
+                 in->count, in->type, in->peer, BPAR_TAG_EXCHANGE, bpar_world.communicator,
+                 &status);
+    if (next.in)
+        deliver(exchange, in, &status);
+}
+
+void bpar_exchange_run(bpar_exchange *exchange)
+{
+    check_idle(__func__, exchange);
+    for_each_transfer(exchange, send_and_receive);
+}
+
+static void post(bpar_exchange *exchange, transfer next)
+{
+    const bpar_message *out = next.out, *in = next.in;
+    long receives = exchange->in.messages.count;
+    BPAR_RESERVE(&exchange->requests, receives + exchange->out.messages.count);
+    if (in)
+        MPI_Irecv(in->buffer, in->count, in->type, in->peer, BPAR_TAG_EXCHANGE,
+                  bpar_world.communicator,
+                  &exchange->requests.items[in - exchange->in.messages.items]);
+    if (out)
+        MPI_Isend(out->buffer, out->count, out->type, out->peer, BPAR_TAG_EXCHANGE,
+                  bpar_world.communicator,
+                  &exchange->requests.items[receives + (out - exchange->out.messages.items)]);
+}
+
+void bpar_exchange_begin(bpar_exchange *exchange)
+{
+    check_idle(__func__, exchange);
+    for_each_transfer(exchange, post);
+    exchange->in_flight = true;
+}
+
+void bpar_exchange_end(bpar_exchange *exchange)
+{
+    BPAR_REQUIRE(exchange->in_flight, "%s: the exchange has not begun", __func__);
+    MPI_Request *request = exchange->requests.items;
+    BPAR_EACH (in, &exchange->in.messages) {
+        MPI_Status status;
+        MPI_Wait(request++, &status);
+        deliver(exchange, in, &status);
+    }
+    for (long i = 0; i < exchange->out.messages.count; i++)
+        MPI_Wait(request++, MPI_STATUS_IGNORE);
+    exchange->in_flight = false;
+}
+
+void bpar_cyclic_transfer(int shift, const void *sent, long sent_bytes, void *received,
+                          long received_bytes)
+{
+    // Kept between calls, so that a transfer allocates nothing.
+    static bpar_exchange exchange;
+    bpar_check_size(__func__, bpar_min(sent_bytes, received_bytes));
+    bpar_exchange_clear(&exchange);
+    bpar_exchange_send(&exchange, wrapped((long)bpar_world.rank + shift),
+                       &(bpar_piece){.address = (void *)sent, .bytes = sent_bytes});
+    bpar_exchange_receive(&exchange, wrapped((long)bpar_world.rank - shift),
+                          &(bpar_piece){.address = received, .bytes = received_bytes});
+    bpar_exchange_run(&exchange);
+}

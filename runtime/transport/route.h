@@ -1,0 +1,24 @@
+// One direction of an exchange: the pieces that were asked for, and the messages that carry them.
+#pragma once
+
+#include "transport/message.h"
+#include "transport/piece.h"
+
+typedef struct {
+    int peer, shift;
+    long order;
+    bpar_piece piece;
+} bpar_parcel;
+
+// A zeroed route is empty.
+typedef struct {
+    BPAR_VECTOR(bpar_parcel) parcels;
+    bpar_piece_vector pieces;
+    BPAR_VECTOR(bpar_message) messages; // by rising shift, then part
+} bpar_route;
+
+void bpar_route_add(bpar_route *route, int peer, int shift, const bpar_piece *piece);
+// Makes the messages afresh from the parcels.
+void bpar_route_plan(bpar_route *route);
+void bpar_route_clear(bpar_route *route);
+void bpar_route_release(bpar_route *route);

@@ -1,0 +1,24 @@
+// The transport's calls that only the runtime makes. The others are public, in <bpar/transfer.h>
+// and <bpar/collective.h>.
+#pragma once
+
+#include <stdbool.h>
+
+// Collective. See bpar_init and bpar_finalize, which call these.
+void bpar_transport_start(void);
+void bpar_transport_stop(void);
+bool bpar_transport_running(void);
+
+// Lowers the size at which messages are split, so that tests can reach it. At least 8, and the
+// same on every rank.
+void bpar_transport_limit_messages(long bytes);
+
+// A steady clock, which is the simulated one under a simulator.
+double bpar_seconds(void);
+
+// Rank 0 sends a command to all other ranks, down a binomial tree. It does not wait for them to
+// take a short one.
+void bpar_command_send(const void *command, long bytes);
+// Waits for the next command, asleep if it is long in coming, and passes it down the tree. The
+// result is aligned as by malloc, and is the caller's to read and write until the next call.
+void *bpar_command_receive(long *bytes);
