@@ -1,0 +1,59 @@
+glib_dep = dependency('glib-2.0', version: '>= 2.74', include_type: 'system')
+isl_dep = dependency('isl', include_type: 'system')
+
+# libclang has no pkg-config file. Operators inside macros need version 17.
+llvm_config_names = []
+foreach version : ['19', '20', '21', '18', '17']
+    llvm_config_names += ['llvm-config-' + version]
+endforeach
+llvm_config = find_program(llvm_config_names + ['llvm-config'], version: '>= 17')
+llvm_libraries = run_command(llvm_config, '--libdir', check: true).stdout().strip()
+llvm_includes = run_command(llvm_config, '--includedir', check: true).stdout().strip()
+clang_resources = llvm_libraries / 'clang' / llvm_config.version().split('.')[0]
+if not import('fs').exists(clang_resources / 'include/stddef.h')
+    error('clang\'s own headers are not in', clang_resources)
+endif
+clang_dep = declare_dependency(
+    dependencies: cc.find_library('clang', dirs: llvm_libraries),
+    compile_args: ['-isystem', llvm_includes, '-DBPAR_CLANG_RESOURCES="@0@"'.format(clang_resources)],
+)
+
+parallelizer_sources = files(
+    'frontend/cursors.c',
+    'frontend/declarations.c',
+    'frontend/expressions.c',
+    'frontend/extents.c',
+    'frontend/frontend.c',
+    'frontend/headers.c',
+    'frontend/statements.c',
+    'frontend/tokens.c',
+    'frontend/types.c',
+    'frontend/usage.c',
+    'ir/expr.c',
+    'ir/print.c',
+    'ir/source.c',
+    'ir/type.c',
+    'ir/unit.c',
+    'ir/walk.c',
+    'parallelize.c',
+)
+
+parallelizer_needs = [glib_dep, isl_dep, placement_dep, dependency('threads')]
+parallelizer_library = static_library(
+    'bpar-parallelizer',
+    parallelizer_sources,
+    dependencies: parallelizer_needs + clang_dep,
+)
+parallelizer_dep = declare_dependency(
+    link_with: parallelizer_library,
+    include_directories: include_directories('.'),
+    dependencies: parallelizer_needs,
+)
+
+bpar = executable(
+    'bpar',
+    'command/bpar.c',
+    dependencies: parallelizer_dep,
+    install: true,
+    install_rpath: llvm_libraries,
+)

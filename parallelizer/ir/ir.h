@@ -19,6 +19,7 @@ typedef struct Variable Variable;
 typedef struct Function Function;
 typedef struct Expr Expr;
 typedef struct Stmt Stmt;
+typedef struct Source Source;
 
 // Where a construct stands, after macro expansion. Offsets are bytes of the main file.
 typedef struct {
@@ -126,7 +127,8 @@ typedef enum {
     OP_IMAGINARY
 } Operator;
 
-// Parentheses, unary plus and casts to the same type leave no node.
+// Parentheses, unary plus and casts to the same type leave no node. A written cast to a type of
+// variable length always does, and its further operands evaluate the lengths.
 struct Expr {
     ExprKind kind;
     const Type *type;
@@ -142,6 +144,7 @@ struct Expr {
     Stmt *body;
     const Type *computation; // EXPR_ASSIGN with an op: the type that the op works in
     bool is_postfix, is_implicit, is_bit_field;
+    bool is_transparent; // EXPR_OPAQUE: it touches no memory beyond what its operands and body do
 };
 
 typedef enum {
@@ -168,6 +171,7 @@ struct Stmt {
     Place place; // includes the closing semicolon
     // The statement is exactly a run of the main file's text, so that text may be put around it.
     bool is_editable;
+    bool is_jump_target; // a label, a case or a range of cases
     Stmt *parent;
     Expr *expr, *step;
     Stmt *start, *body, *otherwise;
@@ -182,6 +186,7 @@ struct Function {
     Place place;
     GPtrArray *parameters; // Variable; of the definition
     Stmt *body;            // NULL if the unit has none outside system headers
+    Expr *lengths;         // evaluates the variable lengths in the parameters' types, or NULL
     bool is_external, is_variadic, address_taken;
     bool is_system;      // a builtin, or first declared in a system header
     bool is_replaceable; // weak, or an inline definition that another file may override
@@ -195,6 +200,9 @@ typedef struct {
     GPtrArray *globals;   // Variable: likewise
     bool is_c89;          // a for statement may not declare
     bool may_reassociate; // the user's flags allow it for floating sums
+    bool has_destructor;  // a function that runs at exit without being registered
+    const char *obstacle; // why no part of the file may be changed, or NULL
+    Source *source;       // the main file's tokens and directives
     GHashTable *types;    // by a key that tells them apart
     GPtrArray *memory;
     GPtrArray *lists;
@@ -220,6 +228,12 @@ const Type *type_double(Unit *unit);
 const Type *type_integer(Unit *unit, int64_t size, bool is_signed);
 const Type *type_pointer(Unit *unit, const Type *element);
 const Type *type_array(Unit *unit, const Type *element, int64_t length);
+// The one node for `key`, copied from `model` the first time.
+const Type *type_intern(Unit *unit, const char *key, const Type *model);
+// The arithmetic type of that spelling.
+const Type *type_named(Unit *unit, TypeKind kind, const char *name, int64_t size);
+// Whether it is, or points to, an array whose length is not a constant.
+bool type_is_variable(const Type *type);
 bool type_is_integer(const Type *type);    // _Bool too
 bool type_is_arithmetic(const Type *type); // complex too
 
@@ -236,6 +250,11 @@ Expr *expr_binary(Unit *unit, const Type *type, Operator op, Expr *left, Expr *r
 Expr *expr_cast(Unit *unit, const Type *type, Expr *operand);
 // Whether two trees are the same, apart from their places. Opaque nodes equal only themselves.
 bool expr_equal(const Expr *left, const Expr *right);
+
+// Whether it converts an array to a pointer.
+bool expr_is_decay(const Expr *expr);
+// The function that a call names, or NULL if it is indirect or no call.
+Function *expr_callee(const Expr *expr);
 
 // ---- Walks ----
 

@@ -1,0 +1,125 @@
+// A place takes in whole uses of macros, which may expand to more than the statement. The text is
+// the statement's alone if it keeps clear of everything before and after the statement.
+#include "frontend/reader.h"
+#include "ir/source.h"
+
+typedef struct {
+    size_t low, high;
+} Room;
+
+static void settle(const Source *source, Stmt *stmt, Room room);
+
+static size_t after(size_t low, const Place *place)
+{
+    return place->in_main_file ? MAX(low, place->end) : low;
+}
+
+static size_t before(size_t high, const Place *place)
+{
+    return place->in_main_file ? MIN(high, place->begin) : high;
+}
+
+static void settle_children(const Source *source, Stmt *stmt, Room room)
+{
+    for (unsigned i = 0; i < stmt->children->len; i++) {
+        Stmt *child = stmt->children->pdata[i];
+        Stmt *next = i + 1 < stmt->children->len ? stmt->children->pdata[i + 1] : NULL;
+        settle(source, child, (Room){room.low, next ? before(room.high, &next->place) : room.high});
+        room.low = after(room.low, &child->place);
+    }
+}
+
+static void settle_otherwise(const Source *source, Stmt *stmt, Room room)
+{
+    size_t begin = stmt->otherwise->place.begin;
+    bool may_hold_else = source_token_at(source, begin)->is_macro &&
+                         !source_token_is(source, source_token_before(source, begin), "else");
+    settle(source, stmt->otherwise,
+           (Room){may_hold_else ? begin + 1 : after(room.low, &stmt->body->place), room.high});
+}
+
+// Where the `else` or `while` that follows the body may be.
+static size_t body_limit(const Source *source, const Stmt *stmt, size_t high)
+{
+    const Place *next = stmt->otherwise ? &stmt->otherwise->place : NULL;
+    if (stmt->kind == STMT_DO)
+        next = &stmt->expr->place;
+    if (!next)
+        return high;
+    const Token *last = source_token_before(source, stmt->body->place.end);
+    const Token *following = source_token_at(source, stmt->body->place.end);
+    following += source_token_is(source, following, ";");
+    bool is_clear = !last || !last->is_macro ||
+                    source_token_is(source, following, stmt->otherwise ? "else" : "while");
+    return is_clear ? before(high, next) : last->begin;
+}
+
+static void settle_parts(const Source *source, Stmt *stmt, Room room)
+{
+    if (stmt->start)
+        room.low = after(room.low, &stmt->start->place);
+    if (stmt->expr && stmt->kind != STMT_DO)
+        room.low = after(room.low, &stmt->expr->place);
+    if (stmt->step)
+        room.low = after(room.low, &stmt->step->place);
+    settle(source, stmt->body, (Room){room.low, body_limit(source, stmt, room.high)});
+    if (stmt->otherwise)
+        settle_otherwise(source, stmt, room);
+}
+
+// Returns false if the semicolon cannot be found.
+static bool take_semicolon(const Source *source, Place *place, size_t high)
+{
+    const Token *last = source_token_before(source, place->end);
+    const Token *next = source_token_at(source, place->end);
+    if (!source_token_is(source, next, ";") || next->begin == high)
+        return last && last->is_macro;
+    place->end = next->end;
+    return true;
+}
+
+// The statement whose end is also this one's, or NULL.
+static const Stmt *tail_of(const Stmt *stmt)
+{
+    if (stmt->kind == STMT_OPAQUE && stmt->is_jump_target)
+        return stmt->children->pdata[0];
+    if (stmt->kind == STMT_DO)
+        return NULL;
+    return stmt->otherwise ? stmt->otherwise : stmt->body;
+}
+
+static bool settle_end(const Source *source, Stmt *stmt, size_t high)
+{
+    const Stmt *tail = tail_of(stmt);
+    if (tail) {
+        stmt->place.end = after(stmt->place.end, &tail->place);
+        const Token *last = source_token_before(source, stmt->place.end);
+        return tail->place.in_main_file && last &&
+               (last->is_macro || source_token_is(source, last, ";") ||
+                source_token_is(source, last, "}"));
+    }
+    return stmt->kind == STMT_BLOCK || stmt->kind == STMT_EMPTY || stmt->kind == STMT_DECLARE ||
+           take_semicolon(source, &stmt->place, high);
+}
+
+static void settle(const Source *source, Stmt *stmt, Room room)
+{
+    if (!stmt->place.in_main_file)
+        return;
+    Room inner = {MAX(room.low, stmt->place.begin + 1), room.high};
+    if (stmt->kind == STMT_BLOCK) {
+        const Token *brace = source_token_before(source, stmt->place.end);
+        settle_children(source, stmt, (Room){inner.low, brace ? brace->begin : 0});
+    } else if (stmt->kind == STMT_OPAQUE && stmt->is_jump_target) {
+        settle_children(source, stmt, inner);
+    } else if (stmt->body) {
+        settle_parts(source, stmt, inner);
+    }
+    stmt->is_editable = settle_end(source, stmt, room.high) && room.low <= stmt->place.begin &&
+                        stmt->place.end <= room.high;
+}
+
+void settle_extents(const Source *source, Stmt *body)
+{
+    settle(source, body, (Room){0, SIZE_MAX});
+}

@@ -1,0 +1,141 @@
+#include "frontend/reader.h"
+
+#include <string.h>
+
+static enum CXVisitorResult note_field(CXCursor field, void *data)
+{
+    Type *record = data;
+    CXType type = clang_getCanonicalType(clang_getCursorType(field));
+    for (; clang_getArrayElementType(type).kind; type = clang_getArrayElementType(type))
+        record->holds_array = true;
+    if (type.kind == CXType_Atomic)
+        type = clang_getCanonicalType(clang_Type_getValueType(type));
+    record->holds_pointer |= type.kind == CXType_Pointer;
+    if (type.kind == CXType_Record)
+        clang_Type_visitFields(type, note_field, record);
+    return CXVisit_Continue;
+}
+
+static bool has_file_scope(CXCursor declaration)
+{
+    CXCursor parent = clang_getCursorSemanticParent(declaration);
+    while (parent.kind == CXCursor_StructDecl || parent.kind == CXCursor_UnionDecl)
+        parent = clang_getCursorSemanticParent(parent);
+    return parent.kind == CXCursor_TranslationUnit;
+}
+
+static const Type *read_record(Reader *reader, CXType type)
+{
+    CXCursor declaration = clang_getTypeDeclaration(type);
+    const char *name = reader_string(reader, clang_getTypeSpelling(type));
+    Type model = {.kind = TYPE_RECORD,
+                  .name = has_file_scope(declaration) && !strpbrk(name, "(:") ? name : NULL,
+                  .size = MAX(clang_Type_getSizeOf(type), -1),
+                  .is_union = declaration.kind == CXCursor_UnionDecl};
+    clang_Type_visitFields(type, note_field, &model);
+    g_autofree char *key = g_strdup_printf("{%p}", type.data[0]);
+    return type_intern(reader->unit, key, &model);
+}
+
+static TypeKind kind_of(CXType type)
+{
+    switch (type.kind) {
+    case CXType_Void:
+        return TYPE_VOID;
+    case CXType_Bool:
+        return TYPE_BOOL;
+    case CXType_Char_U:
+    case CXType_UChar:
+    case CXType_UShort:
+    case CXType_UInt:
+    case CXType_ULong:
+    case CXType_ULongLong:
+        return TYPE_UNSIGNED;
+    case CXType_Char_S:
+    case CXType_SChar:
+    case CXType_Short:
+    case CXType_Int:
+    case CXType_Long:
+    case CXType_LongLong:
+        return TYPE_SIGNED;
+    case CXType_Float:
+    case CXType_Double:
+    case CXType_LongDouble:
+        return TYPE_FLOATING;
+    case CXType_Complex:
+        return kind_of(clang_getElementType(type)) == TYPE_FLOATING ? TYPE_COMPLEX : TYPE_OTHER;
+    default:
+        return TYPE_OTHER;
+    }
+}
+
+static const Type *read_plain(Reader *reader, CXType type)
+{
+    const char *name = reader_string(reader, clang_getTypeSpelling(type));
+    TypeKind kind = kind_of(type);
+    // libclang cannot size the placeholder type of a builtin function.
+    bool has_size = kind != TYPE_VOID && type.kind != CXType_Unexposed;
+    Type model = {.kind = kind,
+                  .name = kind == TYPE_OTHER ? NULL : name,
+                  .size = has_size ? MAX(clang_Type_getSizeOf(type), -1) : -1};
+    return type_intern(reader->unit, name, &model);
+}
+
+static const Type *make_volatile(Reader *reader, const Type *type)
+{
+    if (type->is_volatile)
+        return type;
+    if (type->kind == TYPE_ARRAY)
+        return type_array(reader->unit, make_volatile(reader, type->element), type->length);
+    Type model = *type;
+    model.is_volatile = true;
+    g_autofree char *key = g_strdup_printf("volatile %p", (const void *)type);
+    return type_intern(reader->unit, key, &model);
+}
+
+static const Type *read_unqualified(Reader *reader, CXType type)
+{
+    switch (type.kind) {
+    case CXType_Pointer:
+        return type_pointer(reader->unit, read_type(reader, clang_getPointeeType(type)));
+    case CXType_ConstantArray:
+    case CXType_VariableArray:
+    case CXType_IncompleteArray:
+        return type_array(reader->unit, read_type(reader, clang_getArrayElementType(type)),
+                          clang_getArraySize(type));
+    case CXType_Record:
+        return read_record(reader, type);
+    case CXType_Enum:
+        return read_type(reader, clang_getEnumDeclIntegerType(clang_getTypeDeclaration(type)));
+    case CXType_Atomic:
+        return make_volatile(reader, read_type(reader, clang_Type_getValueType(type)));
+    case CXType_FunctionProto:
+    case CXType_FunctionNoProto:
+        return type_intern(reader->unit, "()", &(Type){.kind = TYPE_FUNCTION, .size = -1});
+    case CXType_Invalid:
+        return type_intern(reader->unit, "?", &(Type){.kind = TYPE_OTHER, .size = -1});
+    default:
+        return read_plain(reader, type);
+    }
+}
+
+const Type *read_type(Reader *reader, CXType type)
+{
+    type = clang_getCanonicalType(type);
+    const Type *result = g_hash_table_lookup(reader->types, type.data[0]);
+    if (result)
+        return result;
+    result = read_unqualified(reader, type.kind ? clang_getUnqualifiedType(type) : type);
+    if (clang_isVolatileQualifiedType(type))
+        result = make_volatile(reader, result);
+    g_hash_table_insert(reader->types, type.data[0], (void *)result);
+    return result;
+}
+
+const Type *read_decayed_type(Reader *reader, CXType type)
+{
+    const Type *result = read_type(reader, type);
+    if (result->kind == TYPE_ARRAY)
+        return type_pointer(reader->unit, result->element);
+    return result->kind == TYPE_FUNCTION ? type_pointer(reader->unit, result) : result;
+}

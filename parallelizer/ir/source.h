@@ -1,0 +1,36 @@
+// The main file as the preprocessor saw it, for passes that edit its text.
+#pragma once
+
+#include "ir/ir.h"
+
+// A token of code. Comments, directives and skipped text have none.
+typedef struct {
+    size_t begin, end;
+    bool is_macro; // it stands for a whole use of a macro, arguments included
+} Token;
+
+// A directive that took effect, from its # to the end of its last token.
+typedef struct {
+    size_t begin, end;
+    GPtrArray *words; // char: its tokens after the #
+    const char *file; // __FILE__ and __LINE__ on the line after it
+    unsigned next_line;
+} Directive;
+
+struct Source {
+    const char *text;
+    Token *tokens; // in order, and then an empty one at the end of the file
+    size_t token_count;
+    GPtrArray *directives; // Directive, in order
+};
+
+// The first token that ends after the offset.
+const Token *source_token_at(const Source *source, size_t offset);
+// The last token that ends at or before the offset, or NULL.
+const Token *source_token_before(const Source *source, size_t offset);
+// Whether the token, which may be NULL, is written so.
+bool source_token_is(const Source *source, const Token *token, const char *text);
+// The index of the first directive that begins at or after the offset.
+size_t source_directive_index(const Source *source, size_t offset);
+// Whether the directive's word at that index is written so.
+bool directive_word_is(const Directive *directive, size_t index, const char *text);
