@@ -12,7 +12,7 @@ static void write_program(Unit *unit, const Parallelization *result, GString *te
     g_string_append_printf(text, "#include <bpar/kernel.h>\n%s\n#line 1 %s\n", result->prototypes,
                            print_string(unit, unit->path));
     size_t at = 0;
-    FOR_EACH(Site, site, result->sites) {
+    FOR_EACH (Site, site, result->sites) {
         const Place *place = &site->stmt->place;
         g_string_append_len(text, unit->text + at, (long)(place->begin - at));
         g_string_append_printf(text, "{ if (!%s) { bpar_acquire_all(1); ", site->call);
@@ -48,7 +48,7 @@ static void *run(void *data)
     g_autoptr(Unit) unit = frontend_read(input, (const char *const *)flags->pdata, &error);
     if (unit) {
         Parallelization *result = parallelize(unit);
-        FOR_EACH(Remark, remark, explains ? result->remarks : NULL)
+        FOR_EACH (Remark, remark, explains ? result->remarks : NULL)
             printf("%s:%u:%u: remark: %s\n", remark->place.file, remark->place.line,
                    remark->place.column, remark->text);
         g_autoptr(GString) text = g_string_new("");

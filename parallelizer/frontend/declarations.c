@@ -157,7 +157,8 @@ static void read_attributes(Reader *reader, CXCursor cursor)
         read_function(reader, cursor)->address_taken = true;
 }
 
-static enum CXChildVisitResult read_outer(CXCursor cursor, CXCursor parent G_GNUC_UNUSED, void *data)
+static enum CXChildVisitResult read_outer(CXCursor cursor, CXCursor parent G_GNUC_UNUSED,
+                                          void *data)
 {
     bool is_entity = cursor.kind == CXCursor_VarDecl || cursor.kind == CXCursor_FunctionDecl;
     if (!is_entity || is_in_system_header(cursor))

@@ -74,7 +74,8 @@ static gboolean cursors_equal(const void *left, const void *right)
 
 static void convert(Unit *unit, CXTranslationUnit translation)
 {
-    g_autoptr(GHashTable) entities = g_hash_table_new_full(hash_cursor, cursors_equal, g_free, NULL);
+    g_autoptr(GHashTable) entities =
+        g_hash_table_new_full(hash_cursor, cursors_equal, g_free, NULL);
     g_autoptr(GHashTable) types = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) file_names = g_hash_table_new(NULL, NULL);
     Reader reader = {.unit = unit,
@@ -90,8 +91,14 @@ static void convert(Unit *unit, CXTranslationUnit translation)
 
 static void note_flag(Unit *unit, const char *flag)
 {
-    static const char *const old[] = {"-ansi",      "-std=c89",   "-std=c90",          "-std=gnu89",
-                                      "-std=gnu90", "-std=iso9899:1990", "-std=iso9899:199409", NULL};
+    static const char *const old[] = {"-ansi",
+                                      "-std=c89",
+                                      "-std=c90",
+                                      "-std=gnu89",
+                                      "-std=gnu90",
+                                      "-std=iso9899:1990",
+                                      "-std=iso9899:199409",
+                                      NULL};
     static const char *const loose[] = {"-ffast-math", "-Ofast", "-fassociative-math",
                                         "-funsafe-math-optimizations", NULL};
     static const char *const strict[] = {"-fno-fast-math", "-fno-associative-math",

@@ -92,7 +92,8 @@ static bool *find_skipped(Reader *reader)
     return is_skipped;
 }
 
-static enum CXChildVisitResult note_macro(CXCursor cursor, CXCursor parent G_GNUC_UNUSED, void *data)
+static enum CXChildVisitResult note_macro(CXCursor cursor, CXCursor parent G_GNUC_UNUSED,
+                                          void *data)
 {
     if (cursor.kind == CXCursor_MacroExpansion &&
         clang_Location_isFromMainFile(clang_getCursorLocation(cursor))) {
@@ -117,7 +118,8 @@ static void keep_tokens(Reader *reader, Source *source, GArray *raw, const bool 
         reached = MAX(end, token.end);
         source->tokens[source->token_count++] = (Token){token.begin, reached, end > 0};
     }
-    source->tokens[source->token_count] = (Token){reader->unit->length, reader->unit->length, false};
+    source->tokens[source->token_count] =
+        (Token){reader->unit->length, reader->unit->length, false};
 }
 
 static void find_next_line(Reader *reader, Directive *directive)
@@ -127,8 +129,9 @@ static void find_next_line(Reader *reader, Directive *directive)
     while (at < unit->length && unit->text[at++] != '\n')
         ;
     CXString file;
-    clang_getPresumedLocation(clang_getLocationForOffset(reader->translation, reader->main_file, at),
-                              &file, &directive->next_line, NULL);
+    clang_getPresumedLocation(
+        clang_getLocationForOffset(reader->translation, reader->main_file, at), &file,
+        &directive->next_line, NULL);
     directive->file = reader_string(reader, file);
 }
 
@@ -139,7 +142,7 @@ Source *read_source(Reader *reader)
     g_autoptr(GArray) raw = g_array_new(false, false, sizeof(Token));
     g_autofree bool *is_skipped = find_skipped(reader);
     GPtrArray *directives = read_directives(reader, reader->main_file, raw);
-    FOR_EACH(Directive, directive, directives) {
+    FOR_EACH (Directive, directive, directives) {
         if (is_skipped[directive->begin])
             continue;
         find_next_line(reader, directive);

@@ -54,11 +54,11 @@ static bool visit_stmt(Stmt *stmt, void *data)
         walk_stmt(stmt, &(Visitor){visit_stmt, visit_expr, stmt});
         return false;
     }
-    FOR_EACH(Variable, variable, stmt->variables)
+    FOR_EACH (Variable, variable, stmt->variables)
         variable->address_taken |= variable->has_cleanup;
     const Stmt *parent = stmt->parent;
-    bool is_asm_operand = stmt->kind == STMT_EXPR && parent && parent->kind == STMT_OPAQUE &&
-                          !parent->is_jump_target;
+    bool is_asm_operand =
+        stmt->kind == STMT_EXPR && parent && parent->kind == STMT_OPAQUE && !parent->is_jump_target;
     if (is_asm_operand)
         mark_root(stmt->expr, true, true);
     return true;
@@ -67,9 +67,9 @@ static bool visit_stmt(Stmt *stmt, void *data)
 void mark_usage(Unit *unit)
 {
     Visitor visitor = {visit_stmt, visit_expr, NULL};
-    FOR_EACH(Variable, variable, unit->globals)
+    FOR_EACH (Variable, variable, unit->globals)
         walk_expr(variable->initializer, &visitor);
-    FOR_EACH(Function, function, unit->functions) {
+    FOR_EACH (Function, function, unit->functions) {
         walk_expr(function->lengths, &visitor);
         walk_stmt(function->body, &visitor);
     }

@@ -16,13 +16,13 @@ void walk_stmt(Stmt *stmt, const Visitor *visitor)
     walk_stmt(stmt->start, visitor);
     if (stmt->kind != STMT_DO)
         walk_expr(stmt->expr, visitor);
-    FOR_EACH(Variable, variable, stmt->variables)
+    FOR_EACH (Variable, variable, stmt->variables)
         walk_expr(variable->initializer, visitor);
     walk_expr(stmt->step, visitor);
     walk_stmt(stmt->body, visitor);
     if (stmt->kind == STMT_DO)
         walk_expr(stmt->expr, visitor);
     walk_stmt(stmt->otherwise, visitor);
-    FOR_EACH(Stmt, child, stmt->children)
+    FOR_EACH (Stmt, child, stmt->children)
         walk_stmt(child, visitor);
 }
