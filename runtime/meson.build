@@ -13,6 +13,10 @@ placement_sources = files(
 )
 
 runtime_sources = files(
+    'array/halo.c',
+    'array/manifest.c',
+    'array/redistribute.c',
+    'array/storage.c',
     'job/job.c',
     'stats/counters.c',
     'stats/report.c',

@@ -1,0 +1,9 @@
+// The runtime, for MPI programs that call it directly. See docs/runtime-api.md.
+#pragma once
+
+#include <bpar/collective.h>
+#include <bpar/counters.h>
+#include <bpar/distributed.h>
+#include <bpar/job.h>
+#include <bpar/placement.h>
+#include <bpar/transfer.h>
