@@ -7,6 +7,7 @@
 #include "transport/world.h"
 
 #include <stdbool.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -83,19 +84,28 @@ static MPI_Op mpi_operator(bpar_operator operation)
     return operators[operation];
 }
 
-// Only comparisons need the sign. Without it, overflow is defined.
+static bool compares(bpar_operator operation)
+{
+    return operation == BPAR_MIN || operation == BPAR_MAX;
+}
+
+// Arithmetic is unsigned, where overflow is defined. Comparisons are signed: see flip_top_bits.
 static MPI_Datatype mpi_type(bpar_type type, bpar_operator operation)
 {
-    bool compares = operation == BPAR_MIN || operation == BPAR_MAX;
-    const MPI_Datatype types[] = {
-        [BPAR_INT32] = compares ? MPI_INT32_T : MPI_UINT32_T,
-        [BPAR_UINT32] = MPI_UINT32_T,
-        [BPAR_INT64] = compares ? MPI_INT64_T : MPI_UINT64_T,
-        [BPAR_UINT64] = MPI_UINT64_T,
-        [BPAR_FLOAT] = MPI_FLOAT,
-        [BPAR_DOUBLE] = MPI_DOUBLE,
-    };
-    return types[type];
+    if (type == BPAR_INT32 || type == BPAR_UINT32)
+        return compares(operation) ? MPI_INT32_T : MPI_UINT32_T;
+    if (type == BPAR_INT64 || type == BPAR_UINT64)
+        return compares(operation) ? MPI_INT64_T : MPI_UINT64_T;
+    return type == BPAR_FLOAT ? MPI_FLOAT : MPI_DOUBLE;
+}
+
+// Turns unsigned order into signed order, and back. MPICH 4.0 compares unsigned values as signed.
+static void flip_top_bits(void *values, long count, bpar_type type)
+{
+    for (long i = 0; type == BPAR_UINT32 && i < count; i++)
+        ((uint32_t *)values)[i] ^= UINT32_C(1) << 31;
+    for (long i = 0; type == BPAR_UINT64 && i < count; i++)
+        ((uint64_t *)values)[i] ^= UINT64_C(1) << 63;
 }
 
 static void reduce_part(int root, void *values, int count, MPI_Datatype type, MPI_Op operation)
@@ -115,12 +125,14 @@ static void reduce(int root, char *values, long count, bpar_type type, bpar_oper
     MPI_Datatype element = mpi_type(type, operation);
     int size;
     MPI_Type_size(element, &size);
-    long limit = bpar_world.message_limit / size;
+    long limit = bpar_world.message_limit / size, flipped = compares(operation) ? count : 0;
+    flip_top_bits(values, flipped, type);
     for (long done = 0; done < count; done += limit) {
         long part = bpar_min(count - done, limit);
         reduce_part(root, values + done * size, (int)part, element, mpi_operator(operation));
         count_part(root != bpar_world.rank, part * size);
     }
+    flip_top_bits(values, flipped, type);
 }
 
 void bpar_reduce(int root, void *values, long count, bpar_type type, bpar_operator operation)
