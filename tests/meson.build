@@ -3,7 +3,14 @@ test_support_dep = declare_dependency(include_directories: '.', dependencies: cm
 
 # A test on several ranks: test(name, mpirun, args: ['-n', '3', program], env: mpi_test_env).
 mpirun = find_program('support/mpirun')
-mpi_test_env = {'MPIRUN': get_option('mpirun')}
+mpi_test_env = {
+    'MPIRUN': get_option('mpirun'),
+    # MPI's own leaks can be told from ours only by whole stack traces.
+    'ASAN_OPTIONS': 'fast_unwind_on_malloc=0',
+    'LSAN_OPTIONS': 'print_suppressions=0:suppressions="@0@"'.format(
+        meson.current_source_dir() / 'support/mpi-leaks.txt',
+    ),
+}
 
 python = find_program('python3')
 python_test_env = mpi_test_env + {'PYTHONPATH': meson.current_source_dir()}
@@ -13,4 +20,5 @@ subdir('api')
 subdir('runtime')
 
 if get_option('parallelizer')
+    subdir('end_to_end')
 endif

@@ -48,5 +48,5 @@ void *bpar_vector_grow(void *items, long *capacity, long wanted, size_t item_siz
 
 // Declares `item`, which points at each item in turn. The body must not grow the vector.
 #define BPAR_EACH(item, vector)                                                                    \
-    for (__typeof__(&*(vector)->items)(item) = (vector)->items;                                      \
+    for (__typeof__ (&*(vector)->items)(item) = (vector)->items;                                   \
          (item) && (item) < (vector)->items + (vector)->count; (item)++)

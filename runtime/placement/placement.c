@@ -105,7 +105,7 @@ static congruence congruence_of(const walk *self, int dim, long modulus)
     if (result.low < result.high)
         result.step = bpar_modulo(placement->step[dim], placement->ranks);
     result.divisor = bpar_gcd(result.step, modulus);
-    result.period = modulus / result.divisor;
+    result.period = modulus / result.divisor; // NOLINT(*.DivideZero): the modulus is positive
     result.inverse = modular_inverse(result.step / result.divisor, result.period);
     return result;
 }

@@ -9,18 +9,20 @@
 #include <string.h>
 #include <unistd.h>
 
-// setenv may change or free the array that `environ` names, so both sides are copies.
-static char **users_variables, **mpis_variables;
+static char **users_variables;
 
-static char **copy_of_environment(void)
+// setenv may change or free the array that `environ` names, so the user's side is a copy too. Both
+// stay for good, since MPI's threads may be reading theirs.
+static void switch_to_copy(void)
 {
     size_t count = 0;
     while (environ && environ[count])
         count++;
-    char **copy = BPAR_NEW(char *, count + 1);
+    users_variables = BPAR_NEW(char *, 2 * (count + 1));
+    char **mpis_variables = users_variables + count + 1;
     for (size_t i = 0; i < count; i++)
-        copy[i] = environ[i];
-    return copy;
+        users_variables[i] = mpis_variables[i] = environ[i];
+    environ = mpis_variables;
 }
 
 static bool has_settings_file(void)
@@ -51,8 +53,7 @@ static bool all_ranks_on_this_node(void)
 
 void bpar_environment_enter(void)
 {
-    users_variables = copy_of_environment();
-    environ = mpis_variables = copy_of_environment();
+    switch_to_copy();
     // Probing for networks takes 0.2 s, and one node needs none.
     if (all_ranks_on_this_node() && !user_chose_network()) {
         setenv("OMPI_MCA_pml", "ob1", false);

@@ -27,15 +27,18 @@ static void drop_messages(bpar_route *route)
 // shapes.
 static bpar_message *message_with_room(bpar_route *route, const bpar_parcel *parcel)
 {
-    bpar_message *last = route->messages.count ? BPAR_LAST(&route->messages) : NULL;
-    bool same_peer = last && last->peer == parcel->peer;
-    if (same_peer && last->bytes < bpar_world.message_limit)
-        return last;
+    long part = 0;
+    if (route->messages.count && BPAR_LAST(&route->messages)->peer == parcel->peer) {
+        bpar_message *last = BPAR_LAST(&route->messages);
+        if (last->bytes < bpar_world.message_limit)
+            return last;
+        part = last->part + 1;
+    }
     // An empty piece keeps the new message's first run from joining the last one's.
     BPAR_PUSH(&route->pieces, (bpar_piece){0});
     BPAR_PUSH(&route->messages, (bpar_message){.peer = parcel->peer,
                                                .shift = parcel->shift,
-                                               .part = same_peer ? last->part + 1 : 0,
+                                               .part = part,
                                                .first_piece = route->pieces.count});
     return BPAR_LAST(&route->messages);
 }

@@ -104,6 +104,7 @@ static void assert_stream(const Scatter *scatter, int from, int to)
 }
 
 typedef struct {
+    int ranks;
     Scatter out[MOST_RANKS], in[MOST_RANKS];
     long bytes_to_others;
 } Traffic;
@@ -111,17 +112,18 @@ typedef struct {
 // Every rank draws the length of every stream, and shapes its own ends by other numbers.
 static Traffic random_traffic(Random *shared, long unit_bytes)
 {
-    Traffic traffic = {0};
-    Random own = {shared->state + bpar_rank() + 1};
-    for (int from = 0; from < bpar_ranks(); from++)
-        for (int to = 0; to < bpar_ranks(); to++) {
-            long units = bpar_max(0, random_between(shared, -3, 6));
-            if (from == bpar_rank())
-                traffic.out[to] = random_scatter(&own, units, unit_bytes);
-            if (to == bpar_rank())
-                traffic.in[from] = random_scatter(&own, units, unit_bytes);
-            traffic.bytes_to_others += from == bpar_rank() && to != from ? units * unit_bytes : 0;
-        }
+    long units[MOST_RANKS][MOST_RANKS];
+    for (int from = 0; from < MOST_RANKS; from++)
+        for (int to = 0; to < MOST_RANKS; to++)
+            units[from][to] = bpar_max(0, random_between(shared, -3, 6));
+    int rank = bpar_rank();
+    Traffic traffic = {.ranks = bpar_ranks()};
+    Random own = {shared->state + rank + 1};
+    for (int peer = 0; peer < traffic.ranks; peer++) {
+        traffic.out[peer] = random_scatter(&own, units[rank][peer], unit_bytes);
+        traffic.in[peer] = random_scatter(&own, units[peer][rank], unit_bytes);
+        traffic.bytes_to_others += peer != rank ? units[rank][peer] * unit_bytes : 0;
+    }
     return traffic;
 }
 
@@ -129,7 +131,7 @@ static void describe(bpar_exchange *exchange, const Traffic *traffic)
 {
     bpar_exchange_clear(exchange);
     for (int i = 0; i < MOST_PIECES; i++)
-        for (int peer = 0; peer < bpar_ranks(); peer++) {
+        for (int peer = 0; peer < traffic->ranks; peer++) {
             bpar_exchange_send(exchange, peer, &traffic->out[peer].pieces[i]);
             bpar_exchange_receive(exchange, peer, &traffic->in[peer].pieces[i]);
         }
@@ -137,7 +139,7 @@ static void describe(bpar_exchange *exchange, const Traffic *traffic)
 
 static void run_and_check(bpar_exchange *exchange, const Traffic *traffic, bool in_halves)
 {
-    for (int peer = 0; peer < bpar_ranks(); peer++) {
+    for (int peer = 0; peer < traffic->ranks; peer++) {
         write_stream(&traffic->out[peer], bpar_rank(), peer);
         erase(&traffic->in[peer]);
     }
@@ -149,7 +151,7 @@ static void run_and_check(bpar_exchange *exchange, const Traffic *traffic, bool 
         bpar_exchange_run(exchange);
     }
     assert_int_equal(bpar_counters.cyclic_bytes_sent - before, traffic->bytes_to_others);
-    for (int peer = 0; peer < bpar_ranks(); peer++)
+    for (int peer = 0; peer < traffic->ranks; peer++)
         assert_stream(&traffic->in[peer], peer, bpar_rank());
 }
 
@@ -164,7 +166,7 @@ static void check_random_exchanges(int trials, long unit_bytes, long message_lim
         describe(exchange, &traffic);
         run_and_check(exchange, &traffic, false);
         run_and_check(exchange, &traffic, (trial + bpar_rank()) % 2);
-        for (int peer = 0; peer < bpar_ranks(); peer++) {
+        for (int peer = 0; peer < traffic.ranks; peer++) {
             free(traffic.out[peer].memory);
             free(traffic.in[peer].memory);
         }
