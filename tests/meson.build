@@ -21,4 +21,5 @@ subdir('runtime')
 
 if get_option('parallelizer')
     subdir('end_to_end')
+    subdir('random')
 endif

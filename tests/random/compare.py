@@ -1,0 +1,181 @@
+"""Compares random programs with their translations. A seed fixes a program and its runs.
+
+compare.py --first 0 --count 100     our own programs
+compare.py --csmith --count 100      Csmith's, which have few nests and must pass through
+compare.py --defined --count 100     checks the generator itself, under ASan and UBSan
+compare.py --first 17 --show         prints a program
+compare.py --first 17 --reduce 120   prints it as small as 120 seconds of trials make it
+"""
+
+import argparse
+import re
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from pathlib import Path
+
+from generator.choices import Choices, Recipe
+from generator.program import Sources, write_program
+from reduce import reduced
+from support.commands import ROOT, TIMED_OUT, Fault, run, succeed
+from support.tap import outcome, report
+from support.translation import Program, Toolchain, Translation, shared_work
+
+# A compiler that folds these calls may round them better than libm does.
+EXACT = ("-ffp-contract=off", "-fno-builtin-sin", "-fno-builtin-exp")
+SANITIZE = ("-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all")
+
+
+@dataclass(frozen=True)
+class Run:
+    ranks: int
+    settings: tuple[tuple[str, str], ...]
+
+
+@dataclass(frozen=True)
+class Case:
+    sources: Sources
+    flags: tuple[str, ...]
+    translates_main: bool
+    translates_library: bool
+    runs: tuple[Run, ...]
+
+    def __str__(self) -> str:
+        def heading(name: str, is_translated: bool) -> str:
+            remark = "" if is_translated else ", not translated"
+            return f"// {name}{remark}: {' '.join(self.flags)}\n"
+
+        text = heading("main.c", self.translates_main) + self.sources.main
+        if self.sources.library:
+            text += "\n" + heading("library.c", self.translates_library) + self.sources.library
+        return text
+
+
+def random_runs(choices: Choices) -> tuple[Run, ...]:
+    always = (("BPAR_DISTRIBUTE", "always"),)
+    return (
+        Run(choices.pick(2, 3), always),
+        Run(choices.pick(4, 5, 6, 8), always),
+        choices.pick(Run(1, always), Run(2, (("BPAR_DISTRIBUTE", "auto"),))),
+    )
+
+
+def generate(recipe: Recipe) -> Case:
+    choices = Choices(recipe)
+    runs = random_runs(Choices(Recipe(recipe.seed), (0,)))
+    level = choices.weighted((3, "-O1"), (2, "-O2"), (1, "-O3 -march=native"))
+    unseen = choices.weighted((4, ""), (1, "library"), (1, "main"))
+    sources = write_program(choices)
+    translates_main = unseen != "main" or not sources.library
+    return Case(sources, (*level.split(), *EXACT), translates_main, unseen != "library", runs)
+
+
+def write_out(case: Case, folder: Path) -> Program:
+    seen: list[Path] = []
+    unseen: list[Path] = []
+    for name, text, is_translated in (
+        ("main.c", case.sources.main, case.translates_main),
+        ("library.c", case.sources.library, case.translates_library),
+    ):
+        if text:
+            (folder / name).write_text(text)
+            (seen if is_translated else unseen).append(folder / name)
+    return Program(seen, flags=case.flags, untranslated=unseen, seconds=30)
+
+
+def compare(tools: Toolchain, case: Case, folder: Path) -> str:
+    translation = Translation(tools, write_out(case, folder), folder)
+    translation.build()
+    stats = [translation.check_run(each.ranks, **dict(each.settings)) for each in case.runs]
+    translation.check_warnings()
+    return "" if any(map(shared_work, stats)) else "nothing was distributed"
+
+
+def check_defined(case: Case, folder: Path) -> str:
+    program = write_out(case, folder)
+    sources = [*program.sources, *program.untranslated]
+    succeed(["gcc", "-w", *SANITIZE, *sources, "-o", folder / "checked", "-lm"])
+    succeed([folder / "checked"], {"ASAN_OPTIONS": "detect_leaks=1"})
+    return ""
+
+
+def compare_csmith(tools: Toolchain, seed: int, folder: Path) -> str:
+    source = folder / "main.c"
+    source.write_bytes(run(["csmith", "--seed", str(seed)], folder=folder).stdout)
+    headers = ["-I/usr/include/csmith"]
+    program = Program([source], flags=("-O1", "-w"), preprocessor_flags=headers, seconds=2)
+    translation = Translation(tools, program, folder)
+    translation.build()
+    if translation.expected.exit_status == TIMED_OUT:
+        return "translated and built, but not run: the original takes over 2 s"
+    translation.program = replace(program, seconds=120)
+    translation.check_run(2, BPAR_DISTRIBUTE="always")
+    return ""
+
+
+def kind_of(fault: str) -> str:
+    """What must stay the same while a program is reduced."""
+    without_details = re.sub(r"printed .*|/\S+|\[\S+\]|'[^']*'|\d+", "", fault.partition("\n")[0])
+    return without_details[:100]
+
+
+def reduce_seed(tools: Toolchain, seed: int, seconds: float) -> str:
+    @cache
+    def fault_of(case: Case) -> str:
+        passed, note = outcome(partial(compare, tools, case))
+        return "" if passed else note
+
+    whole = generate(Recipe(seed))
+    fault = fault_of(whole)
+    if not fault:
+        raise Fault(f"seed {seed} does not fail")
+    runs = tuple(each for each in whole.runs if fault.startswith(f"on {each.ranks} ranks"))
+
+    def case_of(recipe: Recipe) -> Case:
+        return replace(generate(recipe), runs=runs)
+
+    best = reduced(seed, lambda each: kind_of(fault_of(case_of(each))) == kind_of(fault), seconds)
+    return f"// seed {seed}: {fault_of(case_of(best)).splitlines()[0]}\n{case_of(best)}"
+
+
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
+    parser.add_argument("--build", type=Path, default=ROOT / "build", help="the build folder")
+    parser.add_argument("--first", type=int, default=0, help="the first seed")
+    parser.add_argument("--count", type=int, default=1, help="how many seeds")
+    mode = parser.add_mutually_exclusive_group()
+    mode.add_argument("--csmith", action="store_true")
+    mode.add_argument("--defined", action="store_true")
+    mode.add_argument("--show", action="store_true")
+    mode.add_argument("--reduce", type=float, metavar="SECONDS")
+    return parser.parse_args()
+
+
+def check_of(options: argparse.Namespace, seed: int) -> Callable[[Path], str]:
+    tools = Toolchain(options.build)
+    if options.csmith:
+        return partial(compare_csmith, tools, seed)
+    check = check_defined if options.defined else partial(compare, tools)
+    return lambda folder: check(generate(Recipe(seed)), folder)
+
+
+def main() -> int:
+    options = parse_options()
+    if options.show:
+        print(generate(Recipe(options.first)), end="")
+    elif options.reduce:
+        print(reduce_seed(Toolchain(options.build), options.first, options.reduce), end="")
+    else:
+        seeds = range(options.first, options.first + options.count)
+        return report({f"seed {seed}": check_of(options, seed) for seed in seeds})
+    return 0
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main())
+    except Fault as failure:
+        sys.exit(str(failure))
