@@ -130,16 +130,15 @@ static void read_definition(Reader *reader, CXCursor cursor)
 {
     Function *function = read_function(reader, cursor);
     reader->function = cursor;
+    function->order = reader->order;
     for (int i = 0; i < clang_Cursor_getNumArguments(cursor); i++) {
         CXCursor parameter = clang_Cursor_getArgument(cursor, i);
         g_ptr_array_add(function->parameters, read_variable(reader, parameter));
         function->lengths = add_lengths(reader, parameter, function->lengths);
     }
     g_autoptr(GArray) children = cursor_children(cursor, false);
-    if (children->len && CHILD(children, children->len - 1).kind == CXCursor_CompoundStmt) {
+    if (children->len && CHILD(children, children->len - 1).kind == CXCursor_CompoundStmt)
         function->body = read_stmt(reader, CHILD(children, children->len - 1));
-        settle_extents(reader->unit->source, function->body);
-    }
     g_clear_pointer(&reader->headers, g_hash_table_unref);
 }
 
@@ -151,23 +150,35 @@ static void read_attributes(Reader *reader, CXCursor cursor)
         reader->unit->obstacle = "it gives a function or variable a second name by an attribute";
     if (cursor.kind != CXCursor_FunctionDecl)
         return;
-    bool is_destructor = reader_has_attribute(reader, cursor, "destructor");
-    reader->unit->has_destructor |= is_destructor;
-    if (is_destructor || reader_has_attribute(reader, cursor, "constructor"))
-        read_function(reader, cursor)->address_taken = true;
+    if (reader_has_attribute(reader, cursor, "destructor") ||
+        reader_has_attribute(reader, cursor, "constructor"))
+        reader->unit->has_hooks = read_function(reader, cursor)->address_taken = true;
+}
+
+static void read_global(Reader *reader, CXCursor cursor)
+{
+    Variable *variable = read_variable_declaration(reader, cursor);
+    if (!variable->order && read_type(reader, clang_getCursorType(cursor)) == variable->type)
+        variable->order = reader->order;
+    variable->is_defined |=
+        variable->initializer || !clang_Cursor_hasVarDeclExternalStorage(cursor);
 }
 
 static enum CXChildVisitResult read_outer(CXCursor cursor, CXCursor parent G_GNUC_UNUSED,
                                           void *data)
 {
-    bool is_entity = cursor.kind == CXCursor_VarDecl || cursor.kind == CXCursor_FunctionDecl;
-    if (!is_entity || is_in_system_header(cursor))
+    Reader *reader = data;
+    if (!clang_isDeclaration(cursor.kind) || is_in_system_header(cursor))
         return CXChildVisit_Continue;
-    read_attributes(data, cursor);
+    reader->order++;
+    read_attributes(reader, cursor);
+    bool is_record = cursor.kind == CXCursor_StructDecl || cursor.kind == CXCursor_UnionDecl;
     if (cursor.kind == CXCursor_VarDecl)
-        read_variable_declaration(data, cursor);
-    else if (clang_isCursorDefinition(cursor))
-        read_definition(data, cursor);
+        read_global(reader, cursor);
+    else if (cursor.kind == CXCursor_FunctionDecl && clang_isCursorDefinition(cursor))
+        read_definition(reader, cursor);
+    else if (is_record && clang_isCursorDefinition(cursor))
+        ((Type *)read_type(reader, clang_getCursorType(cursor)))->order = reader->order;
     return CXChildVisit_Continue;
 }
 

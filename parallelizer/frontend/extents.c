@@ -102,6 +102,44 @@ static bool settle_end(const Source *source, Stmt *stmt, size_t high)
            take_semicolon(source, &stmt->place, high);
 }
 
+// Macros that expand to nothing, or to a _Pragma, may lie between a statement and what precedes it.
+static size_t skip_macros(const Source *source, const Stmt *stmt, size_t low)
+{
+    size_t lead = stmt->place.begin;
+    const Token *token = source_token_before(source, lead);
+    for (; token && token->is_macro && token->begin >= low;
+         token = source_token_before(source, lead))
+        lead = token->begin;
+    const Stmt *parent = stmt->parent;
+    if (!parent || parent->kind == STMT_BLOCK)
+        return lead;
+    bool is_clear = stmt == parent->otherwise
+                        ? source_token_is(source, token, "else")
+                        : !source_token_at(source, parent->place.begin)->is_macro;
+    return is_clear ? lead : stmt->place.begin;
+}
+
+static bool binds_to_loop(const Directive *directive)
+{
+    static const char *const names[] = {"omp", "acc", "GCC", "clang", "unroll", "nounroll", NULL};
+    return directive_word_is(directive, 0, "pragma") && directive->words->len > 1 &&
+           g_strv_contains(names, directive->words->pdata[1]);
+}
+
+static size_t skip_pragmas(const Source *source, size_t lead)
+{
+    const Token *previous = source_token_before(source, lead);
+    for (size_t i = source_directive_index(source, lead); previous && i > 0; i--) {
+        const Directive *directive = source->directives->pdata[i - 1];
+        if (directive->begin < previous->end ||
+            (!directive->is_skipped && directive_word_is(directive, 0, "include")))
+            break;
+        if (!directive->is_skipped && binds_to_loop(directive))
+            lead = directive->begin;
+    }
+    return lead;
+}
+
 static void settle(const Source *source, Stmt *stmt, Room room)
 {
     if (!stmt->place.in_main_file)
@@ -117,6 +155,7 @@ static void settle(const Source *source, Stmt *stmt, Room room)
     }
     stmt->is_editable = settle_end(source, stmt, room.high) && room.low <= stmt->place.begin &&
                         stmt->place.end <= room.high;
+    stmt->lead = skip_pragmas(source, skip_macros(source, stmt, room.low));
 }
 
 void settle_extents(const Source *source, Stmt *body)

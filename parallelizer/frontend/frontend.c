@@ -25,8 +25,10 @@ static CXTranslationUnit parse(CXIndex index, const Unit *unit, const char *cons
     g_autoptr(GPtrArray) arguments = g_ptr_array_new();
     for (size_t i = 0; i < G_N_ELEMENTS(fixed_flags); i++)
         g_ptr_array_add(arguments, (void *)fixed_flags[i]);
+    // OpenMP's statements have no trees here, so only its macro is wanted.
     for (; *flags; flags++)
-        g_ptr_array_add(arguments, (void *)*flags);
+        g_ptr_array_add(arguments,
+                        g_str_equal(*flags, "-fopenmp") ? "-D_OPENMP=201511" : (void *)*flags);
     struct CXUnsavedFile text = {unit->path, unit->text, unit->length};
     // libclang would otherwise parse on a thread of its own, with a small stack.
     g_setenv("LIBCLANG_NOTHREADS", "1", true);
@@ -72,7 +74,7 @@ static gboolean cursors_equal(const void *left, const void *right)
     return clang_equalCursors(*(const CXCursor *)left, *(const CXCursor *)right) != 0;
 }
 
-static void convert(Unit *unit, CXTranslationUnit translation)
+static void convert(Unit *unit, CXTranslationUnit translation, bool has_code)
 {
     g_autoptr(GHashTable) entities =
         g_hash_table_new_full(hash_cursor, cursors_equal, g_free, NULL);
@@ -85,8 +87,13 @@ static void convert(Unit *unit, CXTranslationUnit translation)
                      .types = types,
                      .file_names = file_names};
     unit->source = read_source(&reader);
-    read_top_level(&reader);
+    read_conditionals(&reader);
+    if (has_code)
+        read_top_level(&reader);
     mark_usage(unit);
+    FOR_EACH (Function, function, unit->obstacle ? NULL : unit->functions)
+        if (function->body)
+            settle_extents(unit->source, function->body);
 }
 
 static void note_flag(Unit *unit, const char *flag)
@@ -124,9 +131,9 @@ Unit *frontend_read(const char *path, const char *const *flags, GError **error)
     CXIndex index = clang_createIndex(false, false);
     CXTranslationUnit translation = parse(index, unit, flags);
     bool is_read = is_valid(translation, path, error);
-    if (is_read)
-        convert(unit, translation);
+    if (translation)
+        convert(unit, translation, is_read);
     clang_disposeTranslationUnit(translation);
     clang_disposeIndex(index);
-    return is_read ? g_steal_pointer(&unit) : NULL;
+    return translation ? g_steal_pointer(&unit) : NULL;
 }

@@ -11,5 +11,6 @@ enum { FRONTEND_MAX_DEPTH = 4000, FRONTEND_STACK_BYTES = 1 << 30 };
 GQuark frontend_error_quark(void);
 typedef enum { FRONTEND_ERROR_INVALID } FrontendError;
 
-// `flags` are compiler flags, NULL-terminated. For invalid C, the error holds clang's diagnostics.
+// `flags` are compiler flags, NULL-terminated. For invalid C, the error holds clang's diagnostics,
+// and there may still be a unit, with the file's text and directives but no code.
 Unit *frontend_read(const char *path, const char *const *flags, GError **error);

@@ -14,6 +14,7 @@ typedef struct {
     GHashTable *file_names; // CXFile -> char
     CXCursor function;      // the definition being read
     GHashTable *headers;    // its for statements' parts, made on demand
+    unsigned order;         // of the declaration at file scope that is being read
     int depth;
 } Reader;
 
@@ -35,7 +36,14 @@ bool reader_descend(Reader *reader);
 
 // Every directive in a file, skipped or not. Fills `tokens`, unless NULL, with all else.
 GPtrArray *read_directives(Reader *reader, CXFile file, GArray *tokens);
+// For each byte of a file that a conditional left out, where that gap ends; 0 for the others.
+size_t *find_skipped(Reader *reader, CXFile file);
 Source *read_source(Reader *reader);
+
+// ---- conditionals.c ----
+
+// Fills in the source's macros, and what its conditionals rest on.
+void read_conditionals(Reader *reader);
 
 // ---- types.c ----
 
@@ -66,5 +74,5 @@ unsigned read_header_parts(Reader *reader, CXCursor loop);
 
 // Sets parents, and what the variables and functions say of their use.
 void mark_usage(Unit *unit);
-// Widens the places of a body's statements to their semicolons, and sets is_editable.
+// Widens the places of a body's statements to their semicolons, and sets is_editable and lead.
 void settle_extents(const Source *source, Stmt *body);

@@ -2,6 +2,8 @@
 #include "frontend/reader.h"
 #include "ir/source.h"
 
+#include <string.h>
+
 static size_t offset_of(CXSourceLocation location)
 {
     unsigned offset = 0;
@@ -78,76 +80,95 @@ GPtrArray *read_directives(Reader *reader, CXFile file, GArray *tokens)
     return directives;
 }
 
-// One flag for each byte of the main file: whether a conditional left it out.
-static bool *find_skipped(Reader *reader)
+size_t *find_skipped(Reader *reader, CXFile file)
 {
-    bool *is_skipped = g_new0(bool, reader->unit->length + 1);
-    CXSourceRangeList *list = clang_getSkippedRanges(reader->translation, reader->main_file);
+    size_t length = 0;
+    clang_getFileContents(reader->translation, file, &length);
+    size_t *resumes = g_new0(size_t, length + 1);
+    CXSourceRangeList *list = clang_getSkippedRanges(reader->translation, file);
     for (unsigned i = 0; i < list->count; i++) {
         Token range = token_of(list->ranges[i]);
         for (size_t at = range.begin; at < range.end; at++)
-            is_skipped[at] = true;
+            resumes[at] = range.end;
     }
     clang_disposeSourceRangeList(list);
-    return is_skipped;
+    return resumes;
 }
 
-static enum CXChildVisitResult note_macro(CXCursor cursor, CXCursor parent G_GNUC_UNUSED,
-                                          void *data)
+typedef struct {
+    Reader *reader;
+    Source *source;
+    GHashTable *macro_ends; // by the offset where the use begins
+} Uses;
+
+// The name in an #include may come from a macro.
+static void note_inclusion(Uses *uses, CXCursor cursor, size_t begin)
 {
-    if (cursor.kind == CXCursor_MacroExpansion &&
-        clang_Location_isFromMainFile(clang_getCursorLocation(cursor))) {
-        Token use = token_of(clang_getCursorExtent(cursor));
-        g_hash_table_insert(data, GSIZE_TO_POINTER(use.begin), GSIZE_TO_POINTER(use.end));
-    }
+    size_t index = source_directive_index(uses->source, begin);
+    if (index == uses->source->directives->len)
+        return;
+    Directive *directive = uses->source->directives->pdata[index];
+    if (directive->words->len > 1 && !directive_word_is(directive, 1, "<"))
+        directive->header = reader_string(uses->reader, clang_getCursorSpelling(cursor));
+}
+
+static enum CXChildVisitResult note_use(CXCursor cursor, CXCursor parent G_GNUC_UNUSED, void *data)
+{
+    Uses *uses = data;
+    if (!clang_isPreprocessing(cursor.kind) ||
+        !clang_Location_isFromMainFile(clang_getCursorLocation(cursor)))
+        return CXChildVisit_Continue;
+    Token use = token_of(clang_getCursorExtent(cursor));
+    if (cursor.kind == CXCursor_MacroExpansion)
+        g_hash_table_insert(uses->macro_ends, (void *)use.begin, (void *)use.end);
+    else if (cursor.kind == CXCursor_InclusionDirective)
+        note_inclusion(uses, cursor, use.begin);
     return CXChildVisit_Continue;
 }
 
-static void keep_tokens(Reader *reader, Source *source, GArray *raw, const bool *is_skipped)
+static void keep_tokens(Uses *uses, GArray *raw, const size_t *resumes)
 {
-    g_autoptr(GHashTable) macro_ends = g_hash_table_new(NULL, NULL);
-    clang_visitChildren(clang_getTranslationUnitCursor(reader->translation), note_macro,
-                        macro_ends);
-    source->tokens = unit_allocate(reader->unit, (raw->len + 1) * sizeof(Token));
-    size_t reached = 0;
+    Source *source = uses->source;
+    size_t reached = 0, length = uses->reader->unit->length;
+    source->tokens = unit_allocate(uses->reader->unit, (raw->len + 1) * sizeof(Token));
     for (unsigned i = 0; i < raw->len; i++) {
         Token token = g_array_index(raw, Token, i);
-        if (is_skipped[token.begin] || token.begin < reached)
+        if (resumes[token.begin] || token.begin < reached)
             continue;
-        size_t end = GPOINTER_TO_SIZE(g_hash_table_lookup(macro_ends, (void *)token.begin));
+        size_t end = (size_t)g_hash_table_lookup(uses->macro_ends, (void *)token.begin);
+        if (source_token_is(source, &token, "_Pragma") && i + 3 < raw->len)
+            end = g_array_index(raw, Token, i + 3).end;
         reached = MAX(end, token.end);
         source->tokens[source->token_count++] = (Token){token.begin, reached, end > 0};
     }
-    source->tokens[source->token_count] =
-        (Token){reader->unit->length, reader->unit->length, false};
+    source->tokens[source->token_count] = (Token){length, length, false};
 }
 
-static void find_next_line(Reader *reader, Directive *directive)
+static void describe_directive(Reader *reader, Directive *directive, const size_t *resumes)
 {
-    const Unit *unit = reader->unit;
-    size_t at = directive->end;
-    while (at < unit->length && unit->text[at++] != '\n')
-        ;
-    CXString file;
+    Unit *unit = reader->unit;
+    size_t next = next_line_start(unit->text, unit->length, directive->end);
     clang_getPresumedLocation(
-        clang_getLocationForOffset(reader->translation, reader->main_file, at), &file,
-        &directive->next_line, NULL);
-    directive->file = reader_string(reader, file);
+        clang_getLocationForOffset(reader->translation, reader->main_file, next), NULL,
+        &directive->line, NULL);
+    directive->is_skipped = resumes[directive->begin] > 0;
+    const char *name = directive->words->len > 1 ? directive->words->pdata[1] : "";
+    if (directive_word_is(directive, 0, "include") && name[0] == '"')
+        directive->header = unit_format(unit, "%.*s", (int)strlen(name) - 2, name + 1);
 }
 
 Source *read_source(Reader *reader)
 {
-    Source *source = unit_allocate(reader->unit, sizeof *source);
-    *source = (Source){.text = reader->unit->text, .directives = unit_list(reader->unit)};
     g_autoptr(GArray) raw = g_array_new(false, false, sizeof(Token));
-    g_autofree bool *is_skipped = find_skipped(reader);
-    GPtrArray *directives = read_directives(reader, reader->main_file, raw);
-    FOR_EACH (Directive, directive, directives) {
-        if (is_skipped[directive->begin])
-            continue;
-        find_next_line(reader, directive);
-        g_ptr_array_add(source->directives, directive);
-    }
-    keep_tokens(reader, source, raw, is_skipped);
+    g_autofree size_t *resumes = find_skipped(reader, reader->main_file);
+    Source *source = unit_allocate(reader->unit, sizeof *source);
+    source->text = reader->unit->text;
+    source->directives = read_directives(reader, reader->main_file, raw);
+    FOR_EACH (Directive, directive, source->directives)
+        describe_directive(reader, directive, resumes);
+    g_autoptr(GHashTable) macro_ends = g_hash_table_new(NULL, NULL);
+    Uses uses = {reader, source, macro_ends};
+    clang_visitChildren(clang_getTranslationUnitCursor(reader->translation), note_use, &uses);
+    keep_tokens(&uses, raw, resumes);
     return source;
 }

@@ -56,6 +56,7 @@ struct Type {
     bool is_union;
     bool holds_pointer; // it is one, or has one at any depth
     bool holds_array;
+    unsigned order; // of a record: see Function.order
 };
 
 typedef enum { STORAGE_LOCAL, STORAGE_PARAMETER, STORAGE_STATIC_LOCAL, STORAGE_GLOBAL } Storage;
@@ -67,6 +68,7 @@ struct Variable {
     Storage storage;
     Place place;
     bool is_external; // has external linkage
+    bool is_defined;  // a global whose storage is in this file
     bool is_const;
     bool is_thread_local;
     bool is_register;
@@ -75,6 +77,7 @@ struct Variable {
     bool address_taken;
     bool is_assigned;  // it, or a part of it, is the direct target of an assignment, ++ or --
     Expr *initializer; // or NULL
+    unsigned order;    // of its first complete declaration at file scope: see Function.order
 };
 
 typedef enum {
@@ -171,6 +174,7 @@ struct Stmt {
     Place place; // includes the closing semicolon
     // The statement is exactly a run of the main file's text, so that text may be put around it.
     bool is_editable;
+    size_t lead; // if editable: where text goes before it, clear of the pragmas that bind to it
     bool is_jump_target; // a label, a case or a range of cases
     Stmt *parent;
     Expr *expr, *step;
@@ -187,6 +191,7 @@ struct Function {
     GPtrArray *parameters; // Variable; of the definition
     Stmt *body;            // NULL if the unit has none outside system headers
     Expr *lengths;         // evaluates the variable lengths in the parameters' types, or NULL
+    unsigned order; // its definition's rank among the user's declarations at file scope, or 0
     bool is_external, is_variadic, address_taken;
     bool is_system;      // a builtin, or first declared in a system header
     bool is_replaceable; // weak, or an inline definition that another file may override
@@ -200,7 +205,7 @@ typedef struct {
     GPtrArray *globals;   // Variable: likewise
     bool is_c89;          // a for statement may not declare
     bool may_reassociate; // the user's flags allow it for floating sums
-    bool has_destructor;  // a function that runs at exit without being registered
+    bool has_hooks;       // a constructor or destructor, which runs without being called
     const char *obstacle; // why no part of the file may be changed, or NULL
     Source *source;       // the main file's tokens and directives
     GHashTable *types;    // by a key that tells them apart
