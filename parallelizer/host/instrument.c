@@ -1,0 +1,356 @@
+// Descends through the control statements of a function down to *pieces*: simple statements, whole
+// serial loops, and whatever macros or jumps keep together. Each piece gets one prelude.
+#include "host/instrument.h"
+
+#include "host/prelude.h"
+#include "host/wholes.h"
+#include "ir/source.h"
+
+typedef struct {
+    Program *program;
+    Unit *unit;
+    Edits *edits; // NULL on the pass that only counts aware calls
+    Facts *function;
+    GHashTable *wholes;
+    bool is_idle;
+    unsigned declarations; // made by BPAR_AS_DECLARATION
+} Placer;
+
+// Where lines go before a piece.
+typedef struct {
+    size_t offset, model;
+    const Stmt *unbraced; // the statement, if it is alone under its parent
+    bool needs_declaration;
+} Spot;
+
+static void place_stmt(Placer *placer, Stmt *stmt);
+
+static void add_line(Placer *placer, size_t offset, size_t model, const char *text)
+{
+    if (placer->edits)
+        edits_add_line(placer->edits, offset, model, text);
+}
+
+static void insert(Placer *placer, size_t offset, const char *text)
+{
+    if (placer->edits)
+        edits_replace(placer->edits, offset, offset, text);
+}
+
+static bool launches(const Placer *placer, const Stmt *stmt)
+{
+    return g_hash_table_contains(placer->program->launching, stmt);
+}
+
+static Spot spot_before(const Placer *placer, const Stmt *stmt)
+{
+    bool is_site = g_hash_table_contains(placer->program->sites, stmt); // which has braces already
+    return (Spot){stmt->lead, stmt->place.begin, is_in_list(stmt) || is_site ? NULL : stmt,
+                  stmt->kind == STMT_DECLARE && placer->unit->is_c89};
+}
+
+static void open_brace(Placer *placer, const Stmt *stmt)
+{
+    add_line(placer, stmt->lead, stmt->parent->place.begin, "{");
+}
+
+static void close_brace(Placer *placer, const Stmt *stmt, bool is_open)
+{
+    if (is_open)
+        add_line(placer, stmt->place.end, stmt->parent->place.begin, "}");
+}
+
+// ---- Sites ----
+
+static void open_site(Placer *placer, const Site *site)
+{
+    const Stmt *stmt = site->stmt;
+    if (!is_in_list(stmt))
+        open_brace(placer, stmt);
+    add_line(placer, stmt->lead, stmt->place.begin,
+             unit_format(placer->unit, "if (!(%s)) {", site->call));
+}
+
+static void close_site(Placer *placer, const Stmt *stmt, const char *ending)
+{
+    add_line(placer, stmt->place.end, stmt->place.begin, ending);
+    close_brace(placer, stmt, !is_in_list(stmt));
+}
+
+// A site within a piece leaves nothing behind.
+static bool place_enclosed_site(Stmt *stmt, void *data)
+{
+    Placer *placer = data;
+    const Site *site = g_hash_table_lookup(placer->program->sites, stmt);
+    if (site) {
+        open_site(placer, site);
+        close_site(placer, stmt, "} else { bpar_settle(bpar_caller); }");
+    }
+    return !site;
+}
+
+// ---- Preludes ----
+
+typedef struct {
+    const Placer *placer;
+    const Stmt *root;
+    bool is_found;
+} Search;
+
+static bool find_whole(Stmt *stmt, void *data)
+{
+    Search *search = data;
+    const Placer *placer = search->placer;
+    search->is_found |=
+        (launches(placer, stmt) && g_hash_table_contains(placer->wholes, stmt)) ||
+        (stmt != search->root && g_hash_table_contains(placer->program->sites, stmt));
+    return true;
+}
+
+static Prelude prelude_for(Placer *placer, Stretch stretch)
+{
+    Search search = {placer, stretch.count == 1 ? stretch.stmts[0] : NULL, false};
+    walk_expr(stretch.expr, &(Visitor){find_whole, NULL, &search});
+    for (unsigned i = 0; i < stretch.count; i++)
+        walk_stmt(stretch.stmts[i], &(Visitor){find_whole, NULL, &search});
+    return prelude_of(placer->program, placer->function, stretch,
+                      (Circumstances){search.is_found, placer->is_idle});
+}
+
+static void place_calls(Placer *placer, const Prelude *prelude)
+{
+    FOR_EACH (Expr, call, placer->edits ? NULL : prelude->aware_calls)
+        known_callee(placer->program, call)->aware_calls++;
+    FOR_EACH (Expr, call, prelude->interrupting && *prelude->again ? prelude->interrupting : NULL) {
+        insert(placer, call->place.begin, "BPAR_THEN(");
+        insert(placer, call->place.end, unit_format(placer->unit, ", (%s))", prelude->again));
+    }
+}
+
+// Returns whether it opened a brace.
+static bool place_prelude(Placer *placer, Spot spot, const Prelude *prelude)
+{
+    bool opens = spot.unbraced && prelude->actions->len;
+    if (opens)
+        open_brace(placer, spot.unbraced);
+    FOR_EACH (char, action, prelude->actions)
+        add_line(placer, spot.offset, spot.model,
+                 spot.needs_declaration ? unit_format(placer->unit, "BPAR_AS_DECLARATION(%u, %s);",
+                                                      ++placer->declarations, action)
+                                        : unit_format(placer->unit, "%s;", action));
+    place_calls(placer, prelude);
+    return opens;
+}
+
+static void place_piece(Placer *placer, Spot spot, Stmt **stmts, unsigned count)
+{
+    Prelude prelude = prelude_for(placer, (Stretch){stmts, count, NULL});
+    bool is_open = place_prelude(placer, spot, &prelude);
+    for (unsigned i = 0; i < count; i++)
+        if (!g_hash_table_contains(placer->program->sites, stmts[i]))
+            walk_stmt(stmts[i], &(Visitor){place_enclosed_site, NULL, placer});
+    close_brace(placer, stmts[count - 1], is_open);
+}
+
+// ---- Declarations ----
+
+static void place_bracket(Placer *placer, size_t offset, size_t model, const Variable *variable)
+{
+    const Program *program = placer->program;
+    bool is_static = variable->storage == STORAGE_STATIC_LOCAL && !variable->is_thread_local &&
+                     variable->type->kind == TYPE_ARRAY && may_be_pointed_at(program, variable) &&
+                     !source_defines(placer->unit->source, variable->name);
+    if (is_static || needs_bracket(program, variable))
+        add_line(placer, offset, model,
+                 unit_format(placer->unit, "BPAR_%sLOCAL(%s);", is_static ? "STATIC_" : "",
+                             variable->name));
+}
+
+static void place_brackets(Placer *placer, const Stmt *declaration)
+{
+    const Stmt *block = declaration->parent;
+    while (block->is_jump_target)
+        block = block->parent;
+    FOR_EACH (Variable, variable, launches(placer, block) ? declaration->variables : NULL)
+        place_bracket(placer, declaration->place.end, declaration->place.begin, variable);
+}
+
+// ---- Control statements ----
+
+// Where the statements of a block begin, or 0 if that is inside a macro.
+static size_t start_of_list(const Placer *placer, const Stmt *block)
+{
+    const Source *source = placer->unit->source;
+    const Stmt *first = block->children->len ? block->children->pdata[0] : NULL;
+    if (first && first->is_editable)
+        return first->lead;
+    const Token *brace = source_token_at(source, block->place.begin);
+    return source_token_is(source, brace, "{") ? brace->end : 0;
+}
+
+// Statements that are not editable form one piece with their like on either side.
+static void place_list(Placer *placer, Stmt *block)
+{
+    Stmt **children = (Stmt **)block->children->pdata;
+    Spot spot = {.offset = start_of_list(placer, block), .model = block->place.begin};
+    for (unsigned first = 0, end = 0; first < block->children->len; first = end) {
+        do
+            placer->is_idle &= !launches(placer, children[end]) && !children[end]->is_jump_target &&
+                               !g_hash_table_contains(placer->program->sites, children[end]);
+        while (++end < block->children->len && !children[first]->is_editable &&
+               !children[end]->is_editable);
+        spot.needs_declaration = children[first]->kind == STMT_DECLARE && placer->unit->is_c89;
+        if (children[first]->is_editable)
+            place_stmt(placer, children[first]);
+        else
+            place_piece(placer, spot, children + first, end - first);
+        spot.offset = children[first]->place.end;
+        spot.model = children[first]->place.begin;
+    }
+}
+
+static bool place_head(Placer *placer, Stmt *stmt, Stretch head)
+{
+    Prelude prelude = prelude_for(placer, head);
+    return place_prelude(placer, spot_before(placer, stmt), &prelude);
+}
+
+static void place_selection(Placer *placer, Stmt *stmt)
+{
+    bool is_open = place_head(placer, stmt, (Stretch){.expr = stmt->expr});
+    place_stmt(placer, stmt->body);
+    if (stmt->otherwise)
+        place_stmt(placer, stmt->otherwise);
+    close_brace(placer, stmt, is_open);
+}
+
+// The token that opens a loop's condition or step, or NULL if a macro hides it.
+static const Token *opener_of(const Placer *placer, const Stmt *loop, const Expr *expr)
+{
+    const Source *source = placer->unit->source;
+    const Token *token = source_token_before(source, expr->place.begin);
+    if (!expr->place.in_main_file || source_token_at(source, loop->place.begin)->is_macro)
+        return NULL;
+    // The trees have no parentheses, and the expression may begin with some.
+    while (source_token_is(source, token, "(") && !source_token_is(source, token - 1, "while"))
+        token--;
+    bool opens = source_token_is(source, token, loop->kind == STMT_FOR ? ";" : "(");
+    return opens && token->begin > loop->place.begin ? token : NULL;
+}
+
+static bool can_place_repeated(Placer *placer, const Stmt *loop, Expr *expr)
+{
+    return !expr || opener_of(placer, loop, expr) ||
+           prelude_for(placer, (Stretch){.expr = expr}).actions->len == 0;
+}
+
+static void place_repeated(Placer *placer, const Stmt *loop, Expr *expr)
+{
+    Prelude prelude = prelude_for(placer, (Stretch){.expr = expr});
+    if (prelude.actions->len)
+        insert(placer, opener_of(placer, loop, expr)[1].begin,
+               unit_format(placer->unit, "%s, ", join_actions(placer->unit, prelude.actions)));
+    place_calls(placer, &prelude);
+}
+
+static void place_loop(Placer *placer, Stmt *loop)
+{
+    bool is_open = place_head(placer, loop, (Stretch){&loop->start, loop->start != NULL, NULL});
+    place_repeated(placer, loop, loop->expr);
+    place_repeated(placer, loop, loop->step);
+    place_stmt(placer, loop->body);
+    close_brace(placer, loop, is_open);
+}
+
+static Stmt *labelled(const Stmt *label)
+{
+    return label->body ? label->body : label->children->pdata[0];
+}
+
+static bool can_descend(Placer *placer, Stmt *stmt)
+{
+    if (g_hash_table_contains(placer->wholes, stmt))
+        return false;
+    if (stmt->is_jump_target)
+        return labelled(stmt)->is_editable;
+    if (stmt->kind == STMT_BLOCK)
+        return start_of_list(placer, stmt) > 0;
+    if (!stmt->body || !stmt->body->is_editable)
+        return false;
+    if (!is_loop(stmt))
+        return !stmt->otherwise || stmt->otherwise->is_editable;
+    return launches(placer, stmt) && can_place_repeated(placer, stmt, stmt->expr) &&
+           can_place_repeated(placer, stmt, stmt->step);
+}
+
+static void place_serial(Placer *placer, Stmt *stmt)
+{
+    if (!can_descend(placer, stmt))
+        place_piece(placer, spot_before(placer, stmt), &stmt, 1);
+    else if (stmt->is_jump_target)
+        place_stmt(placer, labelled(stmt));
+    else if (stmt->kind == STMT_BLOCK)
+        place_list(placer, stmt);
+    else if (is_loop(stmt))
+        place_loop(placer, stmt);
+    else
+        place_selection(placer, stmt);
+}
+
+// The statement is editable.
+static void place_stmt(Placer *placer, Stmt *stmt)
+{
+    const Site *site = g_hash_table_lookup(placer->program->sites, stmt);
+    if (site)
+        open_site(placer, site);
+    place_serial(placer, stmt);
+    if (site)
+        close_site(placer, stmt, "}");
+    else if (stmt->kind == STMT_DECLARE)
+        place_brackets(placer, stmt);
+}
+
+// ---- Functions ----
+
+static void place_body(Placer *placer)
+{
+    Function *function = placer->function->function;
+    const Stmt *first = function->body->children->pdata[0];
+    Spot entry = {entry_of(placer->unit, function), first->place.begin, NULL, placer->unit->is_c89};
+    placer->is_idle = placer->function == watchful_main(placer->program);
+    if (needs_frame(placer->function))
+        add_line(placer, entry.offset, entry.model,
+                 placer->is_idle ? "BPAR_ON_RETURN(bpar_leave_main);"
+                                 : "BPAR_ON_RETURN(bpar_leave);");
+    FOR_EACH (Variable, parameter, placer->function->is_active ? function->parameters : NULL)
+        place_bracket(placer, entry.offset, entry.model, parameter);
+    if (g_hash_table_contains(placer->wholes, function->body))
+        place_piece(placer, entry, &function->body, 1);
+    else
+        place_list(placer, function->body);
+}
+
+static void place_function(Program *program, Facts *facts, Edits *edits)
+{
+    Placer placer = {.program = program, .unit = program->unit, .edits = edits, .function = facts};
+    if (facts->is_opaque) {
+        walk_stmt(facts->function->body, &(Visitor){place_enclosed_site, NULL, &placer});
+    } else if (facts->is_active || facts->acquires_itself) {
+        g_autoptr(GHashTable) wholes = find_wholes(program, facts->function);
+        placer.wholes = wholes;
+        place_body(&placer);
+    }
+}
+
+static void place_functions(Program *program, Edits *edits)
+{
+    FOR_EACH (Function, function, program->unit->functions)
+        if (facts_of(program, function))
+            place_function(program, facts_of(program, function), edits);
+}
+
+void instrument(Program *program, Edits *edits)
+{
+    place_functions(program, NULL);
+    place_functions(program, edits);
+}

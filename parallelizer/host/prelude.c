@@ -1,0 +1,143 @@
+#include "host/prelude.h"
+
+#include "ir/print.h"
+#include "ir/source.h"
+
+bool needs_frame(const Facts *facts)
+{
+    const Function *function = facts->function;
+    return facts->is_active && (function->is_external || function->address_taken ||
+                                facts->aware_calls < facts->callers->len);
+}
+
+const char *join_actions(Unit *unit, GPtrArray *actions)
+{
+    g_autoptr(GString) text = g_string_new("");
+    FOR_EACH (char, action, actions)
+        g_string_append_printf(text, "%s%s", text->len ? ", " : "", action);
+    return unit_format(unit, "%s", text->str);
+}
+
+static const char *print_touch(Unit *unit, const Touch *touch)
+{
+    const char *mode = touch->writes ? "BPAR_WRITE" : "BPAR_READ";
+    const char *expr = print_expr(unit, touch->expr);
+    if (touch->kind == TOUCH_BYTES)
+        return unit_format(unit, "BPAR_ACQUIRE_BYTES(%s, %s, %s)", expr,
+                           print_expr(unit, touch->bytes), mode);
+    return unit_format(unit, "BPAR_ACQUIRE%s(%s, %s)", touch->kind == TOUCH_OBJECT ? "_OBJECT" : "",
+                       expr, mode);
+}
+
+static Reach reach_of(const Effects *effects)
+{
+    return effects->forwards_arguments ? REACH_WRITE : effects->everything;
+}
+
+static GPtrArray *acquires_of(Unit *unit, const Effects *effects)
+{
+    GPtrArray *actions = unit_list(unit);
+    Reach reach = reach_of(effects);
+    if (reach != REACH_NONE)
+        g_ptr_array_add(actions, reach == REACH_WRITE ? "BPAR_ACQUIRE_ALL(BPAR_WRITE)"
+                                                      : "BPAR_ACQUIRE_ALL(BPAR_READ)");
+    FOR_EACH (Touch, touch, effects->touches)
+        if (reach < (touch->writes ? REACH_WRITE : REACH_READ))
+            g_ptr_array_add(actions, (void *)print_touch(unit, touch));
+    if (effects->reads_clock)
+        g_ptr_array_add(actions, "bpar_synchronize()");
+    if (effects->exits)
+        g_ptr_array_add(actions, "bpar_exiting()");
+    return actions;
+}
+
+static bool find_inner_statement(Expr *expr, void *data)
+{
+    *(bool *)data |= expr->body != NULL;
+    return true;
+}
+
+// Whether each call in it runs at most once.
+static bool is_straight(Stretch stretch)
+{
+    bool has_statements = false;
+    Visitor visitor = {NULL, find_inner_statement, &has_statements};
+    walk_expr(stretch.expr, &visitor);
+    for (unsigned i = 0; i < stretch.count; i++) {
+        StmtKind kind = stretch.stmts[i]->kind;
+        has_statements |= kind != STMT_EXPR && kind != STMT_DECLARE && kind != STMT_RETURN;
+        walk_stmt(stretch.stmts[i], &visitor);
+    }
+    return !has_statements;
+}
+
+// Whether the call has a value, and its text can become a macro's argument.
+static bool can_wrap(const Source *source, const Expr *call)
+{
+    const Place *place = &call->place;
+    return place->in_main_file && call->type->kind != TYPE_VOID &&
+           !source_token_at(source, place->begin)->is_macro &&
+           !source_token_before(source, place->end)->is_macro &&
+           source_directive_index(source, place->begin) ==
+               source_directive_index(source, place->end);
+}
+
+// Tries to acquire again after each active call, so that the callee need not bring everything home.
+static bool interrupt(Program *program, Facts *function, Stretch stretch, Prelude *prelude)
+{
+    const Effects *effects = effects_of(program, function, stretch, true);
+    if (reach_of(effects) != REACH_NONE)
+        return false;
+    FOR_EACH (Expr, call, effects->active_calls)
+        if (!can_wrap(program->unit->source, call))
+            return false;
+    prelude->interrupting = effects->active_calls;
+    prelude->again = join_actions(program->unit, acquires_of(program->unit, effects));
+    return true;
+}
+
+static bool is_aware(Program *program, Facts *function, Stretch stretch, const Effects *effects,
+                     Prelude *prelude)
+{
+    if (!effects_need_memory(effects))
+        return true;
+    if (!is_straight(stretch))
+        return false;
+    return (effects->active_calls->len == 1 && !effects->needs_more_than_arguments) ||
+           interrupt(program, function, stretch, prelude);
+}
+
+static bool calls_framed(const Program *program, const Effects *effects)
+{
+    FOR_EACH (Expr, call, effects->active_calls)
+        if (needs_frame(known_callee(program, call)))
+            return true;
+    return false;
+}
+
+Prelude prelude_of(Program *program, Facts *function, Stretch stretch, Circumstances circumstances)
+{
+    Unit *unit = program->unit;
+    const Effects *effects = effects_of(program, function, stretch, false);
+    bool is_released = effects->is_foreign || (effects->exits && !watchful_main(program));
+    Prelude prelude = {.actions = circumstances.is_idle || is_released
+                                      ? unit_list(unit)
+                                      : acquires_of(unit, effects)};
+    if (is_released) {
+        g_ptr_array_add(prelude.actions, "bpar_release()");
+        return prelude;
+    }
+    if (!function
+             ->is_active) // its caller may be foreign, and then bpar_caller must go on saying so
+        return prelude;
+    bool launches = effects->active_calls->len > 0;
+    if (launches && !circumstances.is_whole &&
+        is_aware(program, function, stretch, effects, &prelude)) {
+        prelude.aware_calls = effects->active_calls;
+        if (effects->allocates || calls_framed(program, effects))
+            g_ptr_array_add(prelude.actions, "bpar_caller = BPAR_AWARE");
+    } else if (launches || effects->allocates || circumstances.is_whole) {
+        g_ptr_array_add(prelude.actions, "bpar_caller = BPAR_SERIAL");
+    }
+    return prelude;
+}

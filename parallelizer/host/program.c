@@ -1,0 +1,269 @@
+#include "host/program.h"
+
+#include "ir/source.h"
+
+Facts *facts_of(const Program *program, const Function *function)
+{
+    return g_hash_table_lookup(program->facts, function);
+}
+
+Facts *known_callee(const Program *program, const Expr *call)
+{
+    Facts *facts = facts_of(program, expr_callee(call));
+    return facts && !facts->function->is_replaceable && !facts->is_opaque ? facts : NULL;
+}
+
+const LibraryFunction *trusted_library(const Program *program, const Expr *call)
+{
+    const LibraryFunction *function = library_function(call);
+    unsigned doubtful = (program->has_signal_handlers ? LIBRARY_ABORTS : 0) |
+                        (program->has_custom_streams ? LIBRARY_STREAM : 0);
+    return function && !(function->traits & doubtful) ? function : NULL;
+}
+
+bool is_active_call(const Program *program, const Expr *expr)
+{
+    const Facts *callee = known_callee(program, expr);
+    return callee && callee->is_active;
+}
+
+bool may_be_pointed_at(const Program *program, const Variable *variable)
+{
+    return variable->is_external || g_hash_table_contains(program->escaped, variable);
+}
+
+bool is_exposed(const Program *program, const Variable *variable)
+{
+    return is_aggregate(variable->type) && (may_be_pointed_at(program, variable) ||
+                                            g_hash_table_contains(program->launched, variable));
+}
+
+bool is_loop(const Stmt *stmt)
+{
+    return stmt->kind == STMT_FOR || stmt->kind == STMT_WHILE || stmt->kind == STMT_DO;
+}
+
+size_t entry_of(const Unit *unit, const Function *function)
+{
+    const Stmt *body = function->body;
+    if (!body->place.in_main_file || !body->children->len)
+        return 0;
+    const Stmt *first = body->children->pdata[0];
+    if (first->is_editable) {
+        bool must_be_first = source_token_is(
+            unit->source, source_token_at(unit->source, first->place.begin), "__label__");
+        return must_be_first ? 0 : first->lead;
+    }
+    const Token *brace = source_token_at(unit->source, body->place.begin);
+    return source_token_is(unit->source, brace, "{") ? brace->end : 0;
+}
+
+Facts *watchful_main(const Program *program)
+{
+    FOR_EACH (Function, function, program->unit->has_hooks ? NULL : program->unit->functions) {
+        Facts *facts = facts_of(program, function);
+        if (facts && facts->is_active && g_str_equal(function->name, "main"))
+            return facts->callers->len || function->address_taken ? NULL : facts;
+    }
+    return NULL;
+}
+
+// ---- The call graph ----
+
+typedef struct {
+    Program *program;
+    Facts *facts;
+    Stmt *stmt;
+} Walk;
+
+static bool note_names(Stmt *stmt, void *data)
+{
+    const Walk *walk = data;
+    FOR_EACH (Variable, variable, stmt->variables)
+        g_hash_table_add(walk->facts->names, (void *)variable->name);
+    return true;
+}
+
+static bool note_call(Expr *expr, void *data)
+{
+    const Walk *walk = data;
+    Facts *callee = facts_of(walk->program, expr_callee(expr));
+    if (callee)
+        g_ptr_array_add(callee->callers, walk->facts);
+    return true;
+}
+
+static void walk_function(Program *program, Function *function, Visitor visitor)
+{
+    visitor.data = &(Walk){program, facts_of(program, function), NULL};
+    walk_expr(function->lengths, &visitor);
+    walk_stmt(function->body, &visitor);
+}
+
+static void facts_free(void *data)
+{
+    Facts *facts = data;
+    g_hash_table_unref(facts->names);
+    changes_clear(&facts->changes);
+    g_free(facts);
+}
+
+static void add_facts(Program *program, Function *function)
+{
+    Facts *facts = g_new(Facts, 1);
+    *facts = (Facts){.function = function,
+                     .callers = unit_list(program->unit),
+                     .names = g_hash_table_new(g_str_hash, g_str_equal),
+                     .changes = changes_new(program)};
+    FOR_EACH (Variable, parameter, function->parameters)
+        g_hash_table_add(facts->names, (void *)parameter->name);
+    g_hash_table_insert(program->facts, function, facts);
+}
+
+static bool find_memory(Expr *expr, void *data)
+{
+    *(bool *)data |= expr->kind == EXPR_INDEX || expr->kind == EXPR_MEMBER ||
+                     expr->kind == EXPR_CALL || expr->kind == EXPR_OPAQUE;
+    return true;
+}
+
+static void activate(Program *program, Facts *facts)
+{
+    if (facts->is_active || facts->is_opaque)
+        return;
+    // The parameters' lengths are evaluated before anything can be acquired.
+    walk_expr(facts->function->lengths, &(Visitor){NULL, find_memory, &facts->is_opaque});
+    facts->is_opaque |= !entry_of(program->unit, facts->function);
+    facts->is_active = !facts->is_opaque;
+    if (facts->is_active && !facts->function->is_replaceable)
+        FOR_EACH (Facts, caller, facts->callers)
+            activate(program, caller);
+}
+
+// ---- Statements that launch, and functions that serial loops call ----
+
+static void mark_launching(Program *program, Stmt *stmt)
+{
+    while (stmt && g_hash_table_add(program->launching, stmt))
+        stmt = stmt->parent;
+}
+
+static bool note_active_call(Expr *expr, void *data)
+{
+    const Walk *walk = data;
+    if (is_active_call(walk->program, expr))
+        mark_launching(walk->program, walk->stmt);
+    return true;
+}
+
+static bool note_launches(Stmt *stmt, void *data)
+{
+    const Walk *walk = data;
+    if (stmt != walk->stmt)
+        walk_stmt(stmt, &(Visitor){note_launches, note_active_call,
+                                   &(Walk){walk->program, walk->facts, stmt}});
+    return stmt == walk->stmt;
+}
+
+static bool heat(Expr *expr, void *data)
+{
+    const Walk *walk = data;
+    Facts *callee = facts_of(walk->program, expr_callee(expr));
+    if (callee && !callee->is_hot) {
+        callee->is_hot = true;
+        walk_function(walk->program, callee->function, (Visitor){.expr = heat});
+    }
+    return true;
+}
+
+static bool find_serial_loops(Stmt *stmt, void *data)
+{
+    const Walk *walk = data;
+    bool is_serial_loop = is_loop(stmt) && !g_hash_table_contains(walk->program->launching, stmt);
+    if (is_serial_loop)
+        walk_stmt(stmt, &(Visitor){NULL, heat, data});
+    return !is_serial_loop;
+}
+
+// ---- The whole ----
+
+static bool mentions(const Unit *unit, const char *const *names)
+{
+    FOR_EACH (Function, function, unit->functions)
+        if (g_strv_contains(names, function->name))
+            return true;
+    return false;
+}
+
+static void note_library_use(Program *program)
+{
+    static const char *const signals[] = {"signal", "sigaction", NULL};
+    static const char *const streams[] = {"fmemopen", "open_memstream", "fopencookie",
+                                          "register_printf_specifier", NULL};
+    static const char *const threads[] = {"pthread_create", "thrd_create", NULL};
+    program->has_signal_handlers = mentions(program->unit, signals);
+    program->has_custom_streams = mentions(program->unit, streams);
+    program->has_threads = mentions(program->unit, threads);
+}
+
+static void add_site(Program *program, Site *site)
+{
+    g_hash_table_insert(program->sites, site->stmt, site);
+    FOR_EACH (Variable, variable, site->arrays)
+        g_hash_table_add(program->launched, variable);
+    mark_launching(program, site->stmt->parent);
+    activate(program, facts_of(program, site->function));
+}
+
+static void walk_functions(Program *program, Visitor visitor)
+{
+    FOR_EACH (Function, function, program->unit->functions)
+        if (function->body)
+            walk_function(program, function, visitor);
+}
+
+static void note_site_writes(Program *program, const Site *site)
+{
+    g_auto(Changes) changes = changes_new(program);
+    changes_add_stmt(&changes, site->stmt);
+    program->sites_write_pointers |= (changes.classes | changes.local_classes) & CLASS_POINTER;
+}
+
+Program *program_new(Unit *unit, const Parallelization *parallelization)
+{
+    Program *program = g_new(Program, 1);
+    *program = (Program){.unit = unit,
+                         .sites = g_hash_table_new(NULL, NULL),
+                         .facts = g_hash_table_new_full(NULL, NULL, NULL, facts_free),
+                         .escaped = g_hash_table_new(NULL, NULL),
+                         .launched = g_hash_table_new(NULL, NULL),
+                         .renamed = g_hash_table_new(NULL, NULL),
+                         .launching = g_hash_table_new(NULL, NULL)};
+    if (!parallelization->sites->len)
+        return program;
+    FOR_EACH (Function, function, unit->functions)
+        if (function->body)
+            add_facts(program, function);
+    note_library_use(program);
+    walk_functions(program, (Visitor){note_names, note_call, NULL});
+    FOR_EACH (Site, site, parallelization->sites)
+        add_site(program, site);
+    walk_functions(program, (Visitor){.stmt = note_launches});
+    walk_functions(program, (Visitor){.stmt = find_serial_loops});
+    find_escapes(program);
+    find_function_changes(program);
+    FOR_EACH (Site, site, parallelization->sites)
+        note_site_writes(program, site);
+    return program;
+}
+
+void program_free(Program *program)
+{
+    g_hash_table_unref(program->sites);
+    g_hash_table_unref(program->facts);
+    g_hash_table_unref(program->escaped);
+    g_hash_table_unref(program->launched);
+    g_hash_table_unref(program->renamed);
+    g_hash_table_unref(program->launching);
+    g_free(program);
+}

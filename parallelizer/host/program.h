@@ -1,0 +1,64 @@
+// What is known of a whole file before its serial code is instrumented.
+#pragma once
+
+#include "host/changes.h"
+#include "host/edits.h"
+#include "host/library.h"
+#include "parallelize.h"
+
+typedef struct Effects Effects;
+
+// A defined function.
+typedef struct {
+    Function *function;
+    GPtrArray *callers; // Facts, once for each call
+    GHashTable *names;  // of its parameters and locals
+    Changes changes;    // by it and its callees, as a caller sees them
+    // It holds a site or calls an active function, and can be instrumented. One that cannot is
+    // opaque, and calls of it are foreign.
+    bool is_active, is_opaque;
+    bool is_hot;          // serial loops call it
+    bool acquires_itself; // it is not active, but is instrumented since it seldom needs memory
+    unsigned aware_calls; // calls after which the caller acquires again
+    Effects *summary;
+    bool is_being_summarized;
+} Facts;
+
+struct Program {
+    Unit *unit;
+    GHashTable *sites;     // Stmt -> Site
+    GHashTable *facts;     // Function -> Facts
+    GHashTable *escaped;   // Variable: the program may hold a pointer to it
+    GHashTable *launched;  // Variable: named in a site's arrays
+    GHashTable *renamed;   // Expr: calls that go to the runtime instead
+    GHashTable *launching; // Stmt: a site or an active call lies within it
+    bool has_signal_handlers, has_custom_streams, has_threads;
+    bool has_offset_pointers; // a pointer may lie outside its array, as for one-based subscripts
+    bool sites_write_pointers;
+};
+
+Program *program_new(Unit *unit, const Parallelization *parallelization);
+void program_free(Program *program);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Program, program_free)
+
+// NULL unless the function, which may be NULL, has a body.
+Facts *facts_of(const Program *program, const Function *function);
+// NULL unless a call surely runs the body that the unit holds, and that body is not opaque.
+Facts *known_callee(const Program *program, const Expr *call);
+// NULL unless the call is of a library function that behaves as usual in this program.
+const LibraryFunction *trusted_library(const Program *program, const Expr *call);
+bool is_active_call(const Program *program, const Expr *expr);
+// Whether a pointer that the program holds may lead to the variable.
+bool may_be_pointed_at(const Program *program, const Variable *variable);
+// Whether a kernel may be touching the variable while serial code runs.
+bool is_exposed(const Program *program, const Variable *variable);
+bool is_loop(const Stmt *stmt);
+// Where declarations may be put at the start of the function, or 0.
+size_t entry_of(const Unit *unit, const Function *function);
+// The active main, if exit handlers can be set up only by calls that it is seen to make.
+Facts *watchful_main(const Program *program);
+
+// ---- escapes.c ----
+
+// Fills in `escaped` and has_offset_pointers.
+void find_escapes(Program *program);

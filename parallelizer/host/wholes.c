@@ -1,0 +1,192 @@
+#include "host/wholes.h"
+
+#include "ir/source.h"
+
+typedef struct {
+    Stmt *source, *target;
+} Jump;
+
+typedef struct {
+    Program *program;
+    Stmt *body, *stmt;
+    GHashTable *wholes;
+    GPtrArray *targets, *gotos, *declarations; // Stmt
+    GArray *jumps;
+    bool has_unknown_jump;
+} Finder;
+
+bool needs_bracket(const Program *program, const Variable *variable)
+{
+    return is_automatic(variable) && is_exposed(program, variable);
+}
+
+bool is_in_list(const Stmt *stmt)
+{
+    const Stmt *parent = stmt->parent;
+    return parent && (parent->kind == STMT_BLOCK || (parent->is_jump_target && is_in_list(parent)));
+}
+
+static bool is_within(const Stmt *stmt, const Stmt *ancestor)
+{
+    while (stmt && stmt != ancestor)
+        stmt = stmt->parent;
+    return stmt != NULL;
+}
+
+static Stmt *enclosing(Stmt *stmt, StmtKind kind)
+{
+    do
+        stmt = stmt->parent;
+    while (stmt && stmt->kind != kind);
+    return stmt;
+}
+
+static void keep_whole_if_launching(Finder *finder, Stmt *stmt)
+{
+    if (g_hash_table_contains(finder->program->launching, stmt))
+        g_hash_table_add(finder->wholes, stmt);
+}
+
+// ---- The survey ----
+
+// Memory without a name has no bracket.
+static bool survey_expr(Expr *expr, void *data)
+{
+    Finder *finder = data;
+    const LibraryFunction *function = library_function(expr);
+    if (function && function->traits & LIBRARY_STACK)
+        keep_whole_if_launching(finder, finder->body);
+    bool is_address = expr->kind == EXPR_ADDRESS || expr_is_decay(expr);
+    const Expr *whole = is_address ? addressed_lvalue(expr) : NULL;
+    if (whole && is_aggregate(whole->type) && whole->kind != EXPR_VARIABLE &&
+        whole->kind != EXPR_INDEX && whole->kind != EXPR_STRING) {
+        Stmt *block = enclosing(finder->stmt, STMT_BLOCK);
+        keep_whole_if_launching(finder, block ? block : finder->body);
+    }
+    return true;
+}
+
+static bool survey_stmt(Stmt *stmt, void *data)
+{
+    Finder *finder = data;
+    if (stmt != finder->stmt) {
+        Stmt *outer = finder->stmt;
+        finder->stmt = stmt;
+        walk_stmt(stmt, &(Visitor){survey_stmt, survey_expr, finder});
+        finder->stmt = outer;
+        return false;
+    }
+    if (stmt->is_jump_target)
+        g_ptr_array_add(finder->targets, stmt);
+    else if (stmt->kind == STMT_GOTO)
+        g_ptr_array_add(finder->gotos, stmt);
+    else if (stmt->kind == STMT_DECLARE)
+        g_ptr_array_add(finder->declarations, stmt);
+    else if (stmt->kind == STMT_OPAQUE)
+        finder->has_unknown_jump = true;
+    return true;
+}
+
+static void find_jumps(Finder *finder)
+{
+    FOR_EACH (Stmt, target, finder->targets) {
+        if (target->kind != STMT_LABEL)
+            g_array_append_val(finder->jumps, ((Jump){enclosing(target, STMT_SWITCH), target}));
+        else if (finder->has_unknown_jump)
+            g_hash_table_add(finder->wholes, finder->body);
+        FOR_EACH (Stmt, source, target->kind == STMT_LABEL ? finder->gotos : NULL)
+            if (g_str_equal(source->label, target->label))
+                g_array_append_val(finder->jumps, ((Jump){source, target}));
+    }
+}
+
+// ---- Brackets ----
+
+// Whether the statement is in the block, after the declaration.
+static bool is_in_scope(const Stmt *stmt, const Stmt *declaration, Stmt *block)
+{
+    unsigned own = 0, declared = 0;
+    while (stmt && stmt->parent != block)
+        stmt = stmt->parent;
+    while (declaration->parent != block)
+        declaration = declaration->parent;
+    g_ptr_array_find(block->children, declaration, &declared);
+    return stmt && g_ptr_array_find(block->children, stmt, &own) && own > declared;
+}
+
+static bool can_bracket(const Finder *finder, Stmt *declaration, const Variable *variable)
+{
+    if (!declaration->is_editable || !is_in_list(declaration) ||
+        source_defines(finder->program->unit->source, variable->name))
+        return false;
+    Stmt *block = enclosing(declaration, STMT_BLOCK);
+    for (unsigned i = 0; i < finder->jumps->len; i++) {
+        const Jump *jump = &g_array_index(finder->jumps, Jump, i);
+        if (is_in_scope(jump->target, declaration, block) &&
+            !is_in_scope(jump->source, declaration, block))
+            return false;
+    }
+    return true;
+}
+
+static void check_declaration(Finder *finder, Stmt *declaration)
+{
+    Stmt *scope =
+        is_in_list(declaration) ? enclosing(declaration, STMT_BLOCK) : declaration->parent;
+    FOR_EACH (Variable, variable, declaration->variables) {
+        bool is_bracketed = needs_bracket(finder->program, variable);
+        if (variable->has_cleanup) // its function runs wherever the scope is left
+            g_hash_table_add(finder->wholes, scope);
+        else if (is_bracketed && !can_bracket(finder, declaration, variable))
+            keep_whole_if_launching(finder, scope);
+        else if (is_bracketed) // an initializer runs before the bracket opens
+            keep_whole_if_launching(finder, declaration);
+    }
+}
+
+// ---- Jumps ----
+
+// A jump into a piece would miss the acquires before it, so the piece grows to hold the jump.
+static bool widen_for(Finder *finder, const Jump *jump)
+{
+    const Stmt *landing =
+        jump->target->body ? jump->target->body : jump->target->children->pdata[0];
+    bool is_blocked = !landing->is_editable;
+    Stmt *common = jump->target;
+    for (; !is_within(jump->source, common); common = common->parent)
+        is_blocked |=
+            !common->is_editable || is_loop(common) ||
+            g_hash_table_contains(finder->wholes, common) ||
+            g_hash_table_contains(finder->program->sites, common) ||
+            (common->kind == STMT_IF && !(common->body->is_editable &&
+                                          (!common->otherwise || common->otherwise->is_editable)));
+    return is_blocked && g_hash_table_add(finder->wholes, common);
+}
+
+static bool widen(Finder *finder)
+{
+    bool has_grown = false;
+    for (unsigned i = 0; i < finder->jumps->len; i++)
+        has_grown |= widen_for(finder, &g_array_index(finder->jumps, Jump, i));
+    return has_grown;
+}
+
+GHashTable *find_wholes(Program *program, Function *function)
+{
+    Unit *unit = program->unit;
+    g_autoptr(GArray) jumps = g_array_new(false, false, sizeof(Jump));
+    Finder finder = {.program = program,
+                     .body = function->body,
+                     .wholes = g_hash_table_new(NULL, NULL),
+                     .targets = unit_list(unit),
+                     .gotos = unit_list(unit),
+                     .declarations = unit_list(unit),
+                     .jumps = jumps};
+    walk_stmt(function->body, &(Visitor){survey_stmt, survey_expr, &finder});
+    find_jumps(&finder);
+    FOR_EACH (Stmt, declaration, finder.declarations)
+        check_declaration(&finder, declaration);
+    while (widen(&finder))
+        ;
+    return finder.wholes;
+}

@@ -1,0 +1,12 @@
+// Finds the statements of a function that acquires cannot be put into. Each is treated as one piece
+// of serial code: everything is acquired before it, and again after each launch within it.
+#pragma once
+
+#include "host/program.h"
+
+// A set of Stmt.
+GHashTable *find_wholes(Program *program, Function *function);
+// Whether a kernel may touch the automatic variable, so that the end of its life must be told.
+bool needs_bracket(const Program *program, const Variable *variable);
+// Whether the statement is in a block's list, perhaps behind labels, and so may have siblings.
+bool is_in_list(const Stmt *stmt);

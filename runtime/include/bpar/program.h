@@ -1,0 +1,15 @@
+/* The one header that a translated program includes. The rules of generated.h apply. */
+#ifndef BPAR_PROGRAM_H
+#define BPAR_PROGRAM_H
+
+#include <bpar/generated.h>
+#include <bpar/kernel.h>
+#include <bpar/serial.h>
+
+/* Fails to compile unless two lists of tokens, each in parentheses, expand alike. */
+#define BPAR_REQUIRE_SAME(bpar_left, bpar_right, bpar_message)                                     \
+    __extension__ _Static_assert(                                                                  \
+        __builtin_strcmp(BPAR_SPELLING(bpar_left), BPAR_SPELLING(bpar_right)) == 0, bpar_message)
+#define BPAR_SPELLING(bpar_tokens) #bpar_tokens
+
+#endif
