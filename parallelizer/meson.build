@@ -19,6 +19,10 @@ clang_dep = declare_dependency(
 )
 
 parallelizer_sources = files(
+    'command/arguments.c',
+    'command/command.c',
+    'command/translate.c',
+    'frontend/conditionals.c',
     'frontend/cursors.c',
     'frontend/declarations.c',
     'frontend/expressions.c',
@@ -29,6 +33,21 @@ parallelizer_sources = files(
     'frontend/tokens.c',
     'frontend/types.c',
     'frontend/usage.c',
+    'host/changes.c',
+    'host/checks.c',
+    'host/edits.c',
+    'host/effects.c',
+    'host/escapes.c',
+    'host/hoist.c',
+    'host/host.c',
+    'host/instrument.c',
+    'host/library.c',
+    'host/prelude.c',
+    'host/program.c',
+    'host/renames.c',
+    'host/resolve.c',
+    'host/touch.c',
+    'host/wholes.c',
     'ir/expr.c',
     'ir/print.c',
     'ir/source.c',
@@ -53,6 +72,21 @@ parallelizer_dep = declare_dependency(
 bpar = executable(
     'bpar',
     'command/bpar.c',
+    dependencies: parallelizer_dep,
+    install: true,
+    install_rpath: llvm_libraries,
+)
+
+prefix = get_option('prefix')
+bparcc = executable(
+    'bparcc',
+    'command/bparcc.c',
+    c_args: [
+        '-DBPAR_BINDIR="@0@"'.format(prefix / get_option('bindir')),
+        '-DBPAR_INCLUDEDIR="@0@"'.format(prefix / get_option('includedir')),
+        '-DBPAR_LIBDIR="@0@"'.format(prefix / get_option('libdir')),
+        '-DBPAR_SOURCE_INCLUDEDIR="@0@"'.format(meson.project_source_root() / 'runtime/include'),
+    ],
     dependencies: parallelizer_dep,
     install: true,
     install_rpath: llvm_libraries,

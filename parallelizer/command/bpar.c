@@ -1,71 +1,79 @@
-#include "frontend/frontend.h"
-#include "ir/print.h"
-#include "ir/source.h"
-#include "parallelize.h"
+// bpar: translates one C file.
+#include "command/arguments.h"
+#include "command/command.h"
+#include "command/translate.h"
 
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-static void write_program(Unit *unit, const Parallelization *result, GString *text)
+static const char help[] =
+    "Usage: bpar FILE.c -o OUTPUT.c [COMPILER FLAG...]\n"
+    "       bpar --explain FILE.c [COMPILER FLAG...]\n"
+    "\n"
+    "Turns a sequential C program into an MPI program that behaves the same.\n"
+    "\n"
+    "  -o OUTPUT.c   write the translation\n"
+    "  --explain     say for each loop nest how it is distributed, or why it is not\n"
+    "  --help        show this text\n"
+    "  --version     show the version\n"
+    "\n"
+    "Give the -I, -D, -U and -std flags that the file is compiled with. Then:\n"
+    "  mpicc -O2 OUTPUT.c $(pkg-config --cflags --libs bpar) -o program\n"
+    "  mpirun ./program\n"
+    "bparcc translates, compiles and links in one step.\n";
+
+static bool misuse(GError **error, const char *problem, const char *word)
 {
-    g_string_append_printf(text, "#include <bpar/kernel.h>\n%s\n#line 1 %s\n", result->prototypes,
-                           print_string(unit, unit->path));
-    size_t at = 0;
-    FOR_EACH (Site, site, result->sites) {
-        const Place *place = &site->stmt->place;
-        g_string_append_len(text, unit->text + at, (long)(place->begin - at));
-        g_string_append_printf(text, "{ if (!%s) { bpar_acquire_all(1); ", site->call);
-        g_string_append_len(text, unit->text + place->begin, (long)(place->end - place->begin));
-        g_string_append(text, " } bpar_acquire_all(1); }");
-        at = place->end;
-    }
-    g_string_append_printf(text, "%s\n%s\n", unit->text + at, result->definitions);
-    if (result->sites->len)
-        g_string_append(text, "__attribute__((constructor(101))) static void bpar_enrol(void) { "
-                              "bpar_register(bpar_kernels, sizeof bpar_kernels / sizeof "
-                              "*bpar_kernels); }\n");
-    g_string_append(text, "__attribute__((constructor(102))) static void bpar_begin(void) { "
-                          "bpar_start(); }\n");
+    g_set_error(error, COMMAND_ERROR, COMMAND_ERROR_USAGE, "%s%s; see bpar --help", problem, word);
+    return false;
 }
 
-static void *run(void *data)
+static bool is_unknown(const char *word)
 {
-    const char *input = NULL, *output = NULL;
-    bool explains = false;
-    g_autoptr(GPtrArray) flags = g_ptr_array_new_null_terminated(1, NULL, true);
-    for (char **word = (char **)data + 1; *word; word++) {
-        if (g_str_equal(*word, "-o") && word[1])
-            output = *++word;
-        else if (g_str_equal(*word, "--explain"))
-            explains = true;
-        else if (g_str_has_suffix(*word, ".c"))
-            input = *word;
-        else
-            g_ptr_array_add(flags, *word);
-    }
-    g_autoptr(GError) error = NULL;
-    g_autoptr(Unit) unit = frontend_read(input, (const char *const *)flags->pdata, &error);
-    if (unit) {
-        Parallelization *result = parallelize(unit);
-        FOR_EACH (Remark, remark, explains ? result->remarks : NULL)
-            printf("%s:%u:%u: remark: %s\n", remark->place.file, remark->place.line,
-                   remark->place.column, remark->text);
-        g_autoptr(GString) text = g_string_new("");
-        write_program(unit, result, text);
-        if (output)
-            g_file_set_contents(output, text->str, (long)text->len, &error);
-    }
-    if (error)
-        fprintf(stderr, "%s\n", error->message);
-    exit(error != NULL);
+    return g_str_has_prefix(word, "--") && !g_str_equal(word, "--explain") &&
+           !g_str_has_prefix(word, "--sysroot") && !g_str_has_prefix(word, "--param");
 }
 
-int main(int argc G_GNUC_UNUSED, char **argv)
+static bool read_arguments(const GArray *arguments, Translation *translation, GError **error)
 {
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, FRONTEND_STACK_BYTES);
-    pthread_t thread;
-    return pthread_create(&thread, &attributes, run, argv) || pthread_join(thread, NULL);
+    FOR_EACH_ARGUMENT (argument, arguments) {
+        if (is_unknown(argument->word))
+            return misuse(error, "unknown option ", argument->word);
+        if (argument->is_file && translation->input)
+            return misuse(error, "one file at a time, but there is also ", argument->word);
+        if (argument->is_file)
+            translation->input = argument->word;
+        if (argument_value(argument, "-o"))
+            translation->output = argument_value(argument, "-o");
+    }
+    translation->explains = arguments_contain(arguments, "--explain");
+    if (!translation->input)
+        return misuse(error, "no input file", "");
+    return translation->output || translation->explains ||
+           misuse(error, "neither -o OUTPUT.c nor --explain is given", "");
+}
+
+static int run(char **words, GError **error)
+{
+    g_autoptr(GArray) arguments = arguments_parse(words, error);
+    if (!arguments)
+        return EXIT_FAILURE;
+    if (arguments_contain(arguments, "--help") || arguments_contain(arguments, "-h"))
+        return fputs(help, stdout) < 0;
+    if (arguments_contain(arguments, "--version"))
+        return puts("bpar " BPAR_VERSION) < 0;
+    g_auto(GStrv) flags = arguments_for_reading(arguments);
+    Translation translation = {.flags = (const char *const *)flags};
+    if (!read_arguments(arguments, &translation, error))
+        return EXIT_FAILURE;
+    g_autofree char *from = real_folder_of(translation.output ? translation.output : ".");
+    g_autofree char *to = real_folder_of(translation.input);
+    g_autofree char *input_folder = path_between(from, to);
+    translation.input_folder = input_folder;
+    return !translate(&translation, error);
+}
+
+int main(int argc, char **argv)
+{
+    return command_main("bpar", run, argv + (argc > 0));
 }

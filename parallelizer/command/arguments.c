@@ -1,0 +1,90 @@
+#include "command/arguments.h"
+
+#include "command/command.h"
+
+#include <string.h>
+
+static bool takes_value(const char *word)
+{
+    static const char *const options[] = {
+        "-o",        "-x",        "-D",           "-U",
+        "-I",        "-L",        "-l",           "-B",
+        "-T",        "-u",        "-e",           "-z",
+        "-MF",       "-MT",       "-MQ",          "-include",
+        "-imacros",  "-isystem",  "-iquote",      "-idirafter",
+        "-isysroot", "-iprefix",  "-iwithprefix", "--sysroot",
+        "--param",   "-Xlinker",  "-Xassembler",  "-Xpreprocessor",
+        "-Xclang",   "-aux-info", "-dumpbase",    "-dumpdir",
+        NULL};
+    return g_strv_contains(options, word);
+}
+
+const char *argument_value(const Argument *argument, const char *option)
+{
+    if (argument->value)
+        return g_str_equal(argument->word, option) ? argument->value : NULL;
+    return g_str_has_prefix(argument->word, option) ? argument->word + strlen(option) : NULL;
+}
+
+GArray *arguments_parse(char **words, GError **error)
+{
+    g_autoptr(GArray) arguments = g_array_new(false, false, sizeof(Argument));
+    const char *language = "none";
+    for (; *words; words++) {
+        Argument argument = {.word = *words, .is_file = **words != '-' || g_str_equal(*words, "-")};
+        if (takes_value(*words) && !(argument.value = *++words)) {
+            g_set_error(error, COMMAND_ERROR, COMMAND_ERROR_USAGE, "%s needs a value",
+                        argument.word);
+            return NULL;
+        }
+        if (argument_value(&argument, "-x"))
+            language = argument_value(&argument, "-x");
+        argument.is_c_source = *argument.word != '-' && (g_str_equal(language, "none")
+                                                             ? g_str_has_suffix(argument.word, ".c")
+                                                             : g_str_equal(language, "c"));
+        g_array_append_val(arguments, argument);
+    }
+    return g_steal_pointer(&arguments);
+}
+
+bool arguments_contain(const GArray *arguments, const char *word)
+{
+    FOR_EACH_ARGUMENT (argument, arguments)
+        if (g_str_equal(argument->word, word))
+            return true;
+    return false;
+}
+
+// gcc has many options that clang rejects, so only those known to matter are passed on.
+static bool changes_reading(const char *word)
+{
+    static const char pattern[] =
+        "^-([DUIO]|std=|include|imacros|isystem|iquote|idirafter|isysroot|-sysroot|march=)"
+        "|^-(ansi|nostdinc|pthread|trigraphs|m32|m64|m(no-)?(avx|sse|ssse|fma|bmi|f16c|popcnt).*)$"
+        "|^-f(no-)?(signed-char|unsigned-char|short-enums|short-wchar|pack-struct.*|ms-extensions"
+        "|fast-math|associative-math|unsafe-math-optimizations|finite-math-only|math-errno|openmp"
+        "|gnu89-inline|freestanding|asm|pic|PIC|pie|PIE)$";
+    return g_regex_match_simple(pattern, word, 0, 0);
+}
+
+static void add_preprocessor_options(GStrvBuilder *flags, const char *list)
+{
+    g_auto(GStrv) options = g_strsplit(list, ",", -1);
+    for (char **option = options; *option; option++)
+        if (g_regex_match_simple("^-[DUI].", *option, 0, 0))
+            g_strv_builder_add(flags, *option);
+}
+
+GStrv arguments_for_reading(const GArray *arguments)
+{
+    g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
+    FOR_EACH_ARGUMENT (argument, arguments) {
+        const char *joint = g_str_equal(argument->word, "--sysroot") ? "=" : "";
+        g_autofree char *word = g_strconcat(argument->word, joint, argument->value, NULL);
+        if (argument_value(argument, "-Wp,"))
+            add_preprocessor_options(flags, argument_value(argument, "-Wp,"));
+        else if (changes_reading(argument->word))
+            g_strv_builder_add(flags, word);
+    }
+    return g_strv_builder_end(flags);
+}

@@ -1,0 +1,20 @@
+// The whole pipeline for one file.
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef struct {
+    const char *input;
+    const char *output;       // or NULL
+    const char *input_folder; // see HostOptions
+    const char *const *flags;
+    bool explains; // prints the remarks
+} Translation;
+
+// Writes the output whole or not at all.
+bool translate(const Translation *translation, GError **error);
+// Fails if the two paths lead to one file.
+bool check_distinct(const char *input, const char *output, GError **error);
+// Whether the file can be read and was written by bpar.
+bool is_translated(const char *path);
