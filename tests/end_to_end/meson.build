@@ -28,3 +28,14 @@ foreach name : ['install', 'killed_rank']
         timeout: 1200,
     )
 endforeach
+
+test(
+    'several hosts',
+    python,
+    args: [files('several_hosts.py'), '--build', meson.project_build_root()],
+    env: python_test_env,
+    depends: [bpar, runtime_library],
+    protocol: 'tap',
+    suite: 'end-to-end',
+    timeout: 600,
+)

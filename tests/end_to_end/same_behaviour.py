@@ -36,7 +36,7 @@ SMALL_SIZES = {
     "seismic_wave": "71 31",
     "shortest_paths": "139",
     "smooth1d": "50021 47",
-    "stereo_depth": "61 13",
+    "stereo_depth": "131 13",
     "tomography": "67 29",
     "viterbi": "53 71",
 }
