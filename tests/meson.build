@@ -21,5 +21,6 @@ subdir('runtime')
 
 if get_option('parallelizer')
     subdir('end_to_end')
+    subdir('parallelizer')
     subdir('random')
 endif

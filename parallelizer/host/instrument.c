@@ -101,6 +101,9 @@ static bool find_whole(Stmt *stmt, void *data)
 {
     Search *search = data;
     const Placer *placer = search->placer;
+    FOR_EACH (Variable, variable, stmt != search->root ? stmt->variables : NULL)
+        search->is_found |= // no bracket is put inside a piece
+            needs_bracket(placer->program, variable) && launches(placer, scope_of(stmt));
     search->is_found |=
         (launches(placer, stmt) && g_hash_table_contains(placer->wholes, stmt)) ||
         (stmt != search->root && g_hash_table_contains(placer->program->sites, stmt));

@@ -1,0 +1,224 @@
+// Loops that declare a counter named `site` stand for sites, so that no kernel pass is involved.
+#include "host/host.h"
+#include "reading.h"
+
+static const char declarations[] =
+    "#include <assert.h>\n#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n"
+    "#include <time.h>\n"
+    "#define NEST for (int site = 0; site < n; site++) a[site] = p[site]\n"
+    "struct grid { int n; double *u, sum; };\n"
+    "static double a[99], quiet[9];\nvoid foreign(void);\n"
+    "static double launch(double *p, int n) { NEST; return 0; }\n";
+
+typedef struct {
+    Unit *unit;
+    Function *function;
+    GPtrArray *sites;
+} Search;
+
+static bool add_array(Expr *expr, void *data)
+{
+    if (expr->variable && expr->type->kind == TYPE_ARRAY)
+        g_ptr_array_add(data, expr->variable);
+    return true;
+}
+
+static bool add_site(Stmt *stmt, void *data)
+{
+    const Search *search = data;
+    Variable *counter =
+        stmt->start && stmt->start->variables ? stmt->start->variables->pdata[0] : NULL;
+    if (!counter || !g_str_equal(counter->name, "site"))
+        return true;
+    Site *site = unit_allocate(search->unit, sizeof *site);
+    *site = (Site){search->function, stmt, "LAUNCH", NULL, unit_list(search->unit), true};
+    walk_stmt(stmt, &(Visitor){NULL, add_array, site->arrays});
+    g_ptr_array_add(search->sites, site);
+    return false;
+}
+
+static char *translate_text(const char *text)
+{
+    g_autoptr(Unit) unit = read_text(text);
+    Parallelization result = {unit_list(unit), NULL, "", "int width;\n"};
+    FOR_EACH (Function, function, unit->functions)
+        walk_stmt(function->body,
+                  &(Visitor){add_site, NULL, &(Search){unit, function, result.sites}});
+    return g_string_free(host_write(unit, &result, &(HostOptions){(const char *[]){NULL}, ""}),
+                         false);
+}
+
+static char *replace(const char *text, const char *pattern, const char *replacement)
+{
+    g_autoptr(GRegex) regex = g_regex_new(pattern, 0, 0, NULL);
+    return g_regex_replace(regex, text, -1, 0, replacement, 0, NULL);
+}
+
+// Checks what `code` becomes after a launch, on one line and without the prefix BPAR_.
+static void expect_with(const char *helpers, const char *code, const char *expected)
+{
+    g_autofree char *text =
+        g_strdup_printf("%s%s\nvoid f(double *p, double **rows, struct grid *g, int n, int i)\n"
+                        "{\nlaunch(p, n);\n(void)\"from\";\n%s\n(void)\"to\";\n}\n",
+                        declarations, helpers, code);
+    g_autofree char *output = translate_text(text);
+    g_autofree char *plain = replace(output, "#line .*|BPAR_", "");
+    g_autofree char *flat = replace(plain, "\\s+", " ");
+    g_autofree char *part = replace(flat, "^.*\"from\"; | \\(void\\)\"to\".*$", "");
+    assert_string_equal(part, expected);
+}
+
+static void expect_prelude_with(const char *helpers, const char *code, const char *prelude)
+{
+    g_autofree char *expected = g_strconcat(prelude, *prelude ? " " : "", code, NULL);
+    expect_with(helpers, code, expected);
+}
+
+static void expect_prelude(const char *code, const char *prelude)
+{
+    expect_prelude_with("", code, prelude);
+}
+
+TEST(scalars_and_plain_library_calls_need_nothing)
+{
+    expect_prelude("printf(\"%d %s\", i + rand(), \"text\");", "");
+    expect_prelude("quiet[i] = n;", "");
+    expect_prelude("char name[9]; snprintf(name, 9, \"%d\", i); puts(name);", "");
+    expect_prelude("assert(n > 0);", "");
+}
+
+TEST(elements_and_ranges_are_exact)
+{
+    expect_prelude("p[n / 2] = a[i];", "ACQUIRE(a[i], READ); ACQUIRE(p[n / 2], WRITE);");
+    expect_prelude("g->u[i] += 1;", "ACQUIRE(g->u, READ); ACQUIRE(g->u[i], WRITE);");
+    expect_prelude("i = (int)rows[i][n];", "ACQUIRE(rows[i][n], READ);");
+    expect_prelude("fread(p + 1, 8, 3, stdin);",
+                   "ACQUIRE_BYTES(p + 1, (unsigned long)8 * (unsigned long)3, WRITE);");
+}
+
+TEST(nothing_is_hoisted_past_its_guard_or_its_change)
+{
+    expect_prelude("i = n && p[9 / n];", "ACQUIRE_OBJECT(p, READ);");
+    expect_prelude("i = g && g->u[0];", "ACQUIRE_ALL(READ);");
+    expect_prelude("p[i++] = 0;", "ACQUIRE_OBJECT(p, WRITE);");
+    expect_prelude("int k = i, m = (int)a[k];", "ACQUIRE(a, READ);");
+    expect_prelude("g->u = p, g->u[1] = 0;", "ACQUIRE_ALL(WRITE);");
+}
+
+TEST(a_serial_loop_acquires_once)
+{
+    expect_prelude("for (i = 0; i < g->n; i++) g->u[i] = 0;",
+                   "ACQUIRE(g->n, READ); ACQUIRE(g->u, READ); ACQUIRE_OBJECT(g->u, WRITE);");
+    expect_prelude("for (i = 0; i < n; i++) g->u[i] = 0;", "ACQUIRE_ALL(WRITE);");
+    expect_prelude("for (p = a; p < a + n; p++) *p = 0;", "ACQUIRE(a, WRITE);");
+    expect_prelude("while (n--) { *p = 0; p = a; }",
+                   "ACQUIRE_OBJECT(p, WRITE); ACQUIRE(a, WRITE);");
+    expect_prelude("while (n--) i += (int)rows[n][0];", "ACQUIRE_ALL(READ);");
+}
+
+TEST(serial_functions_are_summarized)
+{
+    expect_prelude_with("static void set(double *v, int k) { v[k + 1] = a[0]; }", "set(p, i);",
+                        "ACQUIRE(a[0], READ); ACQUIRE(p[i + 1], WRITE);");
+    expect_prelude_with("static void set(int m, double v[m][m]) { v[1][1] = 0; }",
+                        "set(n, (void *)p);", "ACQUIRE_OBJECT(p, WRITE);");
+    expect_prelude_with("static void wipe(double *v, int k) { if (k) *v = 0, wipe(v + 1, k - 1); }",
+                        "wipe(p, n);", "ACQUIRE_ALL(WRITE);");
+    expect_prelude_with("static double get(void) { return a[0]; }", "int a = (int)get();",
+                        "ACQUIRE_ALL(READ);");
+}
+
+TEST(rare_work_is_paid_for_where_it_happens)
+{
+    expect_with("", "if (i % 9 == 0) foreign();", "if (i % 9 == 0) { bpar_release(); foreign(); }");
+    expect_prelude_with(
+        "static void save(double *v, int t) { if (t % 9) return; puts((char *)v); }", "save(p, i);",
+        "");
+    expect_prelude_with("static void *get(long n) { void *v = malloc(n);"
+                        " if (!v) { perror(\"get\"); exit(1); } return v; }",
+                        "p = get(n);", "bpar_caller = SERIAL;");
+}
+
+TEST(clocks_wait_and_unknown_calls_release)
+{
+    expect_prelude("i = (int)clock();", "bpar_synchronize();");
+    expect_prelude("qsort(p, n, 8, 0);", "bpar_release();");
+    expect_prelude("__asm__(\"\");", "bpar_release();");
+}
+
+TEST(active_calls_keep_data_distributed_where_they_can)
+{
+    expect_prelude("launch(g->u, n);", "ACQUIRE(g->u, READ);");
+    expect_with("", "g->sum = launch(p, n);",
+                "ACQUIRE(g->sum, WRITE); g->sum = THEN(launch(p, n), (ACQUIRE(g->sum, WRITE)));");
+    expect_prelude_with("#define BOTH launch(p, n) + p[0]", "i = (int)(BOTH);",
+                        "ACQUIRE(p[0], READ); bpar_caller = SERIAL;");
+}
+
+TEST(loops_around_launches_acquire_in_their_headers)
+{
+    expect_with("", "while ((p[0]) < 1) launch(p, n);",
+                "while (ACQUIRE(p[0], READ), (p[0]) < 1) launch(p, n);");
+    expect_prelude_with("#define UNTIL(c) while (!(c))", "UNTIL(p[0] > 1) launch(p, n);",
+                        "ACQUIRE(p[0], READ); bpar_caller = SERIAL;");
+}
+
+TEST(stack_arrays_are_bracketed_or_kept_home)
+{
+    expect_with("", "double v[9]; launch(v, 9);", "double v[9]; LOCAL(v); launch(v, 9);");
+    expect_prelude("{ launch((double[]){1, 2}, 2); }", "bpar_caller = SERIAL;");
+    expect_prelude("{ goto in; double v[9]; in: launch(v, 9); }", "bpar_caller = SERIAL;");
+}
+
+TEST(a_jump_into_a_loop_does_not_miss_its_acquires)
+{
+    expect_prelude("{ goto in; while (n--) { in: p[n] = 0; } }", "ACQUIRE_OBJECT(p, WRITE);");
+}
+
+TEST(allocations_go_to_the_runtime)
+{
+    expect_with("", "p = malloc(n); g = malloc(sizeof *g); free(p);",
+                "bpar_caller = SERIAL; p = bpar_malloc(n); g = malloc(sizeof *g); bpar_free(p);");
+    expect_with("#define DROP(v) free(v)", "DROP(p);",
+                "#define free bpar_free DROP(p); #undef free");
+    expect_prelude_with("#define free(v) free(v)", "free(p);", "bpar_release();");
+}
+
+TEST(a_site_is_one_statement)
+{
+    expect_with("", "if (n) NEST; else i = 0;",
+                "if (n) { if (!(LAUNCH)) { ACQUIRE_OBJECT(p, READ); ACQUIRE(a, WRITE); NEST; } } "
+                "else i = 0;");
+}
+
+TEST(lines_keep_their_ends_and_numbers)
+{
+    g_autofree char *output = translate_text(
+        "\xef\xbb\xbf#define width 3\r\n#line 70\r\nvoid f(int *p)\r\n{\r\n"
+        "  for (int site = 0; site < width; site++)\r\n    p[site] = 0;\r\n  *p = __LINE__;\r\n}");
+    assert_true(g_str_has_prefix(output, "\xef\xbb\xbf" HOST_BANNER "\r\n"));
+    assert_false(g_regex_match_simple("[^\r]\n", output, G_REGEX_RAW, 0));
+    assert_non_null(strstr(output, "#line 74\r\n  *p = __LINE__;"));
+    assert_non_null(strstr(output, "#undef width\r\nint width;"));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(scalars_and_plain_library_calls_need_nothing),
+        cmocka_unit_test(elements_and_ranges_are_exact),
+        cmocka_unit_test(nothing_is_hoisted_past_its_guard_or_its_change),
+        cmocka_unit_test(a_serial_loop_acquires_once),
+        cmocka_unit_test(serial_functions_are_summarized),
+        cmocka_unit_test(rare_work_is_paid_for_where_it_happens),
+        cmocka_unit_test(clocks_wait_and_unknown_calls_release),
+        cmocka_unit_test(active_calls_keep_data_distributed_where_they_can),
+        cmocka_unit_test(loops_around_launches_acquire_in_their_headers),
+        cmocka_unit_test(stack_arrays_are_bracketed_or_kept_home),
+        cmocka_unit_test(a_jump_into_a_loop_does_not_miss_its_acquires),
+        cmocka_unit_test(allocations_go_to_the_runtime),
+        cmocka_unit_test(a_site_is_one_statement),
+        cmocka_unit_test(lines_keep_their_ends_and_numbers),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
