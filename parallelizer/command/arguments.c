@@ -32,7 +32,9 @@ GArray *arguments_parse(char **words, GError **error)
     const char *language = "none";
     for (; *words; words++) {
         Argument argument = {.word = *words, .is_file = **words != '-' || g_str_equal(*words, "-")};
-        if (takes_value(*words) && !(argument.value = *++words)) {
+        if (takes_value(argument.word))
+            argument.value = *++words;
+        if (!*words) {
             g_set_error(error, COMMAND_ERROR, COMMAND_ERROR_USAGE, "%s needs a value",
                         argument.word);
             return NULL;

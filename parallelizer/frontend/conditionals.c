@@ -184,7 +184,7 @@ static void survey_file(Survey *survey, CXFile file)
 {
     size_t length = 0;
     const char *text = clang_getFileContents(survey->reader->translation, file, &length);
-    g_autofree size_t *resumes = find_skipped(survey->reader, file);
+    const size_t *resumes = find_skipped(survey->reader, file);
     GPtrArray *directives = read_directives(survey->reader, file, NULL);
     // For each open conditional, whether its later branches go untested.
     g_autoptr(GString) is_decided = g_string_new("");

@@ -1,16 +1,6 @@
 // libclang reports an array parameter, and whatever is computed from one, with the type that it
 // was declared with. So only lvalues may have array types here, and they get them from their parts.
-#include "frontend/reader.h"
-
-#include <string.h>
-
-typedef struct {
-    Reader *reader;
-    CXCursor cursor;
-    GArray *children;
-    const Type *type; // decayed
-    Place place;
-} Node;
+#include "frontend/node.h"
 
 static const Operator binary_operators[] = {
     [CXBinaryOperator_Mul] = OP_MULTIPLY,
@@ -45,102 +35,10 @@ static const Operator binary_operators[] = {
     [CXBinaryOperator_Comma] = OP_COMMA,
 };
 
-static Expr *make(const Node *node, ExprKind kind, int operand_count)
-{
-    Expr *expr = expr_new(node->reader->unit, kind, node->type, operand_count);
-    expr->place = node->place;
-    return expr;
-}
-
-static Expr *child(const Node *node, unsigned index)
-{
-    return read_expr(node->reader, CHILD(node->children, index));
-}
-
-static Expr *last_child(const Node *node)
-{
-    return child(node, node->children->len - 1);
-}
-
-static const Type *undecayed_type(const Node *node)
-{
-    return read_type(node->reader, clang_getCursorType(node->cursor));
-}
-
-static Expr *with_children(const Node *node, ExprKind kind)
-{
-    Expr *expr = make(node, kind, (int)node->children->len);
-    for (int i = 0; i < expr->operand_count; i++)
-        expr->operands[i] = child(node, i);
-    return expr;
-}
-
-static Expr *with_operand(const Node *node, ExprKind kind, Operator op, Expr *operand)
-{
-    Expr *expr = make(node, kind, 1);
-    expr->op = op;
-    expr->operands[0] = operand;
-    return expr;
-}
-
-static Expr *with_text(const Node *node, ExprKind kind, const char *text)
-{
-    Expr *expr = make(node, kind, 0);
-    expr->text = text;
-    return expr;
-}
-
-static Expr *transparent(Expr *expr, const char *name)
-{
-    expr->text = name;
-    expr->is_transparent = true;
-    return expr;
-}
-
 static Expr *unknown(const Node *node)
 {
-    Expr *expr = with_children(node, EXPR_OPAQUE);
+    Expr *expr = node_with_children(node, EXPR_OPAQUE);
     expr->text = "a compiler extension";
-    return expr;
-}
-
-static bool evaluate(CXCursor cursor, int64_t *value)
-{
-    CXEvalResult result = clang_Cursor_Evaluate(cursor);
-    bool is_integer = result && clang_EvalResult_getKind(result) == CXEval_Int;
-    if (is_integer)
-        *value = clang_EvalResult_getAsLongLong(result);
-    if (result)
-        clang_EvalResult_dispose(result);
-    return is_integer;
-}
-
-// The node's value if it is an integer constant, and otherwise an opaque node of that name.
-static Expr *read_constant(const Node *node, const char *name)
-{
-    Expr *expr = make(node, EXPR_INTEGER, 0);
-    if (type_is_integer(node->type) && evaluate(node->cursor, &expr->value))
-        return expr;
-    return transparent(with_children(node, EXPR_OPAQUE), name);
-}
-
-// The token itself, since libclang evaluates a long double only to a double.
-static Expr *read_floating(const Node *node)
-{
-    Unit *unit = node->reader->unit;
-    const char *token = reader_first_token(node->reader, node->cursor);
-    g_auto(GStrv) pieces = g_strsplit_set(token, "\\ \t\r\n", -1);
-    g_autofree char *text = g_strjoinv("", pieces);
-    if (node->cursor.kind == CXCursor_ImaginaryLiteral)
-        return with_text(node, EXPR_FLOATING, unit_format(unit, "(__extension__ %s)", text));
-    return with_text(node, EXPR_FLOATING, unit_format(unit, "%s", text));
-}
-
-static Expr *read_string(const Node *node)
-{
-    Expr *expr = with_text(node, EXPR_STRING,
-                           reader_string(node->reader, clang_getCursorSpelling(node->cursor)));
-    expr->type = undecayed_type(node);
     return expr;
 }
 
@@ -148,7 +46,7 @@ static Expr *read_name(const Node *node)
 {
     CXCursor declaration = clang_getCursorReferenced(node->cursor);
     if (declaration.kind == CXCursor_FunctionDecl) {
-        Expr *expr = make(node, EXPR_FUNCTION, 0);
+        Expr *expr = node_make(node, EXPR_FUNCTION, 0);
         expr->function = read_function(node->reader, declaration);
         expr->type = read_type(node->reader, clang_getCursorType(declaration));
         return expr;
@@ -163,13 +61,13 @@ static Expr *read_name(const Node *node)
 static Expr *make_index(const Node *node, Expr *pointer, Expr *subscript)
 {
     if (pointer->type->kind != TYPE_POINTER) {
-        Expr *lane = make(node, EXPR_OPAQUE, 2);
+        Expr *lane = node_make(node, EXPR_OPAQUE, 2);
         lane->operands[0] = pointer;
         lane->operands[1] = subscript;
         lane->text = "a lane of a vector";
         return lane;
     }
-    Expr *expr = make(node, EXPR_INDEX, 2);
+    Expr *expr = node_make(node, EXPR_INDEX, 2);
     expr->type = pointer->type->element;
     expr->operands[0] = pointer;
     expr->operands[1] = subscript;
@@ -185,7 +83,7 @@ static Expr *dereference(const Node *node, Expr *pointer)
 
 static Expr *read_index(const Node *node)
 {
-    Expr *left = child(node, 0), *right = child(node, 1);
+    Expr *left = node_child(node, 0), *right = node_child(node, 1);
     bool is_swapped = right->type->kind == TYPE_POINTER;
     return make_index(node, is_swapped ? right : left, is_swapped ? left : right);
 }
@@ -204,11 +102,11 @@ static int64_t member_offset(const Node *node, const char *name)
 static Expr *read_member(const Node *node)
 {
     CXCursor field = clang_getCursorReferenced(node->cursor);
-    Expr *record = child(node, 0);
+    Expr *record = node_child(node, 0);
     if (record->type->kind == TYPE_POINTER)
         record = dereference(node, record);
-    Expr *expr = with_operand(node, EXPR_MEMBER, OP_NONE, record);
-    expr->type = undecayed_type(node);
+    Expr *expr = node_with_operand(node, EXPR_MEMBER, OP_NONE, record);
+    expr->type = node_undecayed_type(node);
     expr->text = reader_string(node->reader, clang_getCursorSpelling(field));
     expr->value = member_offset(node, expr->text);
     expr->is_bit_field = clang_Cursor_isBitField(field);
@@ -217,7 +115,7 @@ static Expr *read_member(const Node *node)
 
 static Expr *read_increment(const Node *node, Operator op, bool is_postfix)
 {
-    Expr *expr = with_operand(node, EXPR_INCREMENT, op, child(node, 0));
+    Expr *expr = node_with_operand(node, EXPR_INCREMENT, op, node_child(node, 0));
     expr->is_postfix = is_postfix;
     return expr;
 }
@@ -233,21 +131,21 @@ static Expr *read_unary(const Node *node)
     case CXUnaryOperator_PreDec:
         return read_increment(node, OP_SUBTRACT, kind == CXUnaryOperator_PostDec);
     case CXUnaryOperator_AddrOf:
-        return with_operand(node, EXPR_ADDRESS, OP_NONE, child(node, 0));
+        return node_with_operand(node, EXPR_ADDRESS, OP_NONE, node_child(node, 0));
     case CXUnaryOperator_Deref:
-        return dereference(node, child(node, 0));
+        return dereference(node, node_child(node, 0));
     case CXUnaryOperator_Minus:
-        return with_operand(node, EXPR_UNARY, OP_NEGATE, child(node, 0));
+        return node_with_operand(node, EXPR_UNARY, OP_NEGATE, node_child(node, 0));
     case CXUnaryOperator_Not:
-        return with_operand(node, EXPR_UNARY, OP_BIT_NOT, child(node, 0));
+        return node_with_operand(node, EXPR_UNARY, OP_BIT_NOT, node_child(node, 0));
     case CXUnaryOperator_LNot:
-        return with_operand(node, EXPR_UNARY, OP_NOT, child(node, 0));
+        return node_with_operand(node, EXPR_UNARY, OP_NOT, node_child(node, 0));
     case CXUnaryOperator_Real:
-        return with_operand(node, EXPR_UNARY, OP_REAL, child(node, 0));
+        return node_with_operand(node, EXPR_UNARY, OP_REAL, node_child(node, 0));
     case CXUnaryOperator_Imag:
-        return with_operand(node, EXPR_UNARY, OP_IMAGINARY, child(node, 0));
+        return node_with_operand(node, EXPR_UNARY, OP_IMAGINARY, node_child(node, 0));
     default: // + and __extension__
-        return child(node, 0);
+        return node_child(node, 0);
     }
 }
 
@@ -268,7 +166,7 @@ static Expr *read_binary(const Node *node)
     enum CXBinaryOperatorKind kind = clang_getCursorBinaryOperatorKind(node->cursor);
     bool is_compound = node->cursor.kind == CXCursor_CompoundAssignOperator;
     bool assigns = is_compound || kind == CXBinaryOperator_Assign;
-    Expr *expr = with_children(node, assigns ? EXPR_ASSIGN : EXPR_BINARY);
+    Expr *expr = node_with_children(node, assigns ? EXPR_ASSIGN : EXPR_BINARY);
     expr->op = binary_operators[kind];
     if (is_compound)
         expr->computation = computation_type(node->reader->unit, expr);
@@ -277,34 +175,21 @@ static Expr *read_binary(const Node *node)
 
 static Expr *read_conversion(const Node *node, bool is_implicit)
 {
-    Expr *operand = last_child(node);
+    Expr *operand = node_last_child(node);
     bool has_lengths = !is_implicit && type_is_variable(node->type);
     if (operand->type == node->type && !has_lengths)
         return operand;
-    Expr *expr = make(node, EXPR_CAST, has_lengths ? (int)node->children->len : 1);
+    Expr *expr = node_make(node, EXPR_CAST, has_lengths ? (int)node->children->len : 1);
     expr->is_implicit = is_implicit;
     expr->operands[0] = operand;
     for (int i = 1; i < expr->operand_count; i++)
-        expr->operands[i] = child(node, i - 1);
+        expr->operands[i] = node_child(node, i - 1);
     return expr;
-}
-
-// INFINITY, HUGE_VAL and NAN are calls of builtins.
-static const char *special_value(Unit *unit, const Expr *call)
-{
-    const char *name = call->operands[0]->function->name;
-    if (g_str_has_prefix(name, "__builtin_inf") || g_str_has_prefix(name, "__builtin_huge_val"))
-        return unit_format(unit, "%s()", name);
-    if (!g_str_has_prefix(name, "__builtin_nan") || call->operand_count != 2)
-        return NULL;
-    const Expr *payload = call->operands[1];
-    bool is_literal = expr_is_decay(payload) && payload->operands[0]->kind == EXPR_STRING;
-    return is_literal ? unit_format(unit, "%s(%s)", name, payload->operands[0]->text) : NULL;
 }
 
 static Expr *read_call(const Node *node)
 {
-    Expr *call = with_children(node, EXPR_CALL), *callee = call->operands[0];
+    Expr *call = node_with_children(node, EXPR_CALL), *callee = call->operands[0];
     while ((callee->kind == EXPR_CAST && callee->is_implicit) || callee->kind == EXPR_ADDRESS ||
            (callee->kind == EXPR_INDEX && callee->type->kind == TYPE_FUNCTION))
         callee = callee->operands[0];
@@ -312,7 +197,7 @@ static Expr *read_call(const Node *node)
         return call;
     call->operands[0] = callee;
     const char *value = special_value(node->reader->unit, call);
-    return value ? with_text(node, EXPR_FLOATING, value) : call;
+    return value ? node_with_text(node, EXPR_FLOATING, value) : call;
 }
 
 // libclang does not say which association was selected, but the type usually does.
@@ -326,22 +211,22 @@ static Expr *read_generic(const Node *node)
             selected = i;
         }
     if (matches == 1)
-        return child(node, selected);
-    Expr *expr = with_children(node, EXPR_OPAQUE);
+        return node_child(node, selected);
+    Expr *expr = node_with_children(node, EXPR_OPAQUE);
     expr->text = "_Generic";
     return expr;
 }
 
 static Expr *read_compound_literal(const Node *node)
 {
-    Expr *expr = transparent(with_children(node, EXPR_OPAQUE), "a compound literal");
-    expr->type = undecayed_type(node);
+    Expr *expr = made_transparent(node_with_children(node, EXPR_OPAQUE), "a compound literal");
+    expr->type = node_undecayed_type(node);
     return expr;
 }
 
 static Expr *read_statement_expression(const Node *node)
 {
-    Expr *expr = transparent(make(node, EXPR_OPAQUE, 0), "a statement expression");
+    Expr *expr = made_transparent(node_make(node, EXPR_OPAQUE, 0), "a statement expression");
     expr->body = read_stmt(node->reader, CHILD(node->children, 0));
     return expr;
 }
@@ -366,27 +251,28 @@ static Expr *read_unexposed(const Node *node)
         return read_conversion(node, true);
     if (omits_middle(node)) {
         g_array_remove_range(node->children, 1, 2);
-        return transparent(with_children(node, EXPR_OPAQUE), "?: without a middle operand");
+        return made_transparent(node_with_children(node, EXPR_OPAQUE),
+                                "?: without a middle operand");
     }
     const char *first = reader_first_token(node->reader, node->cursor);
     int64_t condition = 0;
     if (g_str_equal(first, "__builtin_choose_expr") &&
-        evaluate(CHILD(node->children, 0), &condition))
-        return child(node, condition ? 1 : 2);
+        evaluate_integer(CHILD(node->children, 0), &condition))
+        return node_child(node, condition ? 1 : 2);
     if (g_str_equal(first, "__builtin_offsetof") ||
         g_str_equal(first, "__builtin_types_compatible_p"))
         return read_constant(node, "a variable offsetof");
     if (g_str_equal(first, "__builtin_va_arg"))
-        return transparent(with_children(node, EXPR_OPAQUE), "va_arg");
+        return made_transparent(node_with_children(node, EXPR_OPAQUE), "va_arg");
     if (g_str_equal(first, ".") || g_str_equal(first, "["))
-        return transparent(with_children(node, EXPR_OPAQUE), "a designated initializer");
+        return made_transparent(node_with_children(node, EXPR_OPAQUE), "a designated initializer");
     return unknown(node);
 }
 
 static Expr *read_list(const Node *node)
 {
-    Expr *expr = with_children(node, EXPR_LIST);
-    expr->type = undecayed_type(node);
+    Expr *expr = node_with_children(node, EXPR_LIST);
+    expr->type = node_undecayed_type(node);
     bool is_scalar = type_is_arithmetic(expr->type) || expr->type->kind == TYPE_POINTER;
     if (is_scalar && expr->operand_count == 1)
         return expr_cast(node->reader->unit, expr->type, expr->operands[0]);
@@ -410,7 +296,7 @@ static Expr *read_node(const Node *node)
     case CXCursor_DeclRefExpr:
         return read_name(node);
     case CXCursor_ParenExpr:
-        return child(node, 0);
+        return node_child(node, 0);
     case CXCursor_ArraySubscriptExpr:
         return read_index(node);
     case CXCursor_MemberRefExpr:
@@ -421,7 +307,7 @@ static Expr *read_node(const Node *node)
     case CXCursor_CompoundAssignOperator:
         return read_binary(node);
     case CXCursor_ConditionalOperator:
-        return with_children(node, EXPR_CONDITIONAL);
+        return node_with_children(node, EXPR_CONDITIONAL);
     case CXCursor_CStyleCastExpr:
         return read_conversion(node, false);
     case CXCursor_CallExpr:
@@ -435,7 +321,7 @@ static Expr *read_node(const Node *node)
     case CXCursor_StmtExpr:
         return read_statement_expression(node);
     case CXCursor_AddrLabelExpr:
-        return transparent(make(node, EXPR_OPAQUE, 0), "the address of a label");
+        return made_transparent(node_make(node, EXPR_OPAQUE, 0), "the address of a label");
     case CXCursor_UnexposedExpr:
         return read_unexposed(node);
     default:
@@ -448,8 +334,9 @@ Expr *read_expr(Reader *reader, CXCursor cursor)
     g_autoptr(GArray) children = cursor_children(cursor, false);
     Node node = {reader, cursor, children, read_decayed_type(reader, clang_getCursorType(cursor)),
                  reader_place(reader, cursor)};
-    Expr *expr = reader_descend(reader) ? read_node(&node)
-                                        : with_text(&node, EXPR_OPAQUE, "code nested too deeply");
+    Expr *expr = reader_descend(reader)
+                     ? read_node(&node)
+                     : node_with_text(&node, EXPR_OPAQUE, "code nested too deeply");
     reader->depth--;
     return expr;
 }

@@ -41,11 +41,9 @@ static void settle_otherwise(const Source *source, Stmt *stmt, Room room)
 // Where the `else` or `while` that follows the body may be.
 static size_t body_limit(const Source *source, const Stmt *stmt, size_t high)
 {
-    const Place *next = stmt->otherwise ? &stmt->otherwise->place : NULL;
-    if (stmt->kind == STMT_DO)
-        next = &stmt->expr->place;
-    if (!next)
+    if (!stmt->otherwise && stmt->kind != STMT_DO)
         return high;
+    const Place *next = stmt->otherwise ? &stmt->otherwise->place : &stmt->expr->place;
     const Token *last = source_token_before(source, stmt->body->place.end);
     const Token *following = source_token_at(source, stmt->body->place.end);
     following += source_token_is(source, following, ";");

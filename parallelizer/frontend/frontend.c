@@ -9,7 +9,8 @@ G_DEFINE_QUARK(bpar_frontend_error, frontend_error)
 // clang rejects by default some old C that gcc accepts with a warning; -w lets it through.
 static const char *const fixed_flags[] = {
     "-xc",
-    "-resource-dir=" BPAR_CLANG_RESOURCES,
+    "-resource-dir",
+    BPAR_CLANG_RESOURCES,
     "-fbracket-depth=1024",
     "-w",
     "-Wno-implicit-function-declaration",

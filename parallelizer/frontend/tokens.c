@@ -84,7 +84,7 @@ size_t *find_skipped(Reader *reader, CXFile file)
 {
     size_t length = 0;
     clang_getFileContents(reader->translation, file, &length);
-    size_t *resumes = g_new0(size_t, length + 1);
+    size_t *resumes = unit_allocate(reader->unit, (length + 1) * sizeof *resumes);
     CXSourceRangeList *list = clang_getSkippedRanges(reader->translation, file);
     for (unsigned i = 0; i < list->count; i++) {
         Token range = token_of(list->ranges[i]);
@@ -160,7 +160,7 @@ static void describe_directive(Reader *reader, Directive *directive, const size_
 Source *read_source(Reader *reader)
 {
     g_autoptr(GArray) raw = g_array_new(false, false, sizeof(Token));
-    g_autofree size_t *resumes = find_skipped(reader, reader->main_file);
+    const size_t *resumes = find_skipped(reader, reader->main_file);
     Source *source = unit_allocate(reader->unit, sizeof *source);
     source->text = reader->unit->text;
     source->directives = read_directives(reader, reader->main_file, raw);

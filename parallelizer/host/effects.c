@@ -21,8 +21,8 @@ static Mark mark_of(const Scope *scope)
 static void restore(Scope *scope, Mark mark)
 {
     scope->is_certain = mark.is_certain;
-    scope->in_branch =
-        mark.in_branch || (scope->may_have_left && !mark.in_loop && scope->in_branch);
+    // What follows a return in a branch is a branch too.
+    scope->in_branch = mark.in_branch || (scope->in_branch && scope->may_have_left);
     scope->in_loop = mark.in_loop;
     scope->is_settled = mark.is_settled;
     g_ptr_array_set_size(scope->assigned, (int)MIN(mark.assigned, scope->assigned->len));
@@ -43,93 +43,6 @@ static void visit_branch(Scope *scope, Stmt *stmt)
     scope->in_branch |= !scope->in_loop;
     visit_stmt(scope, stmt);
     restore(scope, mark);
-}
-
-static void need_release(Scope *scope)
-{
-    scope->effects->is_foreign = true;
-    scope_note_need(scope, true);
-}
-
-// ---- Calls ----
-
-static void touch_all(Scope *scope, GPtrArray *touches)
-{
-    FOR_EACH (Touch, touch, touches)
-        scope_touch(scope, *touch);
-}
-
-static void visit_library_call(Scope *scope, const LibraryFunction *function, Expr *call)
-{
-    Effects *effects = scope->effects;
-    unsigned traits = function->traits;
-    touch_all(scope, library_touches(scope->program->unit, function, call));
-    if (g_hash_table_contains(scope->program->renamed, call)) {
-        effects->allocates |= traits & LIBRARY_ALLOCATES;
-        return;
-    }
-    if (traits & (LIBRARY_FREES | LIBRARY_EXITS_NOW))
-        need_release(scope);
-    if (traits & (LIBRARY_CLOCK | LIBRARY_EXITS | LIBRARY_FORWARDS))
-        scope_note_need(scope, true);
-    effects->reads_clock |= traits & LIBRARY_CLOCK;
-    effects->exits |= traits & LIBRARY_EXITS;
-    effects->forwards_arguments |= traits & LIBRARY_FORWARDS;
-}
-
-static void visit_recursion(Scope *scope, const Changes *callee)
-{
-    if (callee->is_foreign || callee->uses_runtime)
-        need_release(scope);
-    else if (callee->writes_memory || callee->reads_memory)
-        scope_touch_everything(scope, callee->writes_memory ? REACH_WRITE : REACH_READ);
-}
-
-static void apply_summary(Scope *scope, const Effects *summary, const Expr *call)
-{
-    Unit *unit = scope->program->unit;
-    Effects *effects = scope->effects;
-    const Function *callee = expr_callee(call);
-    FOR_EACH (Touch, touch, summary->touches)
-        scope_touch(scope, (Touch){touch->kind, substitute_arguments(unit, touch->expr, call),
-                                   substitute_arguments(unit, touch->bytes, call), touch->writes});
-    scope_touch_everything(scope, summary->everything);
-    if (summary->forwards_arguments && callee->is_variadic)
-        touch_all(scope, printed_touches(unit, call, (int)callee->parameters->len + 1));
-    else
-        effects->forwards_arguments |= summary->forwards_arguments;
-    if (summary->is_foreign || summary->reads_clock || summary->exits)
-        scope_note_need(scope, true);
-    effects->is_foreign |= summary->is_foreign;
-    effects->reads_clock |= summary->reads_clock;
-    effects->exits |= summary->exits;
-}
-
-static void visit_serial_call(Scope *scope, Facts *callee, const Expr *call)
-{
-    const Effects *summary = summary_of(scope->program, callee);
-    if (!summary) {
-        callee->is_hot = true;
-        visit_recursion(scope, &callee->changes);
-        return;
-    }
-    scope->effects->allocates |= summary->allocates;
-    if (!callee->acquires_itself)
-        apply_summary(scope, summary, call);
-}
-
-static void visit_call(Scope *scope, Expr *call)
-{
-    Facts *callee = known_callee(scope->program, call);
-    const LibraryFunction *function = trusted_library(scope->program, call);
-    if (callee && callee->is_active)
-        g_ptr_array_add(scope->effects->active_calls, call);
-    else if (callee)
-        visit_serial_call(scope, callee, call);
-    else if (function)
-        visit_library_call(scope, function, call);
-    else
-        need_release(scope);
 }
 
 // ---- Expressions ----
@@ -174,7 +87,7 @@ static void visit_access(Scope *scope, Expr *lvalue, bool writes)
 {
     // Another thread may take a store to a flag as leave to read.
     if (lvalue->type->is_volatile && scope->program->has_threads)
-        need_release(scope);
+        scope_need_release(scope);
     TypeKind kind = lvalue->type->kind;
     if (kind != TYPE_ARRAY && kind != TYPE_FUNCTION && kind != TYPE_VOID)
         scope_touch(scope, (Touch){TOUCH_VALUE, lvalue, NULL, writes});
@@ -222,9 +135,9 @@ static void visit_node(Scope *scope, Expr *expr)
         visit_stmt(scope, expr->body);
     }
     if (expr->kind == EXPR_CALL)
-        visit_call(scope, expr);
+        scope_call(scope, expr);
     else if (expr->kind == EXPR_OPAQUE && !expr->is_transparent)
-        need_release(scope);
+        scope_need_release(scope);
 }
 
 static void visit_expr(Scope *scope, Expr *expr)
@@ -259,7 +172,7 @@ static void visit_declaration(Scope *scope, Stmt *stmt)
         if (is_automatic(variable))
             visit_expr(scope, variable->initializer);
         if (variable->has_cleanup)
-            need_release(scope);
+            scope_need_release(scope);
         changes_add_declaration(&scope->changes, variable);
     }
     restore(scope, mark);
@@ -296,7 +209,7 @@ static void visit_stmt(Scope *scope, Stmt *stmt)
     if (stmt->is_jump_target)
         g_ptr_array_set_size(scope->assigned, 0);
     else if (stmt->kind == STMT_OPAQUE)
-        need_release(scope);
+        scope_need_release(scope);
     switch (stmt->kind) {
     case STMT_DECLARE:
         visit_declaration(scope, stmt);

@@ -27,5 +27,5 @@ typedef struct {
 // that they can be acquired again after an active call.
 Effects *effects_of(Program *program, Facts *function, Stretch stretch, bool must_last);
 // A function's whole body, in terms of its parameters and of globals. NULL while it is being made.
-const Effects *summary_of(Program *program, Facts *function);
+const Effects *summary_of(Program *program, Facts *facts);
 bool effects_need_memory(const Effects *effects);

@@ -171,9 +171,7 @@ static void place_bracket(Placer *placer, size_t offset, size_t model, const Var
 
 static void place_brackets(Placer *placer, const Stmt *declaration)
 {
-    const Stmt *block = declaration->parent;
-    while (block->is_jump_target)
-        block = block->parent;
+    const Stmt *block = scope_of(declaration);
     FOR_EACH (Variable, variable, launches(placer, block) ? declaration->variables : NULL)
         place_bracket(placer, declaration->place.end, declaration->place.begin, variable);
 }
@@ -191,17 +189,26 @@ static size_t start_of_list(const Placer *placer, const Stmt *block)
     return source_token_is(source, brace, "{") ? brace->end : 0;
 }
 
-// Statements that are not editable form one piece with their like on either side.
+// Neighbouring statements that are not editable form one piece.
+static unsigned end_of_piece(const Stmt *block, unsigned first)
+{
+    Stmt **children = (Stmt **)block->children->pdata;
+    unsigned end = first + 1;
+    while (end < block->children->len && !children[first]->is_editable &&
+           !children[end]->is_editable)
+        end++;
+    return end;
+}
+
 static void place_list(Placer *placer, Stmt *block)
 {
     Stmt **children = (Stmt **)block->children->pdata;
     Spot spot = {.offset = start_of_list(placer, block), .model = block->place.begin};
     for (unsigned first = 0, end = 0; first < block->children->len; first = end) {
-        do
-            placer->is_idle &= !launches(placer, children[end]) && !children[end]->is_jump_target &&
-                               !g_hash_table_contains(placer->program->sites, children[end]);
-        while (++end < block->children->len && !children[first]->is_editable &&
-               !children[end]->is_editable);
+        end = end_of_piece(block, first);
+        for (unsigned i = first; i < end; i++)
+            placer->is_idle &= !launches(placer, children[i]) &&
+                               !g_hash_table_contains(placer->program->sites, children[i]);
         spot.needs_declaration = children[first]->kind == STMT_DECLARE && placer->unit->is_c89;
         if (children[first]->is_editable)
             place_stmt(placer, children[first]);
@@ -265,11 +272,6 @@ static void place_loop(Placer *placer, Stmt *loop)
     close_brace(placer, loop, is_open);
 }
 
-static Stmt *labelled(const Stmt *label)
-{
-    return label->body ? label->body : label->children->pdata[0];
-}
-
 static bool can_descend(Placer *placer, Stmt *stmt)
 {
     if (g_hash_table_contains(placer->wholes, stmt))
@@ -288,6 +290,7 @@ static bool can_descend(Placer *placer, Stmt *stmt)
 
 static void place_serial(Placer *placer, Stmt *stmt)
 {
+    placer->is_idle &= !stmt->is_jump_target;
     if (!can_descend(placer, stmt))
         place_piece(placer, spot_before(placer, stmt), &stmt, 1);
     else if (stmt->is_jump_target)

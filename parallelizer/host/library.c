@@ -154,7 +154,11 @@ const LibraryFunction *library_function(const Expr *call)
             const LibraryFunction *found = find(callee->name + strlen(prefixes[i]), true);
             return found || takes_pointer(call) ? found : &arithmetic;
         }
-    return find(callee->name, callee->is_system);
+    const LibraryFunction *found = find(callee->name, callee->is_system);
+    // Without <math.h>, a name such as logf or round may well be the user's own.
+    bool is_namesake = found == mathematical && !callee->is_system &&
+                       (takes_pointer(call) || call->type->kind != TYPE_FLOATING);
+    return is_namesake ? NULL : found;
 }
 
 static void add(Unit *unit, GPtrArray *touches, Touch touch)

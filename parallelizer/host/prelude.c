@@ -119,7 +119,11 @@ Prelude prelude_of(Program *program, Facts *function, Stretch stretch, Circumsta
 {
     Unit *unit = program->unit;
     const Effects *effects = effects_of(program, function, stretch, false);
-    bool is_released = effects->is_foreign || (effects->exits && !watchful_main(program));
+    bool launches = effects->active_calls->len > 0;
+    // Exit handlers must find bpar_caller as bpar_exiting left it.
+    bool exits_plainly = !launches && !circumstances.is_whole && !effects->allocates;
+    bool is_released =
+        effects->is_foreign || (effects->exits && !(exits_plainly && watchful_main(program)));
     Prelude prelude = {.actions = circumstances.is_idle || is_released
                                       ? unit_list(unit)
                                       : acquires_of(unit, effects)};
@@ -130,7 +134,6 @@ Prelude prelude_of(Program *program, Facts *function, Stretch stretch, Circumsta
     if (!function
              ->is_active) // its caller may be foreign, and then bpar_caller must go on saying so
         return prelude;
-    bool launches = effects->active_calls->len > 0;
     if (launches && !circumstances.is_whole &&
         is_aware(program, function, stretch, effects, &prelude)) {
         prelude.aware_calls = effects->active_calls;

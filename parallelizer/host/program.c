@@ -43,6 +43,11 @@ bool is_loop(const Stmt *stmt)
     return stmt->kind == STMT_FOR || stmt->kind == STMT_WHILE || stmt->kind == STMT_DO;
 }
 
+Stmt *labelled(const Stmt *label)
+{
+    return label->body ? label->body : label->children->pdata[0];
+}
+
 size_t entry_of(const Unit *unit, const Function *function)
 {
     const Stmt *body = function->body;

@@ -53,6 +53,8 @@ bool may_be_pointed_at(const Program *program, const Variable *variable);
 // Whether a kernel may be touching the variable while serial code runs.
 bool is_exposed(const Program *program, const Variable *variable);
 bool is_loop(const Stmt *stmt);
+// The statement that a jump target stands before.
+Stmt *labelled(const Stmt *label);
 // Where declarations may be put at the start of the function, or 0.
 size_t entry_of(const Unit *unit, const Function *function);
 // The active main, if exit handlers can be set up only by calls that it is seen to make.

@@ -37,3 +37,9 @@ void scope_touch_everything(Scope *scope, Reach reach);
 void scope_note_need(Scope *scope, bool is_wide);
 // Whether the pointer leads only to memory that no kernel has touched.
 bool scope_is_fresh(Scope *scope, Expr *pointer);
+
+// ---- calls.c ----
+
+void scope_call(Scope *scope, Expr *call);
+// Notes that code which bpar cannot see runs here.
+void scope_need_release(Scope *scope);

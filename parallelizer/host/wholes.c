@@ -26,6 +26,12 @@ bool is_in_list(const Stmt *stmt)
     return parent && (parent->kind == STMT_BLOCK || (parent->is_jump_target && is_in_list(parent)));
 }
 
+Stmt *scope_of(const Stmt *declaration)
+{
+    return declaration->parent->is_jump_target ? scope_of(declaration->parent)
+                                               : declaration->parent;
+}
+
 static bool is_within(const Stmt *stmt, const Stmt *ancestor)
 {
     while (stmt && stmt != ancestor)
@@ -87,6 +93,13 @@ static bool survey_stmt(Stmt *stmt, void *data)
     return true;
 }
 
+static void add_gotos(Finder *finder, Stmt *label)
+{
+    FOR_EACH (Stmt, source, finder->gotos)
+        if (g_str_equal(source->label, label->label))
+            g_array_append_val(finder->jumps, ((Jump){source, label}));
+}
+
 static void find_jumps(Finder *finder)
 {
     FOR_EACH (Stmt, target, finder->targets) {
@@ -94,9 +107,8 @@ static void find_jumps(Finder *finder)
             g_array_append_val(finder->jumps, ((Jump){enclosing(target, STMT_SWITCH), target}));
         else if (finder->has_unknown_jump)
             g_hash_table_add(finder->wholes, finder->body);
-        FOR_EACH (Stmt, source, target->kind == STMT_LABEL ? finder->gotos : NULL)
-            if (g_str_equal(source->label, target->label))
-                g_array_append_val(finder->jumps, ((Jump){source, target}));
+        else
+            add_gotos(finder, target);
     }
 }
 
@@ -119,7 +131,7 @@ static bool can_bracket(const Finder *finder, Stmt *declaration, const Variable 
     if (!declaration->is_editable || !is_in_list(declaration) ||
         source_defines(finder->program->unit->source, variable->name))
         return false;
-    Stmt *block = enclosing(declaration, STMT_BLOCK);
+    Stmt *block = scope_of(declaration);
     for (unsigned i = 0; i < finder->jumps->len; i++) {
         const Jump *jump = &g_array_index(finder->jumps, Jump, i);
         if (is_in_scope(jump->target, declaration, block) &&
@@ -131,8 +143,7 @@ static bool can_bracket(const Finder *finder, Stmt *declaration, const Variable 
 
 static void check_declaration(Finder *finder, Stmt *declaration)
 {
-    Stmt *scope =
-        is_in_list(declaration) ? enclosing(declaration, STMT_BLOCK) : declaration->parent;
+    Stmt *scope = scope_of(declaration);
     FOR_EACH (Variable, variable, declaration->variables) {
         bool is_bracketed = needs_bracket(finder->program, variable);
         if (variable->has_cleanup) // its function runs wherever the scope is left
@@ -146,20 +157,21 @@ static void check_declaration(Finder *finder, Stmt *declaration)
 
 // ---- Jumps ----
 
+static bool may_be_piece(const Finder *finder, const Stmt *stmt)
+{
+    return !stmt->is_editable || is_loop(stmt) || g_hash_table_contains(finder->wholes, stmt) ||
+           g_hash_table_contains(finder->program->sites, stmt) ||
+           (stmt->body && !stmt->body->is_editable) ||
+           (stmt->otherwise && !stmt->otherwise->is_editable);
+}
+
 // A jump into a piece would miss the acquires before it, so the piece grows to hold the jump.
 static bool widen_for(Finder *finder, const Jump *jump)
 {
-    const Stmt *landing =
-        jump->target->body ? jump->target->body : jump->target->children->pdata[0];
-    bool is_blocked = !landing->is_editable;
+    bool is_blocked = !labelled(jump->target)->is_editable;
     Stmt *common = jump->target;
     for (; !is_within(jump->source, common); common = common->parent)
-        is_blocked |=
-            !common->is_editable || is_loop(common) ||
-            g_hash_table_contains(finder->wholes, common) ||
-            g_hash_table_contains(finder->program->sites, common) ||
-            (common->kind == STMT_IF && !(common->body->is_editable &&
-                                          (!common->otherwise || common->otherwise->is_editable)));
+        is_blocked |= may_be_piece(finder, common);
     return is_blocked && g_hash_table_add(finder->wholes, common);
 }
 

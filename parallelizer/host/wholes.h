@@ -10,3 +10,5 @@ GHashTable *find_wholes(Program *program, Function *function);
 bool needs_bracket(const Program *program, const Variable *variable);
 // Whether the statement is in a block's list, perhaps behind labels, and so may have siblings.
 bool is_in_list(const Stmt *stmt);
+// The block or for statement at whose end a declaration's variables die.
+Stmt *scope_of(const Stmt *declaration);

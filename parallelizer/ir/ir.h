@@ -8,11 +8,13 @@
 #include <stdint.h>
 
 // Runs over a GPtrArray, which may be NULL.
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments make a declaration
 #define FOR_EACH(Type, item, array)                                                                \
     for (Type *item = NULL, **item##_at = (array) ? (Type **)(array)->pdata : NULL;                \
          item##_at && item##_at < (Type **)(array)->pdata + (array)->len &&                        \
          ((item = *item##_at), true);                                                              \
          item##_at++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 typedef struct Type Type;
 typedef struct Variable Variable;
