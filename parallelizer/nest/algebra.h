@@ -1,0 +1,84 @@
+// Building, searching and rewriting the side-effect-free expressions of a nest.
+#pragma once
+
+#include "nest/tree.h"
+
+// ---- Building: constants are folded, and integer operands get a common signed type ----
+
+Expr *make_long(Unit *unit, int64_t value);
+Expr *make_cast(Unit *unit, const Type *type, Expr *operand);
+Expr *make_sum(Unit *unit, Expr *left, Expr *right);
+Expr *make_difference(Unit *unit, Expr *left, Expr *right);
+Expr *make_product(Unit *unit, Expr *left, Expr *right);
+Expr *make_quotient(Unit *unit, Expr *left, int64_t divisor);
+Expr *make_offset(Unit *unit, Expr *base, int64_t offset);
+Expr *make_negation(Unit *unit, Expr *operand);
+Expr *make_minimum(Unit *unit, Expr *left, Expr *right);
+Expr *make_maximum(Unit *unit, Expr *left, Expr *right);
+Expr *make_comparison(Unit *unit, Operator op, Expr *left, Expr *right);
+Expr *make_not(Unit *unit, Expr *condition);
+// 1 if the condition holds, and otherwise 0.
+Expr *make_truth(Unit *unit, Expr *condition);
+// A call of a function of the runtime.
+Expr *make_call(Unit *unit, const char *name, const Type *result, Expr *const arguments[],
+                int count);
+// Either may be NULL, for true.
+Expr *make_and(Unit *unit, Expr *left, Expr *right);
+Expr *make_choice(Unit *unit, Expr *condition, Expr *if_true, Expr *if_false);
+Expr *make_index(Unit *unit, Expr *pointer, Expr *subscript);
+// Simplifies one node whose operands are simple: (&x)[0] is x, (p + 1)[i] is p[1 + i], 2 * 3 is 6.
+Expr *simplify_node(Unit *unit, Expr *expr);
+
+// ---- Searching ----
+
+bool is_constant(const Expr *expr, int64_t value);
+bool is_variable(const Expr *expr, const Variable *variable);
+bool is_comparison(const Expr *expr);
+// An element or a member whose value is read or written, rather than indexed further in place.
+bool is_reference(const Expr *expr);
+// The ends of an integer type, as far as int64_t reaches.
+int64_t type_lowest(const Type *type);
+int64_t type_highest(const Type *type);
+// What a pointer or an array finally leads to.
+const Type *type_innermost(const Type *type);
+// Whether every value of one integer type is a value of the other.
+bool type_contains(const Type *wide, const Type *narrow);
+// The operand under any casts that keep its value.
+Expr *strip_widening(Expr *expr);
+// The variable that an lvalue or a pointer starts from, or NULL.
+Variable *root_of(const Expr *expr);
+// The variable that an lvalue is all or part of, or NULL if it lies behind a pointer.
+Variable *variable_of(const Expr *lvalue);
+// The operator that holds when the operands change sides.
+Operator mirror(Operator op);
+
+typedef bool ExprTest(const Expr *expr, const void *data);
+// Whether the test holds for any part of the expression, which may be NULL.
+bool expr_any(const Expr *expr, ExprTest *test, const void *data);
+bool expr_mentions(const Expr *expr, const Variable *variable);
+// Whether it reads through a pointer.
+bool expr_loads(const Expr *expr);
+int expr_size(const Expr *expr);
+// The same searches over a node's own expressions, and over whole trees.
+bool node_any_expr(const Node *node, ExprTest *test, const void *data);
+bool nodes_any_expr(const GPtrArray *nodes, ExprTest *test, const void *data);
+bool node_mentions(const Node *node, const Variable *variable);
+bool nodes_mention(const GPtrArray *nodes, const Variable *variable);
+// Whether any of the nodes assigns to memory that starts from the variable.
+bool nodes_store_through(const GPtrArray *nodes, const Variable *root);
+// The outermost parts that pass the test, with no two equal.
+GPtrArray *nodes_collect(Unit *unit, const GPtrArray *nodes, ExprTest *test, const void *data);
+// The position of an equal expression, or -1.
+int find_equal(const GPtrArray *exprs, const Expr *expr);
+
+// ---- Rewriting ----
+
+// Returns what replaces the expression, or NULL to have its operands rewritten.
+typedef Expr *Rewriter(Expr *expr, void *data);
+Expr *expr_rewrite(Unit *unit, Expr *expr, Rewriter *rewriter, void *data);
+// The node's own expressions, and those of whole trees, in place.
+void node_rewrite(Unit *unit, Node *node, Rewriter *rewriter, void *data);
+void nodes_rewrite(Unit *unit, GPtrArray *nodes, Rewriter *rewriter, void *data);
+// Replaces every part that equals `old`.
+Expr *expr_replace(Unit *unit, Expr *expr, const Expr *old, Expr *replacement);
+void nodes_replace(Unit *unit, GPtrArray *nodes, const Expr *old, Expr *replacement);

@@ -1,0 +1,59 @@
+#include "nest/library.h"
+
+#include <string.h>
+
+// Each also comes with the suffixes f and l. lgamma is absent: it sets signgam.
+static const char *const MATHEMATICAL[] = {
+    "acos",      "acosh",     "asin",  "asinh",     "atan",   "atan2", "atanh",  "cbrt",
+    "ceil",      "copysign",  "cos",   "cosh",      "erf",    "erfc",  "exp",    "exp10",
+    "exp2",      "expm1",     "fabs",  "fdim",      "floor",  "fma",   "fmax",   "fmin",
+    "fmod",      "hypot",     "ilogb", "j0",        "j1",     "jn",    "ldexp",  "llrint",
+    "llround",   "log",       "log10", "log1p",     "log2",   "logb",  "lrint",  "lround",
+    "nearbyint", "nextafter", "pow",   "remainder", "rint",   "round", "scalbn", "sin",
+    "sinh",      "sqrt",      "tan",   "tanh",      "tgamma", "trunc", "y0",     "y1",
+    "yn",        "cabs",      "cacos", "cacosh",    "carg",   "casin", "casinh", "catan",
+    "catanh",    "ccos",      "ccosh", "cexp",      "cimag",  "clog",  "conj",   "cpow",
+    "cproj",     "creal",     "csin",  "csinh",     "csqrt",  "ctan",  "ctanh",  NULL};
+
+static const char *const OTHERS[] = {
+    "abs",      "labs",           "llabs",       "isnan",      "isinf",   "isinf_sign",
+    "isfinite", "isnormal",       "signbit",     "fpclassify", "complex", "expect",
+    "popcount", "popcountl",      "popcountll",  "clz",        "clzl",    "clzll",
+    "ctz",      "ctzl",           "ctzll",       "bswap32",    "bswap64", "isgreater",
+    "isless",   "isgreaterequal", "islessequal", NULL};
+
+static const char *plain_name(const Function *function)
+{
+    const char *prefix = "__builtin_";
+    return function->name + (g_str_has_prefix(function->name, prefix) ? strlen(prefix) : 0);
+}
+
+static bool is_precision_of(const Function *function, const char *name)
+{
+    const char *plain = plain_name(function);
+    if (!g_str_has_prefix(plain, name))
+        return false;
+    const char *suffix = plain + strlen(name);
+    return !*suffix || g_str_equal(suffix, "f") || g_str_equal(suffix, "l");
+}
+
+bool is_pure_library_function(const Function *function)
+{
+    if (!function->is_system || function->body)
+        return false;
+    for (const char *const *name = MATHEMATICAL; *name; name++)
+        if (is_precision_of(function, *name))
+            return true;
+    return g_strv_contains(OTHERS, plain_name(function));
+}
+
+bool calls_function(const Expr *expr, const char *name)
+{
+    return expr->kind == EXPR_CALL && is_precision_of(expr->operands[0]->function, name);
+}
+
+bool is_cheap_call(const Expr *call)
+{
+    return calls_function(call, "fabs") || calls_function(call, "copysign") ||
+           calls_function(call, "abs") || calls_function(call, "labs");
+}

@@ -1,0 +1,12 @@
+// The C library's functions that kernels may call.
+#pragma once
+
+#include "ir/ir.h"
+
+// Whether the result depends only on the arguments and the rounding mode, and the only effect is
+// on errno and the floating-point flags.
+bool is_pure_library_function(const Function *function);
+// Whether the expression calls that mathematical function, at any precision: "sqrt" for sqrtf too.
+bool calls_function(const Expr *expr, const char *name);
+// Whether the compiler expands the call in place, to a few instructions that it can vectorise.
+bool is_cheap_call(const Expr *call);

@@ -1,0 +1,47 @@
+// Lowering, the first pass over a nest: statements and expressions become nodes, and calls are
+// inlined. After an obstacle it goes on harmlessly, so that callers need not check each step.
+#pragma once
+
+#include "nest/tree.h"
+
+// The call that is being inlined, or the nest's own function.
+typedef struct Frame {
+    const Function *function; // NULL for the nest's own
+    GHashTable *values;       // the program's local Variable -> the Expr that stands for it
+    Variable *result;
+    int return_label, break_label, continue_label; // 0 where there is none
+    struct Frame *caller;
+} Frame;
+
+typedef struct {
+    Nest *nest;
+    Unit *unit;
+    Frame *frame;
+    Place place;           // of the statement in hand
+    int budget;            // nodes that may still be made
+    int hidden_effects;    // writes so far, by inlined calls, that their callers can see
+    const Expr *discarded; // the expression in hand, if nothing reads its value
+} Lowering;
+
+// Fills nest->body.
+void lower_nest(Nest *nest);
+
+// ---- Shared by the pass's files. Each appends to `out` the nodes that must run first. ----
+
+void lower_stmt(Lowering *lowering, Stmt *stmt, GPtrArray *out);
+// The expression's value, or its lvalue, free of side effects.
+Expr *lower_expr(Lowering *lowering, Expr *expr, GPtrArray *out);
+// The same for an expression, which may be NULL, whose value nothing reads.
+void lower_effects(Lowering *lowering, Expr *expr, GPtrArray *out);
+Expr *lower_condition(Lowering *lowering, Expr *expr, GPtrArray *out);
+void lower_loop(Lowering *lowering, Stmt *stmt, GPtrArray *out);
+
+Node *lower_add(Lowering *lowering, NodeKind kind, GPtrArray *out);
+void lower_assign(Lowering *lowering, Expr *target, Expr *value, GPtrArray *out);
+// A new variable that holds the value.
+Expr *lower_temporary(Lowering *lowering, const char *name, Expr *value, GPtrArray *out);
+// A new variable with no value yet.
+Expr *lower_declare(Lowering *lowering, const char *name, const Type *type, GPtrArray *out);
+void lower_exit(Lowering *lowering, int label, GPtrArray *out);
+// Appends the nodes as a scope, or in place if its exits can become branches.
+void lower_scope(Lowering *lowering, int label, GPtrArray *nodes, GPtrArray *out);

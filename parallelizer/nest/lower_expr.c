@@ -1,0 +1,356 @@
+#include "nest/algebra.h"
+#include "nest/library.h"
+#include "nest/lower.h"
+
+enum { LARGEST_COPIED_ARGUMENT = 24, LARGEST_EXPRESSION = 4000 };
+
+// What an expression with no value, or one that cannot be lowered, comes to.
+static Expr *nothing(Lowering *lowering)
+{
+    return expr_integer(lowering->unit, type_int(lowering->unit), 0);
+}
+
+// Whether a call could change the expression's value.
+static bool is_exposed(const Expr *expr, const void *nest)
+{
+    if (expr->kind != EXPR_VARIABLE)
+        return expr->kind == EXPR_INDEX;
+    const Variable *variable = expr->variable;
+    return !nest_owns(nest, variable) && !variable->is_const &&
+           (variable->address_taken || variable->storage == STORAGE_GLOBAL);
+}
+
+static bool address_is_exposed(const Nest *nest, const Expr *lvalue)
+{
+    if (lvalue->kind == EXPR_MEMBER || expr_is_decay(lvalue))
+        return address_is_exposed(nest, lvalue->operands[0]);
+    if (lvalue->kind != EXPR_INDEX)
+        return false;
+    const Expr *base = lvalue->operands[0];
+    return expr_any(lvalue->operands[1], is_exposed, nest) ||
+           (expr_is_decay(base) ? address_is_exposed(nest, base)
+                                : expr_any(base, is_exposed, nest));
+}
+
+static void refuse_unordered(Lowering *lowering)
+{
+    nest_refuse(lowering->nest, lowering->place, "give the call a statement of its own",
+                "C leaves the order of a call's side effects open");
+}
+
+// C lets the compiler order operands as it likes, so none may see another's side effects.
+static Expr *lower_operands(Lowering *lowering, const Expr *expr, int first, GPtrArray *out)
+{
+    Expr *copy = expr_copy(lowering->unit, expr);
+    int acting = 0, involved = 0;
+    for (int k = first; k < expr->operand_count; k++) {
+        int before = lowering->hidden_effects;
+        copy->operands[k] = lower_expr(lowering, expr->operands[k], out);
+        bool acts = lowering->hidden_effects > before;
+        acting += acts;
+        involved += acts || expr_any(copy->operands[k], is_exposed, lowering->nest);
+    }
+    if (acting > 0 && involved > 1)
+        refuse_unordered(lowering);
+    return copy;
+}
+
+static Expr *promote(Unit *unit, Expr *value)
+{
+    bool is_narrow = type_is_integer(value->type) && value->type->size < type_int(unit)->size;
+    return is_narrow ? make_cast(unit, type_int(unit), value) : value;
+}
+
+static Expr *convert(Unit *unit, const Type *type, Expr *value)
+{
+    Expr *cast = make_cast(unit, type, value);
+    if (cast != value && cast->kind == EXPR_CAST && cast->operands[0] == value)
+        cast->is_implicit = true;
+    return cast;
+}
+
+// The value of `target op operand`, computed in one type and converted back to the target's.
+static Expr *updated(Unit *unit, Expr *target, Operator op, Expr *operand, const Type *computation)
+{
+    if (target->type->kind == TYPE_POINTER)
+        return expr_binary(unit, target->type, op, target, operand);
+    bool is_real_in_complex =
+        computation->kind == TYPE_COMPLEX && target->type->kind != TYPE_COMPLEX;
+    Expr *left = is_real_in_complex ? target : convert(unit, computation, target);
+    return convert(unit, target->type, expr_binary(unit, computation, op, left, operand));
+}
+
+static bool is_used(const Lowering *lowering, const Expr *expr)
+{
+    return expr != lowering->discarded;
+}
+
+static Expr *store(Lowering *lowering, Expr *target, Expr *value, bool is_needed, GPtrArray *out)
+{
+    // A bit-field holds fewer bits than its type, so the value is read back from it.
+    bool is_read_back = target->kind == EXPR_VARIABLE || target->is_bit_field;
+    if (is_needed && !is_read_back)
+        value = lower_temporary(lowering, "value", value, out);
+    lower_assign(lowering, target, value, out);
+    return is_read_back ? target : value;
+}
+
+static Expr *lower_assignment(Lowering *lowering, const Expr *expr, GPtrArray *out)
+{
+    bool is_needed = is_used(lowering, expr);
+    int before = lowering->hidden_effects;
+    Expr *target = lower_expr(lowering, expr->operands[0], out);
+    bool target_acts = lowering->hidden_effects > before;
+    before = lowering->hidden_effects;
+    Expr *value = lower_expr(lowering, expr->operands[1], out);
+    bool target_sees = target_acts || address_is_exposed(lowering->nest, target) ||
+                       (expr->op != OP_NONE && expr_any(target, is_exposed, lowering->nest));
+    if ((lowering->hidden_effects > before && target_sees) ||
+        (target_acts && expr_any(value, is_exposed, lowering->nest)))
+        refuse_unordered(lowering);
+    if (expr->op != OP_NONE)
+        value = updated(lowering->unit, target, expr->op, value, expr->computation);
+    return store(lowering, target, value, is_needed, out);
+}
+
+static Expr *lower_increment(Lowering *lowering, const Expr *expr, GPtrArray *out)
+{
+    Unit *unit = lowering->unit;
+    bool is_needed = is_used(lowering, expr);
+    Expr *target = lower_expr(lowering, expr->operands[0], out);
+    Expr *old =
+        is_needed && expr->is_postfix ? lower_temporary(lowering, "old", target, out) : NULL;
+    const Type *computation = promote(unit, target)->type;
+    Expr *one = expr_integer(unit, type_int(unit), 1);
+    if (type_is_arithmetic(computation) && computation->kind != TYPE_COMPLEX)
+        one = convert(unit, computation, one);
+    Expr *value = updated(unit, target, expr->op, one, computation);
+    value = store(lowering, target, value, is_needed && !old, out);
+    return old ? old : value;
+}
+
+Expr *lower_condition(Lowering *lowering, Expr *expr, GPtrArray *out)
+{
+    Expr *value = lower_expr(lowering, expr, out);
+    if (value->type->kind != TYPE_POINTER)
+        return value;
+    return expr_binary(lowering->unit, type_int(lowering->unit), OP_NOT_EQUAL, value,
+                       nothing(lowering));
+}
+
+// A choice whose arms have nodes of their own becomes an if.
+static Expr *choose(Lowering *lowering, const Type *type, Expr *condition, Expr *const values[2],
+                    GPtrArray *const arms[2], GPtrArray *out)
+{
+    Expr *result = type->kind == TYPE_VOID ? NULL : lower_declare(lowering, "chosen", type, out);
+    Node *node = lower_add(lowering, NODE_IF, out);
+    node->value = condition;
+    node->body = arms[0];
+    node->otherwise = arms[1];
+    for (int k = 0; k < 2 && result; k++)
+        lower_assign(lowering, result, values[k], arms[k]);
+    return result ? result : nothing(lowering);
+}
+
+static Expr *lower_conditional(Lowering *lowering, const Expr *expr, GPtrArray *out)
+{
+    Expr *condition = lower_condition(lowering, expr->operands[0], out);
+    GPtrArray *arms[] = {unit_list(lowering->unit), unit_list(lowering->unit)};
+    Expr *values[] = {lower_expr(lowering, expr->operands[1], arms[0]),
+                      lower_expr(lowering, expr->operands[2], arms[1])};
+    if (arms[0]->len || arms[1]->len || expr->type->kind == TYPE_VOID)
+        return choose(lowering, expr->type, condition, values, arms, out);
+    return make_choice(lowering->unit, condition, values[0], values[1]);
+}
+
+static Expr *lower_logic(Lowering *lowering, const Expr *expr, GPtrArray *out)
+{
+    Unit *unit = lowering->unit;
+    Expr *left = lower_condition(lowering, expr->operands[0], out);
+    GPtrArray *arms[] = {unit_list(unit), unit_list(unit)};
+    Expr *right = lower_condition(lowering, expr->operands[1], arms[0]);
+    if (!arms[0]->len)
+        return simplify_node(unit, expr_binary(unit, expr->type, expr->op, left, right));
+    Expr *values[] = {make_truth(unit, right), expr_integer(unit, expr->type, expr->op == OP_OR)};
+    return choose(lowering, expr->type, expr->op == OP_OR ? make_not(unit, left) : left, values,
+                  arms, out);
+}
+
+static bool has_effect(const Expr *expr, G_GNUC_UNUSED const void *data)
+{
+    if (expr->kind == EXPR_CALL)
+        return expr->operands[0]->kind != EXPR_FUNCTION ||
+               !is_pure_library_function(expr->operands[0]->function);
+    return expr->kind == EXPR_ASSIGN || expr->kind == EXPR_INCREMENT || expr->kind == EXPR_OPAQUE;
+}
+
+// The expression that is all a function does, if it has no side effects.
+static Expr *formula_of(const Function *function)
+{
+    const GPtrArray *body = function->body->children;
+    const Stmt *only = body && body->len == 1 ? body->pdata[0] : NULL;
+    return only && only->kind == STMT_RETURN && only->expr &&
+                   !expr_any(only->expr, has_effect, NULL)
+               ? only->expr
+               : NULL;
+}
+
+static void bind_argument(Lowering *lowering, Variable *parameter, Expr *value, bool may_copy,
+                          GPtrArray *out)
+{
+    // Variable lengths must agree with the argument's, so its own type serves.
+    if (!type_is_variable(parameter->type))
+        value = make_cast(lowering->unit, parameter->type, value);
+    if (!may_copy || parameter->address_taken || expr_size(value) > LARGEST_COPIED_ARGUMENT)
+        value = lower_temporary(lowering, parameter->name, value, out);
+    g_hash_table_insert(lowering->frame->values, parameter, value);
+}
+
+static Expr *lower_body(Lowering *lowering, const Function *function, GPtrArray *out)
+{
+    Frame *frame = lowering->frame;
+    Expr *result = nothing(lowering);
+    if (function->result->kind != TYPE_VOID) {
+        const char *name = unit_format(lowering->unit, "%s_result", function->name);
+        result = lower_declare(lowering, name, function->result, out);
+        frame->result = result->variable;
+    }
+    frame->return_label = ++lowering->nest->labels;
+    GPtrArray *nodes = unit_list(lowering->unit);
+    lower_stmt(lowering, function->body, nodes);
+    lower_scope(lowering, frame->return_label, nodes, out);
+    return result;
+}
+
+static Expr *inline_call(Lowering *lowering, const Expr *call, GPtrArray *out)
+{
+    const Function *function = call->operands[0]->function;
+    g_autoptr(GHashTable) values = g_hash_table_new(NULL, NULL);
+    Frame frame = {.function = function, .values = values, .caller = lowering->frame};
+    lowering->frame = &frame;
+    Expr *formula = formula_of(function);
+    if (expr_any(function->lengths, has_effect, NULL))
+        nest_refuse(lowering->nest, call->place, NULL, "an array's length has side effects");
+    for (int k = 1; k < call->operand_count; k++)
+        bind_argument(lowering, function->parameters->pdata[k - 1], call->operands[k], formula,
+                      out);
+    Expr *result =
+        formula ? lower_expr(lowering, formula, out) : lower_body(lowering, function, out);
+    lowering->frame = frame.caller;
+    if (expr_size(result) > LARGEST_EXPRESSION)
+        nest_refuse(lowering->nest, call->place, NULL, "it is too costly to analyse");
+    return function->result->kind == TYPE_VOID
+               ? result
+               : make_cast(lowering->unit, function->result, result);
+}
+
+static bool may_inline(Lowering *lowering, const Expr *call)
+{
+    const Function *function = call->operands[0]->function;
+    if (!function->body || function->is_replaceable || function->is_variadic)
+        return nest_refuse(lowering->nest, call->place,
+                           function->is_system ? "move the call to a loop of its own"
+                                               : "define it in this file, as static",
+                           "it calls '%s', which may have side effects", function->name);
+    if ((int)function->parameters->len != call->operand_count - 1)
+        return nest_refuse(lowering->nest, call->place, NULL,
+                           "it calls '%s' with the wrong number of arguments", function->name);
+    bool is_recursive = function == lowering->nest->function;
+    for (const Frame *frame = lowering->frame; frame; frame = frame->caller)
+        is_recursive |= frame->function == function;
+    if (is_recursive)
+        return nest_refuse(lowering->nest, call->place, "write it as a loop",
+                           "it calls '%s', which is recursive", function->name);
+    return true;
+}
+
+static Expr *lower_call(Lowering *lowering, const Expr *expr, GPtrArray *out)
+{
+    if (expr->operands[0]->kind != EXPR_FUNCTION) {
+        nest_refuse(lowering->nest, expr->place, "call the function by its name",
+                    "it calls through a pointer");
+        return nothing(lowering);
+    }
+    bool is_library = is_pure_library_function(expr->operands[0]->function);
+    if (!is_library && !may_inline(lowering, expr))
+        return nothing(lowering);
+    Expr *call = lower_operands(lowering, expr, 1, out);
+    if (lowering->nest->obstacle.cause)
+        return nothing(lowering);
+    if (!is_library)
+        return inline_call(lowering, call, out);
+    lowering->nest->calls_library |= !is_cheap_call(call);
+    return calls_function(call, "expect") ? call->operands[1] : call;
+}
+
+static Expr *lower_name(Lowering *lowering, Expr *expr)
+{
+    Expr *value = g_hash_table_lookup(lowering->frame->values, expr->variable);
+    return value ? value : expr;
+}
+
+static Expr *lower_plain(Lowering *lowering, const Expr *expr, GPtrArray *out)
+{
+    Expr *lowered = lower_operands(lowering, expr, 0, out);
+    if (lowering->nest->obstacle.cause || expr->type->kind == TYPE_VOID)
+        return nothing(lowering);
+    bool changes_lengths = expr->kind == EXPR_CAST && expr->is_implicit && !expr_is_decay(expr) &&
+                           type_is_variable(expr->type) && lowered->operands[0]->type->element &&
+                           lowered->operands[0]->type->element->kind == TYPE_ARRAY;
+    return changes_lengths ? lowered->operands[0] : simplify_node(lowering->unit, lowered);
+}
+
+static Expr *lower_binary(Lowering *lowering, const Expr *expr, GPtrArray *out)
+{
+    if (expr->op == OP_AND || expr->op == OP_OR)
+        return lower_logic(lowering, expr, out);
+    if (expr->op != OP_COMMA)
+        return lower_plain(lowering, expr, out);
+    bool is_needed = is_used(lowering, expr);
+    lower_effects(lowering, expr->operands[0], out);
+    lowering->discarded = is_needed ? NULL : expr->operands[1];
+    return lower_expr(lowering, expr->operands[1], out);
+}
+
+static bool is_supported(Lowering *lowering, const Expr *expr)
+{
+    if (expr->kind == EXPR_OPAQUE)
+        return nest_refuse(lowering->nest, expr->place, NULL, "it holds %s", expr->text);
+    if (expr->kind == EXPR_FUNCTION)
+        return nest_refuse(lowering->nest, expr->place, NULL, "it takes the address of '%s'",
+                           expr->function->name);
+    if (expr->type->is_volatile)
+        return nest_refuse(lowering->nest, expr->place, NULL, "it uses volatile or atomic data");
+    if (expr->type->kind == TYPE_OTHER && !expr->type->name)
+        return nest_refuse(lowering->nest, expr->place, NULL, "it uses a type that has no name");
+    return !lowering->nest->obstacle.cause;
+}
+
+Expr *lower_expr(Lowering *lowering, Expr *expr, GPtrArray *out)
+{
+    if (!is_supported(lowering, expr))
+        return nothing(lowering);
+    switch (expr->kind) {
+    case EXPR_VARIABLE:
+        return lower_name(lowering, expr);
+    case EXPR_ASSIGN:
+        return lower_assignment(lowering, expr, out);
+    case EXPR_INCREMENT:
+        return lower_increment(lowering, expr, out);
+    case EXPR_CONDITIONAL:
+        return lower_conditional(lowering, expr, out);
+    case EXPR_BINARY:
+        return lower_binary(lowering, expr, out);
+    case EXPR_CALL:
+        return lower_call(lowering, expr, out);
+    default:
+        return expr->operand_count ? lower_plain(lowering, expr, out) : expr;
+    }
+}
+
+void lower_effects(Lowering *lowering, Expr *expr, GPtrArray *out)
+{
+    lowering->discarded = expr;
+    if (expr)
+        lower_expr(lowering, expr, out);
+}

@@ -1,0 +1,274 @@
+#include "nest/algebra.h"
+#include "nest/lower.h"
+
+// Far above any real nest, even with its calls inlined.
+enum { MOST_NODES = 3000 };
+
+Node *lower_add(Lowering *lowering, NodeKind kind, GPtrArray *out)
+{
+    if (--lowering->budget < 0)
+        nest_refuse(lowering->nest, lowering->nest->stmt->place, NULL,
+                    "it is too costly to analyse, with over %d statements", MOST_NODES);
+    Node *node = node_new(lowering->unit, kind, lowering->place);
+    g_ptr_array_add(out, node);
+    return node;
+}
+
+void lower_assign(Lowering *lowering, Expr *target, Expr *value, GPtrArray *out)
+{
+    Node *node = lower_add(lowering, NODE_ASSIGN, out);
+    node->target = target;
+    node->value = value;
+    const Variable *variable = variable_of(target);
+    if (lowering->frame->function && !(variable && nest_owns(lowering->nest, variable)))
+        lowering->hidden_effects++;
+}
+
+Expr *lower_declare(Lowering *lowering, const char *name, const Type *type, GPtrArray *out)
+{
+    Expr *variable = expr_variable(lowering->unit, nest_variable(lowering->nest, name, type));
+    lower_add(lowering, NODE_DECLARE, out)->target = variable;
+    return variable;
+}
+
+Expr *lower_temporary(Lowering *lowering, const char *name, Expr *value, GPtrArray *out)
+{
+    Expr *variable =
+        expr_variable(lowering->unit, nest_variable(lowering->nest, name, value->type));
+    lower_assign(lowering, variable, value, out);
+    return variable;
+}
+
+void lower_exit(Lowering *lowering, int label, GPtrArray *out)
+{
+    lower_add(lowering, NODE_EXIT, out)->label = label;
+}
+
+static bool is_exit(const Node *node, const void *label)
+{
+    return node->kind == NODE_EXIT && node->label == *(const int *)label;
+}
+
+static bool always_exits(const GPtrArray *nodes)
+{
+    const Node *last = nodes->len ? nodes->pdata[nodes->len - 1] : NULL;
+    return last && (last->kind == NODE_EXIT || (last->kind == NODE_IF && always_exits(last->body) &&
+                                                always_exits(last->otherwise)));
+}
+
+// The nodes end the scope. `if (c) { a; exit; } b` becomes `if (c) a else b`, and so on inwards.
+static void exits_to_branches(GPtrArray *nodes, int label)
+{
+    for (guint k = 0; k < nodes->len; k++) {
+        Node *node = nodes->pdata[k];
+        if (is_exit(node, &label)) {
+            g_ptr_array_set_size(nodes, (int)k);
+            return;
+        }
+        if (node->kind != NODE_IF || !(nodes_any(node->body, is_exit, &label) ||
+                                       nodes_any(node->otherwise, is_exit, &label)))
+            continue;
+        GPtrArray *other = always_exits(node->body)        ? node->otherwise
+                           : always_exits(node->otherwise) ? node->body
+                                                           : NULL;
+        while (other && nodes->len > k + 1)
+            g_ptr_array_add(other, g_ptr_array_steal_index(nodes, k + 1));
+        if (k + 1 == nodes->len) {
+            exits_to_branches(node->body, label);
+            exits_to_branches(node->otherwise, label);
+        }
+    }
+}
+
+void lower_scope(Lowering *lowering, int label, GPtrArray *nodes, GPtrArray *out)
+{
+    exits_to_branches(nodes, label);
+    if (nodes_any(nodes, is_exit, &label)) {
+        Node *scope = lower_add(lowering, NODE_SCOPE, out);
+        scope->label = label;
+        out = scope->body;
+    }
+    list_append(out, nodes);
+}
+
+static void lower_variable(Lowering *lowering, Variable *variable, GPtrArray *out)
+{
+    if (variable->storage == STORAGE_GLOBAL) {
+        nest_refuse(lowering->nest, lowering->place, "declare it outside the function",
+                    "it declares the external variable '%s'", variable->name);
+        return;
+    }
+    bool is_table = variable->is_const && variable->initializer && !variable->type->holds_pointer;
+    if ((variable->storage == STORAGE_STATIC_LOCAL && !is_table) || variable->has_cleanup) {
+        nest_refuse(lowering->nest, variable->place, "pass it in as an argument",
+                    "'%s' keeps state from one iteration to the next", variable->name);
+        return;
+    }
+    Expr *local = lower_declare(lowering, variable->name, variable->type, out);
+    g_hash_table_insert(lowering->frame->values, variable, local);
+    if (variable->initializer)
+        lower_assign(lowering, local, lower_expr(lowering, variable->initializer, out), out);
+}
+
+static void lower_if(Lowering *lowering, Stmt *stmt, GPtrArray *out)
+{
+    Expr *condition = lower_condition(lowering, stmt->expr, out);
+    if (condition->kind == EXPR_INTEGER) {
+        lower_stmt(lowering, condition->value ? stmt->body : stmt->otherwise, out);
+        return;
+    }
+    Node *node = lower_add(lowering, NODE_IF, out);
+    node->value = condition;
+    lower_stmt(lowering, stmt->body, node->body);
+    lower_stmt(lowering, stmt->otherwise, node->otherwise);
+}
+
+static Expr *matches(Lowering *lowering, Expr *selector, const Stmt *label, GPtrArray *out)
+{
+    Expr *value = make_cast(lowering->unit, selector->type, lower_expr(lowering, label->expr, out));
+    return expr_binary(lowering->unit, type_int(lowering->unit), OP_EQUAL, selector, value);
+}
+
+static Expr *matches_no_case(Lowering *lowering, Expr *selector, const Stmt *block, GPtrArray *out)
+{
+    Expr *none = expr_integer(lowering->unit, type_int(lowering->unit), 1);
+    FOR_EACH (Stmt, child, block->children)
+        for (const Stmt *label = child; label->kind == STMT_CASE; label = label->body)
+            if (label->expr)
+                none = make_and(lowering->unit, none,
+                                make_not(lowering->unit, matches(lowering, selector, label, out)));
+    return none;
+}
+
+// Each run of statements gets the condition that its own labels match or that control falls in.
+static void lower_cases(Lowering *lowering, Expr *selector, const Stmt *block, GPtrArray *out)
+{
+    Node *run = NULL;
+    FOR_EACH (Stmt, child, block->children) {
+        Stmt *stmt = child;
+        for (; stmt->kind == STMT_CASE; stmt = stmt->body) {
+            Expr *entered = stmt->expr ? matches(lowering, selector, stmt, out)
+                                       : matches_no_case(lowering, selector, block, out);
+            if (run && !always_exits(run->body))
+                entered = expr_binary(lowering->unit, entered->type, OP_OR, run->value, entered);
+            run = lower_add(lowering, NODE_IF, out);
+            run->value = entered;
+        }
+        lower_stmt(lowering, stmt, run ? run->body : unit_list(lowering->unit));
+    }
+}
+
+static void lower_switch(Lowering *lowering, Stmt *stmt, GPtrArray *out)
+{
+    if (stmt->body->kind != STMT_BLOCK) {
+        nest_refuse(lowering->nest, stmt->place, NULL, "a switch has no braces");
+        return;
+    }
+    Expr *selector =
+        lower_temporary(lowering, "selector", lower_expr(lowering, stmt->expr, out), out);
+    Frame *frame = lowering->frame;
+    int outer = frame->break_label;
+    frame->break_label = ++lowering->nest->labels;
+    GPtrArray *cases = unit_list(lowering->unit);
+    lower_cases(lowering, selector, stmt->body, cases);
+    lower_scope(lowering, frame->break_label, cases, out);
+    frame->break_label = outer;
+}
+
+static void lower_jump(Lowering *lowering, const char *keyword, int label, GPtrArray *out)
+{
+    if (label)
+        lower_exit(lowering, label, out);
+    else
+        nest_refuse(lowering->nest, lowering->place, "test for it in a loop of its own",
+                    "a %s leaves it early", keyword);
+}
+
+static void lower_return(Lowering *lowering, Stmt *stmt, GPtrArray *out)
+{
+    Variable *result = lowering->frame->result;
+    Expr *value = stmt->expr ? lower_expr(lowering, stmt->expr, out) : NULL;
+    if (result && value)
+        lower_assign(lowering, expr_variable(lowering->unit, result),
+                     make_cast(lowering->unit, result->type, value), out);
+    lower_jump(lowering, "return", lowering->frame->return_label, out);
+}
+
+static void lower_by_kind(Lowering *lowering, Stmt *stmt, GPtrArray *out)
+{
+    switch (stmt->kind) {
+    case STMT_EMPTY:
+        break;
+    case STMT_EXPR:
+        lower_effects(lowering, stmt->expr, out);
+        break;
+    case STMT_DECLARE:
+        if (stmt->expr)
+            nest_refuse(lowering->nest, stmt->place, "declare it before the loop",
+                        "it declares a variable-length array");
+        FOR_EACH (Variable, variable, stmt->variables)
+            lower_variable(lowering, variable, out);
+        break;
+    case STMT_BLOCK:
+        FOR_EACH (Stmt, child, stmt->children)
+            lower_stmt(lowering, child, out);
+        break;
+    case STMT_IF:
+        lower_if(lowering, stmt, out);
+        break;
+    case STMT_FOR:
+    case STMT_WHILE:
+    case STMT_DO:
+        lower_loop(lowering, stmt, out);
+        break;
+    case STMT_SWITCH:
+        lower_switch(lowering, stmt, out);
+        break;
+    case STMT_BREAK:
+        lower_jump(lowering, "break", lowering->frame->break_label, out);
+        break;
+    case STMT_CONTINUE:
+        lower_jump(lowering, "continue", lowering->frame->continue_label, out);
+        break;
+    case STMT_RETURN:
+        lower_return(lowering, stmt, out);
+        break;
+    case STMT_OPAQUE:
+        nest_refuse(lowering->nest, stmt->place, NULL, "it holds assembly or another extension");
+        break;
+    default:
+        nest_refuse(lowering->nest, stmt->place, "use break or continue",
+                    "it holds a goto or a label");
+    }
+}
+
+void lower_stmt(Lowering *lowering, Stmt *stmt, GPtrArray *out)
+{
+    if (!stmt || lowering->nest->obstacle.cause)
+        return;
+    Place outer = lowering->place;
+    lowering->place = stmt->place;
+    lower_by_kind(lowering, stmt, out);
+    lowering->place = outer;
+}
+
+static bool refuse_label(Stmt *stmt, void *data)
+{
+    Nest *nest = data;
+    const Stmt *outer = stmt;
+    while (stmt->kind == STMT_CASE && outer != nest->stmt && outer->kind != STMT_SWITCH)
+        outer = outer->parent;
+    if (stmt->kind == STMT_LABEL || (stmt->kind == STMT_CASE && outer->kind != STMT_SWITCH))
+        nest_refuse(nest, stmt->place, "use break or continue", "it holds a label");
+    return true;
+}
+
+void lower_nest(Nest *nest)
+{
+    g_autoptr(GHashTable) values = g_hash_table_new(NULL, NULL);
+    Frame frame = {.values = values};
+    Lowering lowering = {nest, nest->unit, &frame, nest->stmt->place, MOST_NODES, 0, NULL};
+    lower_stmt(&lowering, nest->stmt, nest->body);
+    // Lowering skips branches that cannot be taken, but a jump could still enter them.
+    walk_stmt(nest->stmt, &(Visitor){.stmt = refuse_label, .data = nest});
+}

@@ -1,0 +1,17 @@
+parallelizer_sources += files(
+    'arithmetic.c',
+    'capture.c',
+    'environment.c',
+    'flow.c',
+    'library.c',
+    'liveness.c',
+    'lower_expr.c',
+    'lower_loop.c',
+    'lower_stmt.c',
+    'nest.c',
+    'propagate.c',
+    'search.c',
+    'text.c',
+    'tree.c',
+    'validate.c',
+)

@@ -1,0 +1,8 @@
+// Forward substitution, so that subscripts, bounds and conditions name only loop counters and
+// values from outside the nest wherever they can.
+#pragma once
+
+#include "nest/tree.h"
+
+// Replaces variables in nest->body by the expressions that they are known to hold.
+void propagate(Nest *nest);

@@ -1,0 +1,123 @@
+// A nest in normal form, which is all that analysis, scheduling and emission see. Calls are
+// inlined, expressions have no side effects, and every counted loop rises in steps of one.
+// Expressions are shared and never changed; nodes belong to one tree.
+#pragma once
+
+#include "ir/ir.h"
+
+typedef enum {
+    NODE_ASSIGN,  // target = value
+    NODE_DECLARE, // target starts a new life, with no value
+    NODE_IF,      // if (value) body else otherwise
+    NODE_LOOP,    // body, for begin <= counter < end
+    NODE_REPEAT,  // body, until an exit leaves it
+    NODE_SCOPE,   // body, which an exit with the same label leaves
+    NODE_EXIT,
+    NODE_CALL // value, for its effect; only kernels make these
+} NodeKind;
+
+// How a loop is written out.
+typedef enum {
+    LOOP_PLAIN,
+    LOOP_VECTOR,      // innermost, and its iterations touch independent memory
+    LOOP_LANES,       // a strip of `width` iterations runs its body in lockstep, as vectors
+    LOOP_INTERLEAVED, // a few iterations run in lockstep, to hide each other's latency
+    LOOP_WAVEFRONT,   // the same, with each `skew` iterations of the inner loop behind the last
+    LOOP_LOCKSTEP,    // inside one of the last three: the strip goes through it together
+    LOOP_UNROLLED,
+    LOOP_PRODUCT // the outermost of three that make a matrix product
+} LoopStyle;
+
+enum { NO_AXIS = -1 };
+
+typedef struct Node {
+    NodeKind kind;
+    Place place;
+    Expr *target, *value;
+    GPtrArray *body, *otherwise; // Node
+    int label;
+
+    Variable *counter;
+    Expr *begin, *end;
+    Expr *premise; // if not NULL, the loop matches the source only where this holds
+    Stmt *source;
+    int axis; // of the kernel, whose block bounds the loop
+    LoopStyle style;
+    int width, skew;
+    int stride;    // kernels may step by more than one; 0 means 1
+    bool is_piece; // of a loop whose range was split
+} Node;
+
+// A value that the nest takes from, or leaves in, the program around it.
+typedef struct {
+    Variable *variable;
+    Expr *origin;       // in terms of the program's variables and of earlier captures
+    bool is_output;     // written by the nest, and perhaps read after it
+    GPtrArray *lengths; // Expr: of the arrays that a pointer leads to, outermost first
+} Capture;
+
+// Why a statement stays serial.
+typedef struct {
+    Place place;
+    const char *cause;  // NULL while there is none
+    const char *advice; // or NULL
+} Obstacle;
+
+typedef struct {
+    Unit *unit;
+    Function *function;
+    Stmt *stmt;
+    // The prologue and the epilogue assign only variables, and run on the host.
+    GPtrArray *prologue, *body, *epilogue; // Node
+    GPtrArray *captures;                   // Capture
+    GPtrArray *variables;                  // Variable: all that the nest has made
+    GPtrArray *names;                      // char: those in use, once the nest is complete
+    const GPtrArray
+        *uncounted; // Stmt: loops whose counters may wrap, which lowering leaves as they are
+    int labels;
+    bool calls_library; // a function that may set errno
+    Obstacle obstacle;
+} Nest;
+
+// Records the first obstacle. Returns false, for the caller to pass on.
+bool nest_refuse(Nest *nest, Place place, const char *advice, const char *format, ...)
+    G_GNUC_PRINTF(4, 5);
+// Once the nest is complete, the name is changed as needed to be unique.
+Variable *nest_variable(Nest *nest, const char *name, const Type *type);
+const char *nest_unique_name(Nest *nest, const char *name);
+bool nest_owns(const Nest *nest, const Variable *variable);
+Capture *nest_capture_of(const Nest *nest, const Variable *variable);
+
+// ---- Nodes ----
+
+Node *node_new(Unit *unit, NodeKind kind, Place place);
+Node *node_assign(Unit *unit, Place place, Expr *target, Expr *value);
+// A deep copy.
+Node *node_copy(Unit *unit, const Node *node);
+GPtrArray *nodes_copy(Unit *unit, const GPtrArray *nodes);
+// A copy of the node's header around another body.
+Node *node_with_body(Unit *unit, const Node *node, GPtrArray *body);
+
+// Every node at any depth, parents first.
+GPtrArray *nodes_flatten(Unit *unit, const GPtrArray *nodes);
+// Whether the test holds for a node at any depth.
+bool nodes_any(const GPtrArray *nodes, bool (*test)(const Node *node, const void *data),
+               const void *data);
+// The loop that is all of this one's body, or NULL.
+Node *node_inner_loop(const Node *loop);
+// Whether an exit inside the nodes leaves them.
+bool nodes_escape(const GPtrArray *nodes);
+// Whether there is a loop or a repeat at any depth, apart from those short enough to unroll.
+bool nodes_have_loop(const GPtrArray *nodes);
+bool is_short_loop(const Node *node);
+// The constant number of iterations, or -1.
+int64_t loop_trip_count(const Node *loop);
+
+// ---- Lists ----
+
+GPtrArray *list_of(Unit *unit, void *item);
+bool list_has(const GPtrArray *list, const void *item);
+void list_add_once(GPtrArray *list, void *item);
+void list_append(GPtrArray *list, const GPtrArray *items);
+// Makes the list hold just these items.
+void list_replace(GPtrArray *list, const GPtrArray *items);
