@@ -1,0 +1,462 @@
+#include "analysis/affine.h"
+
+#include "nest/algebra.h"
+#include "nest/capture.h"
+#include "nest/flow.h"
+#include "nest/library.h"
+
+// A remainder is split into its laps only for a modulus at least this large.
+enum { LEAST_SPLIT_MODULUS = 8, LAPS = 3, MOST_PIECES = 16 };
+// Parameters stay far enough from the ends of long that bounds can be computed from them.
+static const int64_t LARGEST_PARAMETER = (int64_t)1 << 56;
+
+Analysis *analysis_new(Nest *nest, isl_ctx *isl)
+{
+    Analysis *analysis = g_new(Analysis, 1);
+    isl_space *space = isl_space_params_alloc(isl, 0);
+    *analysis = (Analysis){.nest = nest,
+                           .isl = isl,
+                           .parameters = unit_list(nest->unit),
+                           .context = isl_set_universe(isl_space_copy(space)),
+                           .checks = unit_list(nest->unit),
+                           .arrays = unit_list(nest->unit)};
+    analysis->violations = isl_set_empty(space);
+    return analysis;
+}
+
+void analysis_free(Analysis *analysis)
+{
+    isl_set_free(analysis->context);
+    isl_set_free(analysis->violations);
+    g_free(analysis);
+}
+
+void analysis_forbid(Analysis *analysis, isl_set *points)
+{
+    isl_set *values = isl_set_remove_divs(isl_set_params(points));
+    g_autoptr(isl_set) possible =
+        isl_set_intersect(isl_set_copy(values), isl_set_copy(analysis->context));
+    if (set_is_empty(possible))
+        isl_set_free(values);
+    else
+        analysis->violations = isl_set_coalesce(isl_set_union(analysis->violations, values));
+}
+
+bool analysis_allows(const Analysis *analysis, isl_set *points)
+{
+    g_autoptr(isl_set) possible =
+        isl_set_intersect(isl_set_params(isl_set_copy(points)), isl_set_copy(analysis->context));
+    return isl_set_is_subset(possible, analysis->violations) != isl_bool_true;
+}
+
+isl_pw_aff *affine_constant(isl_set *domain, int64_t value)
+{
+    return isl_pw_aff_val_on_domain(isl_set_universe(isl_set_get_space(domain)),
+                                    isl_val_int_from_si(isl_set_get_ctx(domain), value));
+}
+
+isl_pw_aff *affine_dimension(isl_set *domain, int dimension)
+{
+    return isl_pw_aff_var_on_domain(isl_local_space_from_space(isl_set_get_space(domain)),
+                                    isl_dim_set, (unsigned)dimension);
+}
+
+static bool is_unknown_at_launch(const Expr *expr, const void *data)
+{
+    const Nest *nest = data;
+    if (expr->kind == EXPR_VARIABLE)
+        return !is_shared_constant(expr->variable) && !nest_capture_of(nest, expr->variable) &&
+               !nodes_write(nest->prologue, expr->variable);
+    return expr->kind == EXPR_INDEX || (expr->kind == EXPR_CALL && !is_cheap_call(expr));
+}
+
+bool is_parameter(const Analysis *analysis, const Expr *expr)
+{
+    return type_is_integer(expr->type) && !expr_any(expr, is_unknown_at_launch, analysis->nest) &&
+           is_invariant(expr, analysis->nest->body);
+}
+
+// The launch computes parameters that the loop might never reach, so no division may trap.
+static void check_divisors(Analysis *analysis, const Expr *expr)
+{
+    for (int k = 0; k < expr->operand_count; k++)
+        check_divisors(analysis, expr->operands[k]);
+    if (expr->kind != EXPR_BINARY || (expr->op != OP_DIVIDE && expr->op != OP_REMAINDER) ||
+        !type_is_integer(expr->type) || expr->operands[1]->kind == EXPR_INTEGER)
+        return;
+    Unit *unit = analysis->nest->unit;
+    analysis_check(analysis,
+                   make_comparison(unit, OP_GREATER, expr->operands[1], make_long(unit, 0)));
+}
+
+void analysis_check(Analysis *analysis, Expr *condition)
+{
+    check_divisors(analysis, condition);
+    if ((condition->kind != EXPR_INTEGER || !condition->value) &&
+        find_equal(analysis->checks, condition) < 0)
+        g_ptr_array_add(analysis->checks, condition);
+}
+
+static isl_set *outside(isl_set *domain, isl_pw_aff *value, int64_t low, int64_t high)
+{
+    isl_set *below = isl_pw_aff_lt_set(isl_pw_aff_copy(value), affine_constant(domain, low));
+    isl_set *above = isl_pw_aff_gt_set(isl_pw_aff_copy(value), affine_constant(domain, high));
+    return isl_set_intersect(isl_set_union(below, above), isl_set_copy(domain));
+}
+
+static isl_pw_aff *parameter_on(isl_set *domain, const Parameter *parameter)
+{
+    return isl_pw_aff_param_on_domain_id(
+        isl_set_universe(isl_set_get_space(domain)),
+        isl_id_alloc(isl_set_get_ctx(domain), parameter->name, NULL));
+}
+
+static void bound_parameter(Analysis *analysis, const Parameter *parameter)
+{
+    Unit *unit = analysis->nest->unit;
+    const Type *type = parameter->value->type;
+    if (type->size == 8) {
+        Expr *size =
+            make_comparison(unit, OP_LESS, parameter->value, make_long(unit, LARGEST_PARAMETER));
+        Expr *sign = make_comparison(unit, OP_GREATER, parameter->value,
+                                     make_long(unit, -LARGEST_PARAMETER));
+        analysis_check(analysis, make_and(unit, sign, size));
+        return;
+    }
+    g_autoptr(isl_set) all = isl_set_universe(isl_space_set_alloc(analysis->isl, 0, 0));
+    g_autoptr(isl_pw_aff) value = parameter_on(all, parameter);
+    analysis->context = isl_set_subtract(
+        analysis->context,
+        isl_set_params(outside(all, value, type_lowest(type), type_highest(type))));
+}
+
+static const Parameter *parameter_for(Analysis *analysis, Expr *value)
+{
+    FOR_EACH (Parameter, known, analysis->parameters)
+        if (expr_equal(known->value, value))
+            return known;
+    Unit *unit = analysis->nest->unit;
+    const char *stem = value->kind == EXPR_VARIABLE ? value->variable->name : "term";
+    Parameter *parameter = unit_allocate(unit, sizeof *parameter);
+    *parameter =
+        (Parameter){value, nest_unique_name(analysis->nest, unit_format(unit, "%s_", stem))};
+    g_ptr_array_add(analysis->parameters, parameter);
+    check_divisors(analysis, value);
+    bound_parameter(analysis, parameter);
+    return parameter;
+}
+
+typedef struct {
+    Analysis *analysis;
+    const GPtrArray *loops;
+    isl_set *domain;
+    isl_set **wrapped; // gets the iterations in which C and isl differ
+} Conversion;
+
+// A value that is congruent to C's modulo the size of its type, and equal to it if that is signed.
+static isl_pw_aff *congruent(const Conversion *conversion, Expr *expr);
+static isl_set *holds(const Conversion *conversion, Expr *condition);
+
+static void note_wrapped(const Conversion *conversion, isl_set *iterations)
+{
+    *conversion->wrapped = isl_set_union(*conversion->wrapped, iterations);
+}
+
+static isl_pw_aff *within_type(const Conversion *conversion, isl_pw_aff *value, const Type *type)
+{
+    if (value && type->size < 8)
+        note_wrapped(conversion,
+                     outside(conversion->domain, value, type_lowest(type), type_highest(type)));
+    else if (value && type->kind == TYPE_UNSIGNED)
+        note_wrapped(conversion, isl_set_subtract(isl_set_copy(conversion->domain),
+                                                  isl_pw_aff_nonneg_set(isl_pw_aff_copy(value))));
+    return value;
+}
+
+static isl_pw_aff *exact(const Conversion *conversion, Expr *expr)
+{
+    isl_pw_aff *value = congruent(conversion, expr);
+    return expr->type->kind == TYPE_UNSIGNED ? within_type(conversion, value, expr->type) : value;
+}
+
+static isl_pw_aff *convert_cast(const Conversion *conversion, Expr *cast)
+{
+    Expr *operand = cast->operands[0];
+    if (!type_is_integer(operand->type) || cast->type->kind == TYPE_BOOL)
+        return NULL;
+    bool widens = cast->type->size > operand->type->size;
+    isl_pw_aff *value = widens ? exact(conversion, operand) : congruent(conversion, operand);
+    return cast->type->kind == TYPE_SIGNED && !widens ? within_type(conversion, value, cast->type)
+                                                      : value;
+}
+
+static bool is_fixed(isl_pw_aff *value)
+{
+    return isl_pw_aff_n_piece(value) == 1 && isl_pw_aff_is_cst(value) == isl_bool_true;
+}
+
+// Periodic subscripts stay within a few laps, each of which is affine whatever the modulus is.
+static isl_pw_aff *remainder_by_laps(const Conversion *conversion, isl_pw_aff *dividend,
+                                     isl_pw_aff *modulus)
+{
+    isl_pw_aff *result = NULL;
+    g_autoptr(isl_pw_aff) rest = isl_pw_aff_copy(dividend);
+    for (int lap = 0; lap < LAPS; lap++) {
+        isl_set *here =
+            isl_set_intersect(isl_pw_aff_nonneg_set(isl_pw_aff_copy(rest)),
+                              isl_pw_aff_lt_set(isl_pw_aff_copy(rest), isl_pw_aff_copy(modulus)));
+        isl_pw_aff *piece = isl_pw_aff_intersect_domain(isl_pw_aff_copy(rest), here);
+        result = result ? isl_pw_aff_union_add(result, piece) : piece;
+        rest = isl_pw_aff_sub(rest, isl_pw_aff_copy(modulus));
+    }
+    g_autoptr(isl_set) beyond = isl_set_subtract(isl_set_copy(conversion->domain),
+                                                 isl_pw_aff_domain(isl_pw_aff_copy(result)));
+    g_autoptr(isl_set) small = isl_pw_aff_lt_set(
+        isl_pw_aff_copy(modulus), affine_constant(conversion->domain, LEAST_SPLIT_MODULUS));
+    if (!set_is_subset(beyond, small))
+        return isl_pw_aff_free(result);
+    note_wrapped(conversion, isl_set_copy(beyond));
+    return result;
+}
+
+static isl_pw_aff *convert_division(const Conversion *conversion, Expr *expr)
+{
+    g_autoptr(isl_pw_aff) left = exact(conversion, expr->operands[0]);
+    g_autoptr(isl_pw_aff) right = left ? exact(conversion, expr->operands[1]) : NULL;
+    const Expr *divisor = expr->operands[1];
+    bool is_constant = divisor->kind == EXPR_INTEGER;
+    if (!right || (is_constant && divisor->value <= 0))
+        return NULL;
+    if (expr->op == OP_DIVIDE)
+        return is_constant ? isl_pw_aff_tdiv_q(isl_pw_aff_copy(left), isl_pw_aff_copy(right))
+                           : NULL;
+    isl_pw_aff *laps = !is_constant || divisor->value >= LEAST_SPLIT_MODULUS
+                           ? remainder_by_laps(conversion, left, right)
+                           : NULL;
+    return laps || !is_constant ? laps
+                                : isl_pw_aff_tdiv_r(isl_pw_aff_copy(left), isl_pw_aff_copy(right));
+}
+
+static bool is_mask(const Expr *expr)
+{
+    return expr->kind == EXPR_INTEGER && expr->value > 0 && expr->value < INT32_MAX &&
+           !(expr->value & (expr->value + 1));
+}
+
+static isl_pw_aff *convert_bits(const Conversion *conversion, Expr *expr)
+{
+    const Expr *right = expr->operands[1];
+    bool is_shift = right->kind == EXPR_INTEGER && right->value >= 0 && right->value < 31;
+    if (expr->op == OP_BIT_AND ? !is_mask(right) : !is_shift)
+        return NULL;
+    isl_pw_aff *left =
+        (expr->op == OP_SHIFT_RIGHT ? exact : congruent)(conversion, expr->operands[0]);
+    if (!left)
+        return NULL;
+    isl_val *power = isl_val_int_from_si(
+        conversion->analysis->isl, expr->op == OP_BIT_AND ? right->value + 1 : 1L << right->value);
+    if (expr->op == OP_BIT_AND)
+        return isl_pw_aff_mod_val(left, power);
+    return expr->op == OP_SHIFT_LEFT ? isl_pw_aff_scale_val(left, power)
+                                     : isl_pw_aff_floor(isl_pw_aff_scale_down_val(left, power));
+}
+
+static isl_pw_aff *convert_ring(const Conversion *conversion, Expr *expr)
+{
+    g_autoptr(isl_pw_aff) left = congruent(conversion, expr->operands[0]);
+    g_autoptr(isl_pw_aff) right = left ? congruent(conversion, expr->operands[1]) : NULL;
+    if (!right || (expr->op == OP_MULTIPLY && !is_fixed(left) && !is_fixed(right)))
+        return NULL;
+    return (expr->op == OP_ADD ? isl_pw_aff_add
+            : expr->op == OP_SUBTRACT
+                ? isl_pw_aff_sub
+                : isl_pw_aff_mul)(g_steal_pointer(&left), g_steal_pointer(&right));
+}
+
+static isl_pw_aff *convert_truth(const Conversion *conversion, Expr *condition)
+{
+    isl_set *set = holds(conversion, condition);
+    return set ? isl_set_indicator_function(set) : NULL;
+}
+
+static isl_pw_aff *convert_binary(const Conversion *conversion, Expr *expr)
+{
+    switch (expr->op) {
+    case OP_ADD:
+    case OP_SUBTRACT:
+    case OP_MULTIPLY:
+        return convert_ring(conversion, expr);
+    case OP_DIVIDE:
+    case OP_REMAINDER:
+        return convert_division(conversion, expr);
+    case OP_SHIFT_LEFT:
+    case OP_SHIFT_RIGHT:
+    case OP_BIT_AND:
+        return convert_bits(conversion, expr);
+    default:
+        return is_comparison(expr) || expr->op == OP_AND || expr->op == OP_OR
+                   ? convert_truth(conversion, expr)
+                   : NULL;
+    }
+}
+
+// The arm's value in the iterations that take it, which are consumed.
+static isl_pw_aff *convert_arm(const Conversion *conversion, Expr *arm, isl_set *taken)
+{
+    g_autoptr(isl_set) domain =
+        isl_set_intersect(isl_set_copy(taken), isl_set_copy(conversion->domain));
+    Conversion narrowed = *conversion;
+    narrowed.domain = domain;
+    return isl_pw_aff_intersect_domain(congruent(&narrowed, arm), taken);
+}
+
+static isl_pw_aff *convert_choice(const Conversion *conversion, Expr *expr)
+{
+    isl_set *set = holds(conversion, expr->operands[0]);
+    if (!set)
+        return NULL;
+    isl_pw_aff *if_true = convert_arm(conversion, expr->operands[1], isl_set_copy(set));
+    return isl_pw_aff_union_add(
+        if_true, convert_arm(conversion, expr->operands[2], isl_set_complement(set)));
+}
+
+static isl_pw_aff *convert_counter(const Conversion *conversion, const Variable *variable)
+{
+    for (guint k = 0; k < conversion->loops->len; k++)
+        if (((Node *)conversion->loops->pdata[k])->counter == variable)
+            return affine_dimension(conversion->domain, (int)k);
+    return NULL;
+}
+
+static isl_pw_aff *convert_by_kind(const Conversion *conversion, Expr *expr)
+{
+    switch (expr->kind) {
+    case EXPR_INTEGER: {
+        // A large unsigned constant is most often a small negative one, converted.
+        bool is_negative = expr->type->size == 4 && expr->value > UINT32_MAX - INT16_MAX;
+        return affine_constant(conversion->domain,
+                               is_negative ? (int32_t)expr->value : expr->value);
+    }
+    case EXPR_VARIABLE:
+        return convert_counter(conversion, expr->variable);
+    case EXPR_CAST:
+        return convert_cast(conversion, expr);
+    case EXPR_BINARY:
+        return convert_binary(conversion, expr);
+    case EXPR_CONDITIONAL:
+        return convert_choice(conversion, expr);
+    case EXPR_UNARY:
+        if (expr->op == OP_NOT)
+            return convert_truth(conversion, expr);
+        return expr->op == OP_NEGATE ? isl_pw_aff_neg(congruent(conversion, expr->operands[0]))
+                                     : NULL;
+    default:
+        return NULL;
+    }
+}
+
+static isl_pw_aff *congruent(const Conversion *conversion, Expr *expr)
+{
+    if (!type_is_integer(expr->type))
+        return NULL;
+    isl_pw_aff *value = convert_by_kind(conversion, expr);
+    if (value && isl_pw_aff_n_piece(value) > 1)
+        value = isl_pw_aff_coalesce(isl_pw_aff_gist(value, isl_set_copy(conversion->domain)));
+    if (value && isl_pw_aff_n_piece(value) > MOST_PIECES)
+        value = isl_pw_aff_free(value);
+    if (!value && is_parameter(conversion->analysis, expr))
+        return parameter_on(conversion->domain, parameter_for(conversion->analysis, expr));
+    return value;
+}
+
+static isl_set *compare(const Conversion *conversion, Expr *expr)
+{
+    static isl_set *(*const relations[])(isl_pw_aff *, isl_pw_aff *) = {
+        [OP_LESS] = isl_pw_aff_lt_set,    [OP_LESS_EQUAL] = isl_pw_aff_le_set,
+        [OP_GREATER] = isl_pw_aff_gt_set, [OP_GREATER_EQUAL] = isl_pw_aff_ge_set,
+        [OP_EQUAL] = isl_pw_aff_eq_set,   [OP_NOT_EQUAL] = isl_pw_aff_ne_set};
+    isl_pw_aff *left = exact(conversion, expr->operands[0]);
+    return left ? relations[expr->op](left, exact(conversion, expr->operands[1])) : NULL;
+}
+
+static bool is_logic(const Expr *expr)
+{
+    return expr->kind == EXPR_BINARY && (expr->op == OP_AND || expr->op == OP_OR);
+}
+
+static bool is_negation(const Expr *expr)
+{
+    return expr->kind == EXPR_UNARY && expr->op == OP_NOT;
+}
+
+static isl_set *holds(const Conversion *conversion, Expr *condition)
+{
+    if (is_comparison(condition))
+        return compare(conversion, condition);
+    if (is_negation(condition))
+        return isl_set_complement(holds(conversion, condition->operands[0]));
+    if (!is_logic(condition))
+        return isl_pw_aff_non_zero_set(exact(conversion, condition));
+    isl_set *left = holds(conversion, condition->operands[0]);
+    return (condition->op == OP_AND ? isl_set_intersect : isl_set_union)(
+        left, holds(conversion, condition->operands[1]));
+}
+
+static isl_pw_aff *convert_assuming(Analysis *analysis, const Position *position, Expr *expr,
+                                    bool may_wrap)
+{
+    g_autoptr(isl_set) wrapped = isl_set_empty(isl_set_get_space(position->domain));
+    Conversion conversion = {analysis, position->loops, position->domain, &wrapped};
+    isl_pw_aff *value = (may_wrap ? congruent : exact)(&conversion, expr);
+    if (!value || set_is_empty(wrapped))
+        return value;
+    g_autoptr(isl_set) safe = isl_set_subtract(isl_set_params(isl_set_copy(position->domain)),
+                                               isl_set_params(isl_set_copy(wrapped)));
+    if (!analysis_allows(analysis, safe))
+        return isl_pw_aff_free(value);
+    analysis_forbid(analysis, g_steal_pointer(&wrapped));
+    return value;
+}
+
+isl_pw_aff *affine_value(Analysis *analysis, const Position *position, Expr *expr)
+{
+    return convert_assuming(analysis, position, expr, false);
+}
+
+isl_pw_aff *affine_subscript(Analysis *analysis, const Position *position, Expr *expr)
+{
+    return convert_assuming(analysis, position, expr, expr->type->size == 8);
+}
+
+// Where C and isl differ, the condition may go either way.
+static isl_set *atomic_condition(Analysis *analysis, const Position *position, Expr *condition,
+                                 bool truth, bool *is_exact)
+{
+    g_autoptr(isl_set) wrapped = isl_set_empty(isl_set_get_space(position->domain));
+    isl_set *set =
+        holds(&(Conversion){analysis, position->loops, position->domain, &wrapped}, condition);
+    if (!set && is_parameter(analysis, condition))
+        set = isl_pw_aff_non_zero_set(
+            parameter_on(position->domain, parameter_for(analysis, condition)));
+    g_autoptr(isl_set) possible =
+        isl_set_intersect_params(isl_set_copy(wrapped), isl_set_copy(analysis->context));
+    bool may_wrap = !set_is_empty(possible);
+    *is_exact &= set && !may_wrap;
+    if (!set)
+        return isl_set_copy(position->domain);
+    set = (truth ? isl_set_intersect : isl_set_subtract)(isl_set_copy(position->domain), set);
+    return may_wrap ? isl_set_union(set, g_steal_pointer(&wrapped)) : set;
+}
+
+isl_set *affine_condition(Analysis *analysis, const Position *position, Expr *condition, bool truth,
+                          bool *is_exact)
+{
+    if (is_negation(condition))
+        return affine_condition(analysis, position, condition->operands[0], !truth, is_exact);
+    if (!is_logic(condition))
+        return atomic_condition(analysis, position, condition, truth, is_exact);
+    isl_set *left = affine_condition(analysis, position, condition->operands[0], truth, is_exact);
+    isl_set *right = affine_condition(analysis, position, condition->operands[1], truth, is_exact);
+    return isl_set_coalesce(
+        ((condition->op == OP_AND) == truth ? isl_set_intersect : isl_set_union)(left, right));
+}

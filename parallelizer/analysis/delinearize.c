@@ -1,0 +1,269 @@
+#include "analysis/delinearize.h"
+
+#include "nest/algebra.h"
+
+// Smaller constant factors, as in a[3 * i + c], are strides within a row.
+enum { SHORTEST_CONSTANT_ROW = 8, MOST_TERMS = 64, SAMPLE_LENGTH = 1 << 10 };
+
+// coefficient * factors * varying
+typedef struct {
+    int64_t coefficient;
+    GPtrArray *factors; // Expr: parameters
+    Expr *varying;      // or NULL
+} Term;
+
+typedef struct {
+    const Analysis *analysis;
+    Unit *unit;
+    GPtrArray *terms;
+    bool is_narrow;
+} Expansion;
+
+static Term *term_copy(Unit *unit, const Term *term)
+{
+    Term *copy = unit_allocate(unit, sizeof *copy);
+    *copy = (Term){term->coefficient, unit_list(unit), term->varying};
+    list_append(copy->factors, term->factors);
+    return copy;
+}
+
+static bool is_product(const Expr *expr)
+{
+    return expr->kind == EXPR_BINARY && expr->op == OP_MULTIPLY;
+}
+
+static bool is_small_constant(const Expr *expr, const Term *term)
+{
+    return expr->kind == EXPR_INTEGER && expr->value > -INT32_MAX && expr->value < INT32_MAX &&
+           ABS(term->coefficient) < INT32_MAX;
+}
+
+static bool wraps(const Expr *expr, G_GNUC_UNUSED const void *data)
+{
+    bool is_operation =
+        expr->kind == EXPR_BINARY || expr->kind == EXPR_UNARY || expr->kind == EXPR_CAST;
+    return is_operation && type_is_integer(expr->type) && expr->type->size < 8 &&
+           (expr->type->kind == TYPE_UNSIGNED ||
+            (expr->kind == EXPR_CAST && !type_contains(expr->type, expr->operands[0]->type)));
+}
+
+// Whether the cast commutes with the sum around it, as far as the sum's own width can tell.
+static bool is_transparent(const Expr *expr)
+{
+    if (expr->kind != EXPR_CAST || !type_is_integer(expr->operands[0]->type) ||
+        expr->type->size < 4)
+        return false;
+    return expr->type->size <= expr->operands[0]->type->size ||
+           !expr_any(expr->operands[0], wraps, NULL);
+}
+
+static void multiply(Term *term, Expr *factor)
+{
+    while (is_transparent(factor) && !wraps(factor, NULL))
+        factor = factor->operands[0];
+    if (is_small_constant(factor, term)) {
+        term->coefficient *= factor->value;
+    } else if (is_product(factor) && !wraps(factor, NULL)) {
+        multiply(term, factor->operands[0]);
+        multiply(term, factor->operands[1]);
+    } else {
+        g_ptr_array_add(term->factors, factor);
+    }
+}
+
+// Which operand of a product to keep whole, as a factor of the other's terms, or -1.
+static int factor_side(const Analysis *analysis, const Expr *product)
+{
+    if (product->operands[0]->kind == EXPR_INTEGER)
+        return 0;
+    return is_parameter(analysis, product->operands[1])   ? 1
+           : is_parameter(analysis, product->operands[0]) ? 0
+                                                          : -1;
+}
+
+// Adds the terms of scale * expr.
+static void expand(Expansion *expansion, Expr *expr, const Term *scale)
+{
+    Term *term = term_copy(expansion->unit, scale);
+    bool is_sum = expr->kind == EXPR_BINARY && (expr->op == OP_ADD || expr->op == OP_SUBTRACT);
+    bool is_negation = expr->kind == EXPR_UNARY && expr->op == OP_NEGATE;
+    int side = is_product(expr) ? factor_side(expansion->analysis, expr) : -1;
+    if (is_sum || is_negation || side >= 0 || is_transparent(expr))
+        expansion->is_narrow |= wraps(expr, NULL);
+    if (is_sum || is_negation) {
+        if (is_sum)
+            expand(expansion, expr->operands[0], scale);
+        term->coefficient *= expr->op == OP_ADD ? 1 : -1;
+        expand(expansion, expr->operands[is_sum], term);
+    } else if (is_transparent(expr)) {
+        expand(expansion, expr->operands[0], scale);
+    } else if (side >= 0) {
+        multiply(term, expr->operands[side]);
+        expand(expansion, expr->operands[1 - side], term);
+    } else {
+        if (is_parameter(expansion->analysis, expr))
+            multiply(term, expr);
+        else
+            term->varying = expr;
+        g_ptr_array_add(expansion->terms, term);
+    }
+}
+
+static Expansion expansion_of(const Analysis *analysis, Expr *subscript)
+{
+    Unit *unit = analysis->nest->unit;
+    Expansion expansion = {analysis, unit, unit_list(unit), false};
+    expand(&expansion, strip_widening(subscript), &(Term){.coefficient = 1});
+    return expansion;
+}
+
+// term / divisor, or NULL if that is not exact.
+static Term *divide(Unit *unit, const Term *term, const Term *divisor)
+{
+    if (divisor->coefficient == 0 || term->coefficient % divisor->coefficient)
+        return NULL;
+    Term *quotient = term_copy(unit, term);
+    quotient->coefficient /= divisor->coefficient;
+    FOR_EACH (Expr, factor, divisor->factors) {
+        int at = find_equal(quotient->factors, factor);
+        if (at < 0)
+            return NULL;
+        g_ptr_array_remove_index(quotient->factors, (guint)at);
+    }
+    return quotient;
+}
+
+static Expr *term_value(Unit *unit, const Term *term)
+{
+    Expr *value = make_long(unit, term->coefficient);
+    FOR_EACH (Expr, factor, term->factors)
+        value = make_product(unit, value, factor);
+    return term->varying ? make_product(unit, value, term->varying) : value;
+}
+
+static bool is_smaller(const Term *left, const Term *right)
+{
+    return left->factors->len != right->factors->len
+               ? left->factors->len < right->factors->len
+               : ABS(left->coefficient) < ABS(right->coefficient);
+}
+
+// Takes the smallest stride among the terms, and leaves in them the quotients by it.
+static Term *take_length(Unit *unit, GPtrArray *terms)
+{
+    Term *length = NULL;
+    FOR_EACH (Term, term, terms)
+        if ((term->factors->len || ABS(term->coefficient) >= SHORTEST_CONSTANT_ROW) &&
+            (!length || is_smaller(term, length)))
+            length = term;
+    if (!length)
+        return NULL;
+    length = term_copy(unit, &(Term){ABS(length->coefficient), length->factors, NULL});
+    GPtrArray *quotients = unit_list(unit);
+    FOR_EACH (Term, term, terms) {
+        Term *quotient = divide(unit, term, length);
+        if (quotient)
+            g_ptr_array_add(quotients, quotient);
+    }
+    list_replace(terms, quotients);
+    return length;
+}
+
+// In a[k * n + j] with k fixed, either factor could be the length, so fixed terms suggest none.
+GPtrArray *guess_lengths(const Analysis *analysis, const GPtrArray *subscripts, guint most)
+{
+    Unit *unit = analysis->nest->unit;
+    GPtrArray *terms = unit_list(unit), *lengths = unit_list(unit);
+    FOR_EACH (Expr, subscript, subscripts) {
+        Expansion expansion = expansion_of(analysis, subscript);
+        FOR_EACH (Term, term, expansion.terms)
+            if (term->varying && !expr_loads(term->varying))
+                g_ptr_array_add(terms, term);
+    }
+    for (const Term *length = NULL; lengths->len < most && (length = take_length(unit, terms));)
+        g_ptr_array_insert(lengths, 0, term_value(unit, length));
+    return lengths;
+}
+
+// A typical value, to tell the offset of a neighbouring row from a place at the end of this one.
+// Sizes count as large, other parameters as small, and a counter stands halfway.
+typedef struct {
+    Unit *unit;
+    const GPtrArray *loops, *lengths;
+} Sample;
+
+static bool is_size(const Sample *sample, const Variable *variable)
+{
+    FOR_EACH (Expr, length, sample->lengths)
+        if (expr_mentions(length, variable))
+            return true;
+    FOR_EACH (Node, loop, sample->loops)
+        if (expr_mentions(loop->end, variable))
+            return true;
+    return false;
+}
+
+static Expr *sample_leaf(Expr *expr, void *data)
+{
+    Sample *sample = data;
+    if (expr->kind != EXPR_VARIABLE || !type_is_integer(expr->type))
+        return NULL;
+    FOR_EACH (Node, loop, sample->loops)
+        if (loop->counter == expr->variable) {
+            Expr *middle =
+                make_quotient(sample->unit, make_sum(sample->unit, loop->begin, loop->end), 2);
+            return expr_rewrite(sample->unit, middle, sample_leaf, sample);
+        }
+    return expr_integer(sample->unit, expr->type,
+                        is_size(sample, expr->variable) ? SAMPLE_LENGTH : 1);
+}
+
+// How many whole rows the inner subscript typically holds.
+static int64_t typical_carry(Sample *sample, Expr *inner, Expr *length)
+{
+    const Expr *place = expr_rewrite(sample->unit, inner, sample_leaf, sample);
+    const Expr *size = expr_rewrite(sample->unit, length, sample_leaf, sample);
+    if (place->kind != EXPR_INTEGER || size->kind != EXPR_INTEGER || size->value <= 0)
+        return 0;
+    return (place->value >= 0 ? place->value : place->value - size->value + 1) / size->value;
+}
+
+// Returns the terms' sum modulo the length, and leaves in them the sum divided by it.
+static Expr *split_off_row(Sample *sample, GPtrArray *terms, Expr *length)
+{
+    Unit *unit = sample->unit;
+    Term *divisor = term_copy(unit, &(Term){.coefficient = 1});
+    multiply(divisor, length);
+    Expr *inner = make_long(unit, 0);
+    GPtrArray *outer = unit_list(unit);
+    FOR_EACH (Term, term, terms) {
+        Term *quotient = divide(unit, term, divisor);
+        if (quotient)
+            g_ptr_array_add(outer, quotient);
+        else
+            inner = make_sum(unit, inner, term_value(unit, term));
+    }
+    int64_t carry = typical_carry(sample, inner, length);
+    g_ptr_array_add(outer, term_copy(unit, &(Term){.coefficient = carry}));
+    list_replace(terms, outer);
+    return make_difference(unit, inner, make_product(unit, make_long(unit, carry), length));
+}
+
+GPtrArray *split_subscript(const Analysis *analysis, const GPtrArray *loops, Expr *subscript,
+                           const GPtrArray *lengths, bool *is_narrow)
+{
+    Unit *unit = analysis->nest->unit;
+    Expansion expansion = expansion_of(analysis, subscript);
+    if (expansion.terms->len > MOST_TERMS)
+        return NULL;
+    *is_narrow = expansion.is_narrow;
+    Sample sample = {unit, loops, lengths};
+    GPtrArray *parts = unit_list(unit);
+    for (guint k = lengths->len; k-- > 0;)
+        g_ptr_array_insert(parts, 0, split_off_row(&sample, expansion.terms, lengths->pdata[k]));
+    Expr *outermost = make_long(unit, 0);
+    FOR_EACH (Term, term, expansion.terms)
+        outermost = make_sum(unit, outermost, term_value(unit, term));
+    g_ptr_array_insert(parts, 0, outermost);
+    return parts;
+}

@@ -1,0 +1,213 @@
+#include "analysis/dependence.h"
+
+#include "analysis/reduction.h"
+#include "nest/algebra.h"
+
+static int common_depth(const Access *first, const Access *second)
+{
+    const GPtrArray *left = first->position.loops, *right = second->position.loops;
+    guint depth = 0;
+    while (depth < left->len && depth < right->len && left->pdata[depth] == right->pdata[depth])
+        depth++;
+    return (int)depth;
+}
+
+static isl_map *agreeing(isl_map *pairs, int counters)
+{
+    for (int d = 0; d < counters; d++)
+        pairs = isl_map_equate(pairs, isl_dim_in, d, isl_dim_out, d);
+    return pairs;
+}
+
+// Keeps the pairs in which the first access comes first.
+static isl_map *in_order(isl_map *pairs, const Access *first, const Access *second)
+{
+    int depth = common_depth(first, second);
+    bool may_precede =
+        first->order < second->order || (first->is_in_repeat && second->is_in_repeat);
+    isl_map *ordered = may_precede ? agreeing(isl_map_copy(pairs), depth)
+                                   : isl_map_empty(isl_map_get_space(pairs));
+    for (int d = 0; d < depth; d++)
+        ordered = isl_map_union(ordered, isl_map_order_lt(agreeing(isl_map_copy(pairs), d),
+                                                          isl_dim_in, d, isl_dim_out, d));
+    // A repeat runs the loops inside it again from their start.
+    if (first->is_in_repeat && second->is_in_repeat)
+        ordered = isl_map_union(ordered, isl_map_copy(pairs));
+    isl_map_free(pairs);
+    return ordered;
+}
+
+static void add_conflict(Model *model, const Access *first, const Access *second, isl_map *pairs)
+{
+    pairs = in_order(pairs, first, second);
+    g_autoptr(isl_set) sources = isl_map_domain(isl_map_copy(pairs));
+    if (!analysis_allows(model->analysis, sources)) {
+        isl_map_free(pairs);
+        return;
+    }
+    Conflict *conflict = unit_allocate(model->analysis->nest->unit, sizeof *conflict);
+    *conflict = (Conflict){first, second, pairs};
+    g_ptr_array_add(model->conflicts, conflict);
+}
+
+static void add_conflicts(Model *model, const Access *left, const Access *right)
+{
+    if (left->array != right->array || !(left->is_write || right->is_write))
+        return;
+    g_autoptr(isl_map) pairs =
+        isl_map_apply_range(isl_map_copy(left->cells), isl_map_reverse(isl_map_copy(right->cells)));
+    if (map_is_empty(pairs))
+        return;
+    add_conflict(model, left, right, isl_map_copy(pairs));
+    if (left != right)
+        add_conflict(model, right, left, isl_map_reverse(isl_map_copy(pairs)));
+}
+
+const GPtrArray *model_conflicts(Model *model)
+{
+    if (model->conflicts)
+        return model->conflicts;
+    model->conflicts = unit_list(model->analysis->nest->unit);
+    const GPtrArray *accesses = model->accesses;
+    for (guint left = 0; left < accesses->len; left++)
+        for (guint right = left; right < accesses->len; right++)
+            add_conflicts(model, accesses->pdata[left], accesses->pdata[right]);
+    return model->conflicts;
+}
+
+Directions conflict_directions(const Conflict *conflict, int fixed, int first_depth,
+                               int second_depth)
+{
+    g_autoptr(isl_map) pairs = agreeing(isl_map_copy(conflict->pairs), fixed);
+    g_autoptr(isl_map) backward =
+        isl_map_order_gt(isl_map_copy(pairs), isl_dim_in, first_depth, isl_dim_out, second_depth);
+    g_autoptr(isl_map) level =
+        isl_map_equate(isl_map_copy(pairs), isl_dim_in, first_depth, isl_dim_out, second_depth);
+    g_autoptr(isl_map) forward =
+        isl_map_order_lt(isl_map_copy(pairs), isl_dim_in, first_depth, isl_dim_out, second_depth);
+    return (map_is_empty(backward) ? 0 : BACKWARD) | (map_is_empty(level) ? 0 : LEVEL) |
+           (map_is_empty(forward) ? 0 : FORWARD);
+}
+
+bool loop_carries_conflict(const Node *loop, const Conflict *conflict)
+{
+    int depth = position_depth_of(&conflict->first->position, loop);
+    return depth >= 0 && position_depth_of(&conflict->second->position, loop) >= 0 &&
+           conflict_directions(conflict, depth, depth, depth) & (BACKWARD | FORWARD);
+}
+
+const Conflict *carried_conflict(Model *model, const Node *loop)
+{
+    const GPtrArray *conflicts = model_conflicts(model);
+    FOR_EACH (Conflict, conflict, conflicts)
+        if (loop_carries_conflict(loop, conflict))
+            return conflict;
+    return NULL;
+}
+
+const Conflict *conflict_across(Model *model, const GPtrArray *loops, Directions directions,
+                                const GPtrArray *excused)
+{
+    const GPtrArray *conflicts = model_conflicts(model);
+    FOR_EACH (Conflict, conflict, conflicts) {
+        if (list_has(excused, conflict->first->array))
+            continue;
+        int first = position_depth(&conflict->first->position, loops);
+        int second = position_depth(&conflict->second->position, loops);
+        if (first < 0 || second < 0 || conflict_directions(conflict, 0, first, second) & directions)
+            return conflict;
+    }
+    return NULL;
+}
+
+// Whether, in each iteration of the outermost loop, the write comes before the access touches a
+// cell.
+static bool covers(Model *model, const Access *write, const Access *access)
+{
+    const GPtrArray *conflicts = model_conflicts(model);
+    FOR_EACH (Conflict, conflict, conflicts)
+        if (conflict->first == write && conflict->second == access) {
+            g_autoptr(isl_set) served = isl_map_range(agreeing(isl_map_copy(conflict->pairs), 1));
+            return set_is_subset(access->position.domain, served);
+        }
+    return false;
+}
+
+static bool is_affine(const Access *access)
+{
+    return access_is_affine(access) && access->is_whole;
+}
+
+static bool writes_same_box_always(const Model *model, const Access *write)
+{
+    if (!write->is_write || !write->is_exact || !is_affine(write) || !write->position.loops->len)
+        return false;
+    unsigned inner = write->position.loops->len - 1;
+    g_autoptr(isl_map) each = isl_map_project_out(isl_map_copy(write->cells), isl_dim_in, 1, inner);
+    g_autoptr(isl_set) box = bounding_box(isl_map_range(isl_map_copy(each)));
+    const Loop *outermost = model_loop(model, write->position.loops->pdata[0]);
+    g_autoptr(isl_map) all =
+        isl_map_from_domain_and_range(isl_set_copy(outermost->position.domain), isl_set_copy(box));
+    return isl_map_is_subset(all, each) == isl_bool_true;
+}
+
+static bool covers_all(Model *model, const Access *write)
+{
+    FOR_EACH (Access, access, model->accesses)
+        if (access->array == write->array && access != write &&
+            !(is_affine(access) && covers(model, write, access)))
+            return false;
+    return true;
+}
+
+bool is_scratch(Model *model, const Array *array)
+{
+    FOR_EACH (Access, write, model->accesses)
+        if (write->array == array && writes_same_box_always(model, write) &&
+            covers_all(model, write))
+            return !array->tables;
+    return false;
+}
+
+bool is_tally(const Model *model, const Array *array)
+{
+    if (!type_is_integer(array->element) || array->tables)
+        return false;
+    Unit *unit = model->analysis->nest->unit;
+    FOR_EACH (Access, access, model->accesses) {
+        const Node *node = access->node;
+        if (access->array != array)
+            continue;
+        if (node->kind != NODE_ASSIGN || !expr_equal(access->reference, node->target) ||
+            integer_operator(unit, node, NULL) != OP_ADD)
+            return false;
+    }
+    return true;
+}
+
+bool assume_no_conflict(Model *model, const Conflict *conflict)
+{
+    const Access *first = conflict->first, *second = conflict->second;
+    for (int d = 0; d < first->array->dims; d++) {
+        Analysis *analysis = model->analysis;
+        if (!first->values[d] || !second->values[d] ||
+            !is_parameter(analysis, first->subscripts[d]) ||
+            !is_parameter(analysis, second->subscripts[d]))
+            continue;
+        g_autoptr(isl_set) same = isl_pw_aff_eq_set(
+            isl_pw_aff_project_domain_on_params(isl_pw_aff_copy(first->values[d])),
+            isl_pw_aff_project_domain_on_params(isl_pw_aff_copy(second->values[d])));
+        g_autoptr(isl_set) possible = isl_map_params(isl_map_copy(first->cells));
+        possible = isl_set_intersect(possible, isl_map_params(isl_map_copy(second->cells)));
+        if (isl_set_is_subset(possible, same) != isl_bool_false)
+            continue;
+        analysis->violations =
+            isl_set_union(analysis->violations,
+                          isl_set_intersect(g_steal_pointer(&same), g_steal_pointer(&possible)));
+        guint at = 0;
+        g_ptr_array_find(model->conflicts, conflict, &at);
+        isl_map_free(((Conflict *)g_ptr_array_steal_index(model->conflicts, at))->pairs);
+        return true;
+    }
+    return false;
+}

@@ -1,0 +1,109 @@
+#include "analysis/inspection.h"
+
+#include "nest/algebra.h"
+
+// An integer expression as a base plus a constant.
+typedef struct {
+    Expr *base;
+    long offset;
+} Shifted;
+
+static Shifted shifted(Expr *expr)
+{
+    expr = strip_widening(expr);
+    if (expr->kind != EXPR_BINARY || (expr->op != OP_ADD && expr->op != OP_SUBTRACT) ||
+        expr->type->kind != TYPE_SIGNED || expr->operands[1]->kind != EXPR_INTEGER)
+        return (Shifted){expr, 0};
+    Shifted inner = shifted(expr->operands[0]);
+    inner.offset += expr->op == OP_ADD ? expr->operands[1]->value : -expr->operands[1]->value;
+    return inner;
+}
+
+// The one footprint, among the first `count`, through which the kernel reads that integer.
+static const Footprint *source_of(const Model *model, const GPtrArray *footprints, guint count,
+                                  const Expr *load)
+{
+    const Footprint *source = NULL;
+    for (guint k = 0; k < footprints->len; k++) {
+        const Footprint *footprint = footprints->pdata[k];
+        FOR_EACH (Access, access, footprint->accesses) {
+            if (!expr_equal(access->reference, load))
+                continue;
+            if (k >= count || (source && source != footprint) || !access->is_whole ||
+                footprint->is_loose || model_writes(model, access->array))
+                return NULL;
+            source = footprint;
+        }
+    }
+    return source;
+}
+
+static const Node *loop_counted_by(const Access *access, const Expr *expr)
+{
+    FOR_EACH (Node, loop, access->position.loops)
+        if (is_variable(expr, loop->counter))
+            return loop;
+    return NULL;
+}
+
+static isl_pw_aff *constant_on(isl_set *parameters, long value)
+{
+    return isl_pw_aff_val_on_domain(isl_set_copy(parameters),
+                                    isl_val_int_from_si(isl_set_get_ctx(parameters), value));
+}
+
+// A subscript is a loaded value, or a counter between two, as in the rows of a compressed matrix.
+static void link_footprint(const Model *model, const GPtrArray *footprints, guint at)
+{
+    Footprint *footprint = footprints->pdata[at];
+    const Access *access = footprint->accesses->pdata[0];
+    Span *span = &footprint->spans[0];
+    if (footprint->mode != BPAR_READ || footprint->array->tables ||
+        footprint->array->is_flattened || span->via || span->bounds[SPAN_MIN] ||
+        span->bounds[SPAN_MAX])
+        return;
+    FOR_EACH (Access, other, footprint->accesses)
+        if (!expr_equal(other->subscripts[0], access->subscripts[0]))
+            return;
+    Shifted subscript = shifted(access->subscripts[0]), low = {subscript.base, 0}, high = low;
+    const Node *loop = loop_counted_by(access, subscript.base);
+    if (loop) {
+        low = shifted(loop->begin);
+        high = shifted(loop->end);
+        high.offset--;
+    }
+    const Footprint *source = source_of(model, footprints, at, low.base);
+    if (!source || source != source_of(model, footprints, at, high.base))
+        return;
+    for (int b = SPAN_LOW; b <= SPAN_HIGH; b++) {
+        isl_pw_aff_free(span->bounds[b]);
+        span->bounds[b] =
+            constant_on(footprint->guard, subscript.offset + (b == SPAN_LOW ? low : high).offset);
+    }
+    span->axis = NO_AXIS;
+    span->via = source;
+    // The source's box may hold values that the loop skips, if anything guards either access.
+    footprint->is_loose = !source->is_dense;
+    FOR_EACH (Access, other, footprint->accesses)
+        footprint->is_loose |= other->is_guarded;
+    footprint->is_dense = !footprint->is_loose && loop;
+}
+
+static int indirections(const Footprint *footprint)
+{
+    const Access *access = footprint->accesses->pdata[0];
+    const Expr *subscript = access->subscripts[0];
+    return !subscript ? 0 : expr_loads(subscript) ? 2 : !footprint->spans[0].bounds[SPAN_MAX];
+}
+
+static int by_indirection(const void *left, const void *right)
+{
+    return indirections(*(Footprint *const *)left) - indirections(*(Footprint *const *)right);
+}
+
+void link_inspections(const Model *model, GPtrArray *footprints)
+{
+    g_ptr_array_sort(footprints, by_indirection);
+    for (guint k = 0; k < footprints->len; k++)
+        link_footprint(model, footprints, k);
+}

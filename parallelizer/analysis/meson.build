@@ -1,0 +1,12 @@
+parallelizer_sources += files(
+    'affine.c',
+    'delinearize.c',
+    'dependence.c',
+    'footprint.c',
+    'inspection.c',
+    'isl.c',
+    'model.c',
+    'reduction.c',
+    'slope.c',
+    'subscripts.c',
+)
