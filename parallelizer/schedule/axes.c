@@ -1,0 +1,425 @@
+#include "schedule/axes.h"
+
+#include "analysis/dependence.h"
+#include "nest/algebra.h"
+#include "nest/flow.h"
+#include "nest/text.h"
+#include "schedule/cost.h"
+
+#include <string.h>
+
+// Below this many operations a term is as quickly computed as stored and fetched again.
+enum { CHEAP_TERM = 16 };
+
+static Unit *unit_of(const Step *step)
+{
+    return step->analysis->nest->unit;
+}
+
+static bool is_same_node(const Node *node, const void *other)
+{
+    return node == other;
+}
+
+static bool holds(const Node *outer, const Node *inner)
+{
+    return nodes_any(outer->body, is_same_node, inner);
+}
+
+GPtrArray *loops_around(const Step *step, const Node *node)
+{
+    GPtrArray *loops = unit_list(unit_of(step));
+    FOR_EACH (Loop, loop, step->model->loops)
+        if (holds(loop->node, node))
+            g_ptr_array_add(loops, loop);
+    return loops;
+}
+
+static bool is_inside_any(const GPtrArray *loops, const Node *node)
+{
+    FOR_EACH (Node, loop, loops)
+        if (loop == node || holds(loop, node))
+            return true;
+    return false;
+}
+
+static bool refuse(Step *step, Place place, const char *advice, const char *cause)
+{
+    if (!step->obstacle.cause)
+        step->obstacle = (Obstacle){place, cause, advice};
+    return false;
+}
+
+// As the user spelled it, if that is one short piece of the file.
+static const char *reference_text(Unit *unit, Expr *reference)
+{
+    enum { LONGEST_QUOTATION = 60 };
+    Place place = reference->place;
+    const char *text =
+        place.in_main_file && place.end - place.begin <= LONGEST_QUOTATION
+            ? unit_format(unit, "%.*s", (int)(place.end - place.begin), unit->text + place.begin)
+            : "";
+    return strchr(text, '[') && !strpbrk(text, "\r\n") ? text : print_exactly(unit, reference);
+}
+
+// Of the conflicts that a loop carries, a value that flows explains it best.
+static const Conflict *most_telling(const Step *step, const Conflict *fallback)
+{
+    const GPtrArray *conflicts = model_conflicts(step->model);
+    FOR_EACH (Conflict, conflict, conflicts)
+        if (conflict->first->array == fallback->first->array && !conflict->second->is_write &&
+            loop_carries_conflict(step_loop(step), conflict))
+            return conflict;
+    return fallback;
+}
+
+static bool refuse_conflict(Step *step, const Conflict *conflict)
+{
+    Unit *unit = unit_of(step);
+    const Access *first = conflict->first, *second = conflict->second;
+    const char *earlier = reference_text(unit, first->reference),
+               *later = reference_text(unit, second->reference);
+    if (!access_is_affine(first) || !access_is_affine(second))
+        return refuse(step, second->node->place,
+                      "write each element at a subscript made of the loops' counters",
+                      unit_format(unit,
+                                  "'%s' and '%s' may be the same element in different iterations",
+                                  earlier, later));
+    if (first->is_write && !second->is_write)
+        return refuse(
+            step, second->node->place,
+            "read from one array and write to another, if the old values are meant",
+            unit_format(unit,
+                        "it is a recurrence: '%s' reads what an earlier iteration wrote to '%s'",
+                        later, earlier));
+    return refuse(step, second->node->place, "write the results to a separate array",
+                  unit_format(unit, "'%s' overwrites what an earlier iteration %s '%s'", later,
+                              first->is_write ? "wrote to" : "read as", earlier));
+}
+
+static bool assigns(const Node *node, const void *variable)
+{
+    return node->kind == NODE_ASSIGN && variable_of(node->target) == variable;
+}
+
+static bool assigns_part(const Node *node, const void *variable)
+{
+    return assigns(node, variable) && node->target->kind != EXPR_VARIABLE;
+}
+
+static Result *last_value(const Step *step, Variable *variable)
+{
+    Result *result = unit_allocate(unit_of(step), sizeof *result);
+    *result = (Result){RESULT_LAST, variable, .updates = unit_list(unit_of(step))};
+    GPtrArray *nodes = nodes_flatten(unit_of(step), step->body);
+    FOR_EACH (Node, node, nodes)
+        if (assigns(node, variable))
+            g_ptr_array_add(result->updates, node);
+    return nodes_any(step->body, assigns_part, variable) ? NULL : result;
+}
+
+// Reductions come first, since they claim their companions.
+static bool find_results(Step *step)
+{
+    Nest *nest = step->analysis->nest;
+    g_ptr_array_set_size(step->results, 0);
+    for (int pass = 0; pass < 2; pass++)
+        FOR_EACH (Variable, variable, nest->variables) {
+            if (!step_keeps(step, variable) || step_result(step, variable) ||
+                nodes_use(step->body, variable) != (pass == 0))
+                continue;
+            Result *result =
+                pass == 0 ? find_reduction(nest, step->body, variable) : last_value(step, variable);
+            if (!result)
+                return refuse(
+                    step, step_loop(step)->place,
+                    "compute it from the loop's counter, or set it in each iteration",
+                    unit_format(
+                        nest->unit,
+                        "it is a recurrence: '%s' carries a value from one iteration to the next",
+                        variable->name));
+            g_ptr_array_add(step->results, result);
+        }
+    return true;
+}
+
+static bool has_bounds(const Loop *loop)
+{
+    int depth = (int)loop->position.loops->len - 1;
+    g_autoptr(isl_pw_aff) least = set_extreme(loop->position.domain, depth, false);
+    g_autoptr(isl_pw_aff) greatest = set_extreme(loop->position.domain, depth, true);
+    return loop->begin && loop->end && least && greatest && !loop->is_in_repeat;
+}
+
+static bool can_cut(const Step *step, const GPtrArray *loops)
+{
+    FOR_EACH (Node, loop, loops)
+        if (nodes_escape(loop->body) || !has_bounds(model_loop(step->model, loop)))
+            return false;
+    return true;
+}
+
+// Each variable is a result, or is private to an iteration, or is the same in every block.
+static bool variables_allow(const Step *step, const GPtrArray *loops)
+{
+    FOR_EACH (Variable, variable, step->analysis->nest->variables)
+        FOR_EACH (Node, loop, loops)
+            if (!step_result(step, variable) &&
+                outlives_iteration(step->body, loop, variable, false))
+                return false;
+    bool is_outermost = loops->pdata[0] == step_loop(step);
+    FOR_EACH (Result, result, step->results)
+        FOR_EACH (Node, update, result->updates)
+            if (!is_inside_any(loops, update) ||
+                (!is_outermost && !is_commutative(unit_of(step), result)))
+                return false;
+    return true;
+}
+
+// Every block repeats what lies outside the loops, so that must write nothing and cost little.
+static bool covers_the_work(const Step *step, const GPtrArray *loops)
+{
+    FOR_EACH (Access, access, step->model->accesses)
+        if (access->is_write && position_depth(&access->position, loops) < 0)
+            return false;
+    GPtrArray *nodes = nodes_flatten(unit_of(step), step->body);
+    FOR_EACH (Node, node, nodes) {
+        bool encloses = false;
+        FOR_EACH (Node, loop, loops)
+            encloses |= holds(node, loop);
+        if ((node->kind == NODE_LOOP || node->kind == NODE_REPEAT) && !encloses &&
+            !is_inside_any(loops, node))
+            return false;
+    }
+    return true;
+}
+
+static bool could_be_axis(const Step *step, const GPtrArray *loops)
+{
+    return can_cut(step, loops) && covers_the_work(step, loops) && variables_allow(step, loops);
+}
+
+// Lists of loops (Node) whose counters have one name, which is how people write one axis.
+static GPtrArray *candidates_of(const Step *step)
+{
+    GPtrArray *candidates = unit_list(unit_of(step));
+    FOR_EACH (Loop, loop, step->model->loops) {
+        GPtrArray *namesakes = NULL;
+        FOR_EACH (GPtrArray, known, candidates)
+            if (g_str_equal(((Node *)known->pdata[0])->counter->name, loop->node->counter->name))
+                namesakes = known;
+        if (namesakes)
+            g_ptr_array_add(namesakes, loop->node);
+        else if (!is_short_loop(loop->node) || loop->node == step_loop(step))
+            g_ptr_array_add(candidates, list_of(unit_of(step), loop->node));
+    }
+    return candidates;
+}
+
+// Takes away the conflict if its array can be copied for each rank, or its cause ruled out.
+static bool excuse(Step *step, const Conflict *conflict, GPtrArray *excused)
+{
+    Array *array = conflict->first->array;
+    GPtrArray *kind = is_tally(step->model, array)     ? step->tallies
+                      : is_scratch(step->model, array) ? step->scratch
+                                                       : NULL;
+    if (!kind)
+        return assume_no_conflict(step->model, conflict);
+    g_ptr_array_add(kind, array);
+    g_ptr_array_add(excused, array);
+    return true;
+}
+
+static bool outermost_is_independent(Step *step, const GPtrArray *loops)
+{
+    GPtrArray *excused = unit_list(unit_of(step));
+    for (const Conflict *conflict = NULL;
+         (conflict = conflict_across(step->model, loops, BACKWARD | FORWARD, excused));)
+        if (!excuse(step, conflict, excused)) {
+            g_ptr_array_set_size(step->scratch, 0);
+            g_ptr_array_set_size(step->tallies, 0);
+            return refuse_conflict(step, most_telling(step, conflict));
+        }
+    return true;
+}
+
+static void add_axis(Step *step, GPtrArray *loops)
+{
+    FOR_EACH (Node, loop, loops)
+        loop->axis = step->axes.count;
+    step->axes.loops[step->axes.count++] = loops;
+}
+
+static void remove_axes(Step *step)
+{
+    FOR_EACH (Loop, loop, step->model->loops)
+        loop->node->axis = NO_AXIS;
+    step->axes.count = 0;
+}
+
+static void find_parallel_axes(Step *step)
+{
+    GPtrArray *candidates = candidates_of(step);
+    FOR_EACH (GPtrArray, loops, candidates) {
+        if (step->axes.count == BPAR_MAX_AXES || step->scratch->len || step->tallies->len)
+            return;
+        if (could_be_axis(step, loops) &&
+            (loops->pdata[0] == step_loop(step)
+                 ? outermost_is_independent(step, loops)
+                 : !conflict_across(step->model, loops, BACKWARD | FORWARD, NULL)))
+            add_axis(step, loops);
+    }
+}
+
+static bool is_in_order(const Step *step, const Result *result)
+{
+    return result->kind == RESULT_FLOATING && !is_commutative(unit_of(step), result);
+}
+
+static bool is_repeat_around(const Node *node, const void *inner)
+{
+    return node->kind == NODE_REPEAT && holds(node, inner);
+}
+
+static bool terms_can_be_counted(const Step *step, const Node *update)
+{
+    GPtrArray *loops = loops_around(step, update);
+    FOR_EACH (Loop, loop, loops)
+        if (!has_bounds(loop))
+            return false;
+    return !nodes_any(step->body, is_repeat_around, update);
+}
+
+static bool writes_memory(const Step *step)
+{
+    FOR_EACH (Access, access, step->model->accesses)
+        if (access->is_write)
+            return true;
+    return false;
+}
+
+// A floating sum keeps its order. Computing its terms ahead pays if there is more to do than add.
+static bool plan_terms(Step *step)
+{
+    FOR_EACH (Result, result, step->results) {
+        if (!is_in_order(step, result))
+            continue;
+        bool pays = writes_memory(step), is_countable = true;
+        FOR_EACH (Node, update, result->updates) {
+            GPtrArray *loops = loops_around(step, update);
+            const GPtrArray *work = ((Loop *)loops->pdata[loops->len - 1])->node->body;
+            pays |=
+                nodes_have_loop(work) || nodes_cost(work) > CHEAP_TERM * (int)step->results->len;
+            is_countable &= terms_can_be_counted(step, update);
+        }
+        if (!pays || !is_countable)
+            return refuse(step, ((Node *)result->updates->pdata[0])->place,
+                          "compile with -fassociative-math if its last bits may change",
+                          unit_format(unit_of(step), "the floating reduction '%s' keeps its order",
+                                      result->variable->name));
+        step->has_terms = true;
+    }
+    return true;
+}
+
+static bool changes_length_with(const Node *loop, const Variable *variable)
+{
+    return loop->kind == NODE_LOOP && !loop->is_piece &&
+           expr_mentions(loop->begin, variable) != expr_mentions(loop->end, variable);
+}
+
+static bool varies_with(const Node *node, const void *counter)
+{
+    return node->kind == NODE_REPEAT || changes_length_with(node, counter) ||
+           (node->kind == NODE_LOOP && nodes_escape(node->body));
+}
+
+// Whether the loop's range follows the counter of a loop around the nest, as in an elimination.
+static bool shrinks(const Nest *nest, const Node *loop)
+{
+    FOR_EACH (Capture, capture, nest->captures)
+        for (const Stmt *outer = nest->stmt->parent; outer; outer = outer->parent)
+            if (capture->origin->kind == EXPR_VARIABLE &&
+                expr_mentions(outer->step, capture->origin->variable) &&
+                changes_length_with(loop, capture->variable))
+                return true;
+    return false;
+}
+
+static void judge_balance(Step *step)
+{
+    const Node *loop = step->axes.loops[0]->pdata[0];
+    step->is_uneven =
+        nodes_any(loop->body, varies_with, loop->counter) || shrinks(step->analysis->nest, loop);
+}
+
+bool make_parallel(Step *step)
+{
+    if (!step_loop(step))
+        return refuse(step, step->analysis->nest->stmt->place,
+                      "give it a counter with a constant step, and no early exit",
+                      "its number of iterations is not known when it starts");
+    if (!find_results(step))
+        return false;
+    find_parallel_axes(step);
+    if (!step->axes.count || !plan_terms(step)) {
+        remove_axes(step);
+        g_ptr_array_set_size(step->scratch, 0);
+        g_ptr_array_set_size(step->tallies, 0);
+        step->has_terms = false;
+        return refuse(step, step_loop(step)->place, "copy its bounds to variables first",
+                      "its bounds are not affine");
+    }
+    judge_balance(step);
+    step->order = BPAR_PARALLEL;
+    step->obstacle = (Obstacle){0};
+    return true;
+}
+
+// The runtime tells tiles apart by the elements that they write.
+static bool shows_in_writes(const Step *step, const GPtrArray *loops)
+{
+    FOR_EACH (Access, access, step->model->accesses) {
+        if (!access->is_write)
+            continue;
+        const Node *loop = access->position.loops->pdata[position_depth(&access->position, loops)];
+        if (!access_is_affine(access) || !expr_mentions(access->reference, loop->counter))
+            return false;
+    }
+    return true;
+}
+
+static bool flows_forward(Step *step, const GPtrArray *loops)
+{
+    FOR_EACH (Result, result, step->results)
+        if (!is_commutative(unit_of(step), result))
+            return false;
+    return could_be_axis(step, loops) && shows_in_writes(step, loops) &&
+           !conflict_across(step->model, loops, BACKWARD, NULL);
+}
+
+bool make_pipeline(Step *step)
+{
+    if (!step_loop(step) || !find_results(step))
+        return false;
+    GPtrArray *candidates = candidates_of(step);
+    FOR_EACH (GPtrArray, loops, candidates)
+        if (step->axes.count < 2 && flows_forward(step, loops))
+            add_axis(step, loops);
+    if (step->axes.count < 2) {
+        remove_axes(step);
+        return false;
+    }
+    step->order = BPAR_PIPELINE;
+    return true;
+}
+
+bool make_relay(Step *step)
+{
+    if (!step_loop(step) || !can_cut(step, step->body) ||
+        conflict_across(step->model, step->body, BACKWARD | FORWARD, NULL))
+        return false;
+    add_axis(step, list_of(unit_of(step), step_loop(step)));
+    step->order = BPAR_RELAY;
+    return true;
+}

@@ -1,0 +1,12 @@
+// Finds the loops along which a step can be cut into blocks for the ranks.
+#pragma once
+
+#include "schedule/step.h"
+
+// Each returns whether the step now has that order. The first leaves an obstacle if it fails.
+bool make_parallel(Step *step);
+bool make_pipeline(Step *step);
+bool make_relay(Step *step);
+
+// The loops (Loop) around a node of the step, outermost first.
+GPtrArray *loops_around(const Step *step, const Node *node);

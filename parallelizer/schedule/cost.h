@@ -1,0 +1,9 @@
+// Rough counts of operations, by which the compiler and the runtime compare choices.
+#pragma once
+
+#include "analysis/affine.h"
+
+// With each loop counted once.
+int nodes_cost(const GPtrArray *nodes);
+// For all iterations, as a C expression of type double that the launch can evaluate.
+const char *operations_text(const Analysis *analysis, const GPtrArray *nodes);

@@ -1,0 +1,163 @@
+#include "schedule/plan.h"
+
+#include "nest/flow.h"
+#include "schedule/axes.h"
+#include "schedule/fission.h"
+#include "schedule/product.h"
+#include "schedule/split.h"
+#include "schedule/vector.h"
+
+static int depth_of(const GPtrArray *nodes)
+{
+    int deepest = 0;
+    FOR_EACH (Node, node, nodes) {
+        int inner = MAX(depth_of(node->body), depth_of(node->otherwise));
+        deepest = MAX(deepest, inner + (node->kind == NODE_REPEAT ||
+                                        (node->kind == NODE_LOOP && !is_short_loop(node))));
+    }
+    return deepest;
+}
+
+static bool is_product(const Node *node, G_GNUC_UNUSED const void *data)
+{
+    return node->style == LOOP_PRODUCT;
+}
+
+static Step *step_for(const Plan *plan, GPtrArray *body)
+{
+    Step *step = step_new(plan->analysis, body, plan->live);
+    if (make_parallel(step))
+        mark_products(step);
+    return step;
+}
+
+// What a way of cutting the nest up achieves.
+typedef struct {
+    GPtrArray *steps;
+    int shared, products;
+    int serial_depth; // of the deepest step that is not shared
+} Outcome;
+
+static Outcome try_pieces(const Plan *plan, const GPtrArray *pieces)
+{
+    Outcome outcome = {.steps = g_ptr_array_new_with_free_func(step_free)};
+    if (!pieces || pieces->len < 2)
+        return outcome;
+    FOR_EACH (Node, piece, pieces) {
+        Step *step = step_for(plan, list_of(plan->nest->unit, piece));
+        g_ptr_array_add(outcome.steps, step);
+        outcome.shared += step_is_shared(step);
+        outcome.products += nodes_any(step->body, is_product, NULL);
+        if (!step_is_shared(step))
+            outcome.serial_depth = MAX(outcome.serial_depth, MAX(depth_of(step->body), 1));
+    }
+    return outcome;
+}
+
+static bool adopt_if(Plan *plan, Outcome outcome, bool is_better)
+{
+    GPtrArray *dropped = is_better ? plan->steps : outcome.steps;
+    if (is_better)
+        plan->steps = outcome.steps;
+    g_ptr_array_unref(dropped);
+    return is_better;
+}
+
+// Undoes the marks that planning the whole left on a copy of its tree.
+static GPtrArray *unmarked(Unit *unit, GPtrArray *pieces)
+{
+    GPtrArray *nodes = nodes_flatten(unit, pieces);
+    FOR_EACH (Node, node, nodes)
+        node->axis = NO_AXIS;
+    return pieces;
+}
+
+// A parallel loop is still cut up to bare a matrix product, or to align its statements.
+static void refine(Plan *plan, const Step *whole)
+{
+    Unit *unit = plan->nest->unit;
+    if (may_hold_product(whole->body) && !nodes_any(whole->body, is_product, NULL)) {
+        Outcome outcome = try_pieces(plan, unmarked(unit, cut_statements(whole, true)));
+        adopt_if(plan, outcome, outcome.products && !outcome.serial_depth);
+    } else if (whole->model->loops->len == 1 && step_loop(whole)->body->len > 1) {
+        GPtrArray *pieces = unmarked(unit, cut_statements(whole, false));
+        if (pieces->len > 1 && gains_from_shifts(whole, pieces)) {
+            Outcome outcome = try_pieces(plan, pieces);
+            adopt_if(plan, outcome, !outcome.serial_depth);
+        }
+    }
+}
+
+// A deep piece that stays serial may hold parallel loops, which are better found as nests of their
+// own.
+static bool adopt_if_shared(Plan *plan, const GPtrArray *pieces, int most_serial_depth)
+{
+    Outcome outcome = try_pieces(plan, pieces);
+    return adopt_if(plan, outcome, outcome.shared && outcome.serial_depth <= most_serial_depth);
+}
+
+static void rescue(Plan *plan, Step *whole)
+{
+    if (!step_loop(whole) || adopt_if_shared(plan, split_range(whole, step_loop(whole)), 0) ||
+        adopt_if_shared(plan, cut_statements(whole, false), 1))
+        return;
+    if (whole->model->loops->len > 1 && !make_pipeline(whole))
+        adopt_if_shared(plan, cut_statements(whole, true), 1);
+}
+
+static GPtrArray *live_after_body(const Nest *nest)
+{
+    GPtrArray *live = unit_list(nest->unit);
+    FOR_EACH (Variable, variable, nest->variables) {
+        const Capture *capture = nest_capture_of(nest, variable);
+        if (is_live_before(nest->epilogue, variable, capture && capture->is_output))
+            g_ptr_array_add(live, variable);
+    }
+    return live;
+}
+
+Plan *plan_new(Nest *nest, isl_ctx *isl)
+{
+    Plan *plan = g_new(Plan, 1);
+    *plan = (Plan){nest, analysis_new(nest, isl), live_after_body(nest),
+                   g_ptr_array_new_with_free_func(step_free), NULL};
+    Step *whole = step_new(plan->analysis, nodes_copy(nest->unit, nest->body), plan->live);
+    g_ptr_array_add(plan->steps, whole);
+    plan->doubtful_loop = whole->model->doubtful_loop;
+    if (plan->doubtful_loop || nest->obstacle.cause)
+        return plan;
+    if (make_parallel(whole)) {
+        mark_products(whole);
+        refine(plan, whole);
+    } else {
+        rescue(plan, whole);
+    }
+    FOR_EACH (Step, step, plan->steps)
+        if (!step_is_shared(step))
+            make_relay(step);
+    return plan;
+}
+
+void plan_free(void *data)
+{
+    Plan *plan = data;
+    g_ptr_array_unref(plan->steps);
+    analysis_free(plan->analysis);
+    g_free(plan);
+}
+
+bool plan_is_shared(const Plan *plan)
+{
+    FOR_EACH (Step, step, plan->steps)
+        if (step_is_shared(step))
+            return true;
+    return false;
+}
+
+void plan_tune(Plan *plan)
+{
+    FOR_EACH (Step, step, plan->steps) {
+        split_inner_ranges(step);
+        choose_styles(step);
+    }
+}

@@ -1,0 +1,33 @@
+// A step: one tree of a nest, and the way in which ranks share it. Each becomes a kernel.
+#pragma once
+
+#include "analysis/footprint.h"
+#include "analysis/reduction.h"
+
+typedef struct {
+    Analysis *analysis;
+    const GPtrArray *live; // Variable: those whose values are needed after the step
+    GPtrArray *body;       // Node
+    Model *model;
+    bpar_order order;
+    Axes axes;
+    GPtrArray *results;           // Result
+    GPtrArray *scratch, *tallies; // Array
+    bool has_terms;               // floating reductions are computed ahead, and folded in order
+    bool is_uneven;
+    Obstacle obstacle; // why its iterations do not run at the same time
+} Step;
+
+// A step that runs the nodes on one rank, until something better is found. It keeps the list.
+Step *step_new(Analysis *analysis, GPtrArray *body, const GPtrArray *live);
+void step_free(void *step);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Step, step_free)
+// After a change to the tree.
+void step_remodel(Step *step);
+
+// The loop that is the whole step, or NULL.
+Node *step_loop(const Step *step);
+bool step_is_shared(const Step *step);
+const Result *step_result(const Step *step, const Variable *variable);
+// Whether the step reads, or must leave behind, a value of a variable that it writes.
+bool step_keeps(const Step *step, const Variable *variable);
