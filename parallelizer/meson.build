@@ -60,6 +60,11 @@ parallelizer_sources = files(
     'parallelize.c',
 )
 
+subdir('nest')
+subdir('analysis')
+subdir('schedule')
+subdir('emit')
+
 parallelizer_needs = [glib_dep, isl_dep, placement_dep, dependency('threads')]
 parallelizer_library = static_library(
     'bpar-parallelizer',

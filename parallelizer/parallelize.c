@@ -1,8 +1,90 @@
 #include "parallelize.h"
 
+#include "emit/descriptors.h"
+#include "emit/launch.h"
+#include "emit/remarks.h"
+#include "schedule/sites.h"
+
+typedef struct {
+    Unit *unit;
+    isl_ctx *isl;
+    Parallelization *result;
+    GString *prototypes, *definitions;
+    GPtrArray *table; // char: an entry for each kernel
+} Output;
+
+static void write_nest(const Output *output, Plan *plan, Site *site, GPtrArray *remarks,
+                       GPtrArray *entries, GString *texts[2])
+{
+    Unit *unit = output->unit;
+    plan_tune(plan);
+    g_autoptr(GPtrArray) footprints = plan_footprints(plan);
+    list_append(remarks, explain_plan(plan, footprints));
+    Writer prototypes = {unit, texts[0], 0}, writer = {unit, texts[1], 0};
+    FOR_EACH (Remark, remark, remarks)
+        write_comment(&writer, unit_format(unit, "Line %u: %s", remark->place.line, remark->text));
+    write_line(&writer, "%s", "");
+    const char *name = unit_format(unit, "bpar_nest%u", output->result->sites->len + 1);
+    Interface interface = interface_of(plan, name, (int)output->table->len);
+    write_kernels(&writer, &interface, entries);
+    write_launch(&writer, &prototypes, &interface, footprints, site);
+    FOR_EACH (Step, step, plan->steps)
+        FOR_EACH (Access, access, step->model->accesses)
+            site->writes_memory |= access->is_write;
+}
+
+// Nothing is kept of a nest that turns out, this late, to have an obstacle.
+static bool add_site(const Output *output, Candidate *candidate)
+{
+    Unit *unit = output->unit;
+    Nest *nest = candidate->plan->nest;
+    Site *site = unit_allocate(unit, sizeof *site);
+    *site = (Site){candidate->function, candidate->stmt, .addressed = unit_list(unit),
+                   .arrays = unit_list(unit)};
+    g_autoptr(GString) prototype = g_string_new(""), definition = g_string_new("");
+    GPtrArray *remarks = unit_list(unit), *entries = unit_list(unit);
+    restart_quota(output->isl);
+    write_nest(output, candidate->plan, site, remarks, entries,
+               (GString *[]){prototype, definition});
+    check_quota(output->isl, nest);
+    if (nest->obstacle.cause) {
+        candidate->obstacle = nest->obstacle;
+        return false;
+    }
+    g_ptr_array_add(output->result->sites, site);
+    list_append(output->result->remarks, remarks);
+    list_append(output->table, entries);
+    g_string_append(output->prototypes, prototype->str);
+    g_string_append(output->definitions, definition->str);
+    return true;
+}
+
+// The launches refer to the table, and the table to the kernels.
+static const char *definitions_text(const Output *output)
+{
+    if (!output->table->len)
+        return "";
+    return unit_format(
+        output->unit,
+        "BPAR_BEGIN_KERNELS\n\nstatic const bpar_kernel bpar_kernels[%u];\n\n%s"
+        "static const bpar_kernel bpar_kernels[%u] = {\n    %s\n};\n\nBPAR_END_KERNELS\n",
+        output->table->len, output->definitions->str, output->table->len,
+        join(output->unit, output->table, "\n    "));
+}
+
 Parallelization *parallelize(Unit *unit)
 {
     Parallelization *result = unit_allocate(unit, sizeof *result);
-    *result = (Parallelization){unit_list(unit), unit_list(unit), "", ""};
+    *result = (Parallelization){.sites = unit_list(unit), .remarks = unit_list(unit)};
+    g_autoptr(isl_ctx) isl = isl_ctx_alloc();
+    g_autoptr(GString) prototypes = g_string_new(""), definitions = g_string_new("");
+    Output output = {unit, isl, result, prototypes, definitions, unit_list(unit)};
+    g_autoptr(GPtrArray) candidates = find_sites(unit, isl);
+    FOR_EACH (Candidate, candidate, candidates)
+        if (!candidate->is_site || !add_site(&output, candidate))
+            g_ptr_array_add(result->remarks,
+                            explain_obstacle(unit, candidate->stmt->place, &candidate->obstacle));
+    result->prototypes = unit_format(unit, "%s", prototypes->str);
+    result->definitions = definitions_text(&output);
     return result;
 }

@@ -43,11 +43,19 @@ placement_dep = declare_dependency(
     dependencies: math_dep,
 )
 
+vector_library = static_library(
+    'bpar-vector',
+    'vector/roots.c',
+    c_args: ['-O3', '-fno-math-errno'],
+    include_directories: runtime_includes,
+    pic: true,
+)
+
 # Static, so that a translated program needs no library path and starts sooner.
 runtime_library = static_library(
     'bpar',
     runtime_sources,
-    link_whole: placement_library,
+    link_whole: [placement_library, vector_library],
     include_directories: runtime_includes,
     dependencies: mpi_dep,
     pic: true,

@@ -1,7 +1,176 @@
-/* What the bodies of generated kernels use. The rules of generated.h apply. */
+/* What generated kernels and launches are written with. The rules of generated.h apply. */
 #ifndef BPAR_KERNEL_H
 #define BPAR_KERNEL_H
 
 #include <bpar/generated.h>
+
+#define BPAR_PRAGMA(text) _Pragma(#text)
+#define BPAR_INLINE static __inline__ __attribute__((__always_inline__, __unused__))
+
+/* ---- Spans ---- */
+
+#define BPAR_SCALED(axis, scale, divisor, low, high, min, max)                                     \
+    {axis, scale, divisor, low, high, min, max, 0}
+#define BPAR_ALONG(axis, low, high, min, max) {axis, 1, 1, low, high, min, max, 0}
+#define BPAR_FIXED(min, max) {BPAR_NO_AXIS, 0, 1, -BPAR_UNBOUNDED, BPAR_UNBOUNDED, min, max, 0}
+#define BPAR_VIA(access, low, high, min, max)                                                      \
+    {BPAR_NO_AXIS, 0, 1, low, high, min, max, (access) + 1}
+
+BPAR_INLINE long bpar_min(long bpar_a, long bpar_b)
+{
+    return bpar_a < bpar_b ? bpar_a : bpar_b;
+}
+
+BPAR_INLINE long bpar_max(long bpar_a, long bpar_b)
+{
+    return bpar_a > bpar_b ? bpar_a : bpar_b;
+}
+
+/* For a positive divisor. */
+BPAR_INLINE long bpar_floor(long bpar_a, long bpar_b)
+{
+    return (bpar_a < 0 ? bpar_a - bpar_b + 1 : bpar_a) / bpar_b;
+}
+
+BPAR_INLINE double bpar_trips(long bpar_begin, long bpar_end)
+{
+    return bpar_begin < bpar_end ? (double)bpar_end - (double)bpar_begin : 0;
+}
+
+/* ---- Vectors ----
+ *
+ * Kernels are plain loops, shaped for the compiler's vectoriser. A build for a known processor gets
+ * one version of each. A generic x86-64 build gets three, chosen when the program is loaded, and
+ * since the original could not have fused a multiplication with an addition, nor may they. */
+
+#if defined(__x86_64__) && !defined(__AVX__) && defined(__OPTIMIZE__) && defined(__gnu_linux__)
+#define BPAR_CLONED 1
+#define BPAR_TARGET __attribute__((__target_clones__("arch=x86-64-v4", "avx2", "default")))
+#elif defined(__AVX512F__) && defined(__clang__)
+#define BPAR_TARGET __attribute__((__noinline__, __min_vector_width__(512)))
+#elif defined(__AVX512F__)
+#define BPAR_TARGET __attribute__((__noinline__, __target__("prefer-vector-width=512")))
+#else
+#define BPAR_TARGET __attribute__((__noinline__))
+#endif
+
+#if defined(__clang__)
+#define BPAR_TUNED BPAR_TARGET
+#define BPAR_INDEPENDENT BPAR_PRAGMA(clang loop vectorize(assume_safety))
+#define BPAR_UNROLL BPAR_PRAGMA(unroll)
+#else
+#define BPAR_INDEPENDENT BPAR_PRAGMA(GCC ivdep)
+#define BPAR_UNROLL BPAR_PRAGMA(GCC unroll 8)
+#if !defined(__OPTIMIZE__)
+#define BPAR_TUNED BPAR_TARGET
+#elif defined(BPAR_CLONED)
+#define BPAR_TUNED                                                                                 \
+    BPAR_TARGET __attribute__((__optimize__("O3", "no-trapping-math", "fp-contract=off")))
+#else
+#define BPAR_TUNED BPAR_TARGET __attribute__((__optimize__("O3", "no-trapping-math")))
+#endif
+#endif
+
+/* Replace each value by its square root, as sqrt and sqrtf would. */
+void bpar_roots(double *bpar_values, int bpar_count);
+void bpar_rootsf(float *bpar_values, int bpar_count);
+
+/* The bits of numbers that are not negative rise with them, so the largest can be found as an
+ * integer, which compilers vectorise. A NaN is passed over, and -1 stands for none. */
+BPAR_INLINE long bpar_larger_bits(long bpar_largest, double bpar_value)
+{
+    long bpar_bits;
+    __builtin_memcpy(&bpar_bits, &bpar_value, sizeof bpar_bits);
+    return bpar_max(bpar_largest, bpar_bits > 0x7FF0000000000000L ? -1 : bpar_bits);
+}
+
+BPAR_INLINE int bpar_larger_bitsf(int bpar_largest, float bpar_value)
+{
+    int bpar_bits;
+    __builtin_memcpy(&bpar_bits, &bpar_value, sizeof bpar_bits);
+    bpar_bits = bpar_bits > 0x7F800000 ? -1 : bpar_bits;
+    return bpar_bits > bpar_largest ? bpar_bits : bpar_largest;
+}
+
+BPAR_INLINE double bpar_from_bits(long bpar_bits)
+{
+    double bpar_value;
+    __builtin_memcpy(&bpar_value, &bpar_bits, sizeof bpar_value);
+    return bpar_value;
+}
+
+BPAR_INLINE float bpar_from_bitsf(int bpar_bits)
+{
+    float bpar_value;
+    __builtin_memcpy(&bpar_value, &bpar_bits, sizeof bpar_value);
+    return bpar_value;
+}
+
+/* ---- Matrix products ---- */
+
+/* A tile of totals fills three quarters of the vector registers. */
+#if defined(__AVX512F__)
+#define BPAR_TILE_ROWS 8
+#define BPAR_TILE_BYTES 192
+#elif defined(__AVX__) || defined(__aarch64__)
+#define BPAR_TILE_ROWS 4
+#define BPAR_TILE_BYTES 96
+#else
+#define BPAR_TILE_ROWS 4
+#define BPAR_TILE_BYTES 64
+#endif
+
+#define BPAR_TILES_PAY(rows, columns, depth) ((rows) >= 4 && (columns) >= 8 && (depth) >= 16)
+
+/* How many rows of that many bytes to pack at once: about 4 MiB, to stay in the last cache. */
+BPAR_INLINE long bpar_panel_height(long bpar_row_bytes)
+{
+    return bpar_min((1L << 22) / bpar_row_bytes / BPAR_TILE_ROWS + 1, 128) * BPAR_TILE_ROWS;
+}
+
+/* Takes room for `count` elements from the front of the space. */
+BPAR_INLINE void *bpar_carve(char **bpar_space, long bpar_count, long bpar_size)
+{
+    *bpar_space += bpar_count * bpar_size;
+    return *bpar_space - bpar_count * bpar_size;
+}
+
+/* ---- Around the generated definitions ----
+ *
+ * They repeat the user's expressions with macros expanded and values substituted, where a compiler
+ * would see faults of style that the source does not have. */
+
+#define BPAR_IGNORE(warning) BPAR_PRAGMA(GCC diagnostic ignored warning)
+#if defined(__clang__)
+#if defined(BPAR_CLONED)
+#define BPAR_CONTRACTION BPAR_PRAGMA(clang fp contract(off))
+#else
+#define BPAR_CONTRACTION
+#endif
+#define BPAR_BEGIN_KERNELS                                                                         \
+    BPAR_PRAGMA(GCC diagnostic push) BPAR_IGNORE("-Weverything") BPAR_CONTRACTION
+#else
+#define BPAR_BEGIN_KERNELS                                                                         \
+    BPAR_PRAGMA(GCC diagnostic push)                                                               \
+    BPAR_IGNORE("-Wpragmas")                                                                       \
+    BPAR_IGNORE("-Wunused-variable") BPAR_IGNORE("-Wunused-parameter") BPAR_IGNORE(                \
+        "-Wunused-but-set-variable") BPAR_IGNORE("-Wunused-label")                                 \
+        BPAR_IGNORE("-Wmaybe-uninitialized") BPAR_IGNORE("-Wuninitialized") BPAR_IGNORE(           \
+            "-Wmissing-field-initializers") BPAR_IGNORE("-Wmissing-braces")                        \
+            BPAR_IGNORE("-Wtype-limits") BPAR_IGNORE("-Wtautological-compare") BPAR_IGNORE(        \
+                "-Wsign-compare") BPAR_IGNORE("-Wbool-compare") BPAR_IGNORE("-Wbool-operation")    \
+                BPAR_IGNORE("-Wint-in-bool-context") BPAR_IGNORE("-Wparentheses") BPAR_IGNORE(     \
+                    "-Waddress") BPAR_IGNORE("-Warray-bounds") BPAR_IGNORE("-Wstringop-overflow")  \
+                    BPAR_IGNORE("-Waggressive-loop-optimizations") BPAR_IGNORE("-Woverflow")       \
+                        BPAR_IGNORE("-Wdiv-by-zero") BPAR_IGNORE("-Wshift-negative-value")         \
+                            BPAR_IGNORE("-Wshift-count-overflow") BPAR_IGNORE(                     \
+                                "-Wshift-count-negative") BPAR_IGNORE("-Wshift-overflow")          \
+                                BPAR_IGNORE("-Wabsolute-value") BPAR_IGNORE("-Wpedantic")          \
+                                    BPAR_IGNORE("-Wshadow") BPAR_IGNORE("-Wconversion")            \
+                                        BPAR_IGNORE("-Wsign-conversion")                           \
+                                            BPAR_IGNORE("-Wcast-qual") BPAR_IGNORE("-Wvla")        \
+                                                BPAR_IGNORE("-Wdeclaration-after-statement")
+#endif
+#define BPAR_END_KERNELS BPAR_PRAGMA(GCC diagnostic pop)
 
 #endif

@@ -1,0 +1,184 @@
+#include "emit/statements.h"
+
+#include "ir/print.h"
+#include "nest/algebra.h"
+#include "nest/flow.h"
+#include "nest/text.h"
+
+static bool involves(const Node *node, const Variable *variable)
+{
+    return node_mentions(node, variable) || nodes_mention(node->body, variable) ||
+           nodes_mention(node->otherwise, variable);
+}
+
+static bool counts_with(const Node *node, const void *variable)
+{
+    return node->counter == variable;
+}
+
+static bool is_private_to(const GPtrArray *nodes, const Variable *variable)
+{
+    return !nodes || !nodes_use(nodes, variable);
+}
+
+// Whether some block inside the nodes can declare the variable, or every one that uses it can.
+static bool belongs_inside(const GPtrArray *nodes, const Variable *variable)
+{
+    FOR_EACH (Node, node, nodes)
+        if (node_mentions(node, variable) || !is_private_to(node->body, variable) ||
+            !is_private_to(node->otherwise, variable))
+            return false;
+    return true;
+}
+
+// The node whose assignment can be the variable's declaration, or NULL.
+static const Node *initialiser_of(const GPtrArray *nodes, const Variable *variable)
+{
+    FOR_EACH (Node, node, nodes)
+        if (node->kind != NODE_DECLARE && involves(node, variable))
+            return node->kind == NODE_ASSIGN && is_variable(node->target, variable) &&
+                           !expr_mentions(node->value, variable)
+                       ? node
+                       : NULL;
+    return NULL;
+}
+
+static void declare_variables(Printer *printer, const GPtrArray *nodes, GPtrArray *initialisers)
+{
+    FOR_EACH (Variable, variable, printer->nest->variables) {
+        if (list_has(printer->declared, variable) || !nodes_mention(nodes, variable) ||
+            nodes_any(nodes, counts_with, variable) || belongs_inside(nodes, variable))
+            continue;
+        g_ptr_array_add(printer->declared, variable);
+        const Node *initialiser = initialiser_of(nodes, variable);
+        if (initialiser)
+            g_ptr_array_add(initialisers, (Node *)initialiser);
+        else
+            write_line(printer->writer, "%s%s;",
+                       print_declaration(printer->nest->unit, variable->type, variable->name),
+                       type_is_arithmetic(variable->type) ? " = 0" : "");
+    }
+}
+
+static void write_assignment(Printer *printer, const Node *node, bool declares)
+{
+    Unit *unit = printer->nest->unit;
+    const Type *type = node->target->type;
+    const char *target = print_exactly(unit, node->target);
+    if (declares) {
+        write_line(printer->writer, "%s = %s;", print_declaration(unit, type, target),
+                   print_converted(unit, node->value));
+    } else if (node->value->kind == EXPR_LIST || type->kind == TYPE_ARRAY) {
+        write_open(printer->writer, "%s", "");
+        write_line(printer->writer, "%s = %s;", print_declaration(unit, type, "bpar_initial"),
+                   print_exactly(unit, node->value));
+        write_line(printer->writer, "__builtin_memcpy(&%s, &bpar_initial, sizeof bpar_initial);",
+                   target);
+        write_close(printer->writer, "");
+    } else {
+        write_line(printer->writer, "%s;", print_assignment(unit, node->target, node->value));
+    }
+}
+
+static void write_if(Printer *printer, const Node *node)
+{
+    Writer *writer = printer->writer;
+    bool is_inverted = !node->body->len;
+    write_open(writer, "if (%s)",
+               print_exactly(writer->unit,
+                             is_inverted ? make_not(writer->unit, node->value) : node->value));
+    write_nodes(printer, is_inverted ? node->otherwise : node->body);
+    if (!is_inverted && node->otherwise->len) {
+        writer->depth--;
+        write_open(writer, "} else");
+        write_nodes(printer, node->otherwise);
+    }
+    write_close(writer, "");
+}
+
+void write_loop(Printer *printer, const Node *loop)
+{
+    Unit *unit = printer->nest->unit;
+    const char *pragma = loop->style == LOOP_VECTOR     ? "BPAR_INDEPENDENT"
+                         : loop->style == LOOP_UNROLLED ? "BPAR_UNROLL"
+                                                        : NULL;
+    const char *end = print_exactly(unit, loop->end);
+    // A bound with a branch in it would part gcc's pragma from its loop.
+    bool is_named = expr_size(loop->end) > 3 || expr_loads(loop->end);
+    if (is_named) {
+        const char *name = unit_format(unit, "bpar_end%d", ++printer->labels);
+        write_line(printer->writer, "const %s %s = %s;", loop->counter->type->name, name, end);
+        end = name;
+    }
+    write_for(printer->writer, pragma, loop->counter->type->name, loop->counter->name,
+              print_converted(unit, loop->begin), end,
+              loop->stride ? unit_format(unit, "%d", loop->stride) : NULL);
+    g_ptr_array_add(printer->declared, loop->counter);
+    write_nodes(printer, loop->body);
+    g_ptr_array_remove(printer->declared, loop->counter);
+    write_end_for(printer->writer);
+}
+
+static bool relabel(const Node *node, const void *data)
+{
+    const int *labels = data;
+    if (node->kind == NODE_EXIT && node->label == labels[0])
+        ((Node *)node)->label = labels[1];
+    return false;
+}
+
+// Copies of a scope share its label, so each gets a new one, from numbers that no scope has.
+static void write_scope(Printer *printer, const Node *scope)
+{
+    int labels[] = {scope->label, -++printer->labels};
+    GPtrArray *body = nodes_copy(printer->nest->unit, scope->body);
+    nodes_any(body, relabel, labels);
+    write_open(printer->writer, "%s", "");
+    write_nodes(printer, body);
+    write_close(printer->writer, "");
+    write_line(printer->writer, "bpar_exit%d:;", -labels[1]);
+}
+
+static void write_node(Printer *printer, Node *node, bool declares)
+{
+    switch (node->kind) {
+    case NODE_ASSIGN:
+        write_assignment(printer, node, declares);
+        break;
+    case NODE_DECLARE:
+        break;
+    case NODE_IF:
+        write_if(printer, node);
+        break;
+    case NODE_LOOP:
+        if (node->style == LOOP_PRODUCT)
+            printer->write_product(printer, node);
+        else
+            write_loop(printer, node);
+        break;
+    case NODE_REPEAT:
+        write_open(printer->writer, "for (;;)");
+        write_nodes(printer, node->body);
+        write_close(printer->writer, "");
+        break;
+    case NODE_SCOPE:
+        write_scope(printer, node);
+        break;
+    case NODE_EXIT:
+        write_line(printer->writer, "goto bpar_exit%d;", -node->label);
+        break;
+    case NODE_CALL:
+        write_line(printer->writer, "%s;", print_exactly(printer->nest->unit, node->value));
+        break;
+    }
+}
+
+void write_nodes(Printer *printer, const GPtrArray *nodes)
+{
+    guint outer = printer->declared->len;
+    g_autoptr(GPtrArray) initialisers = g_ptr_array_new();
+    declare_variables(printer, nodes, initialisers);
+    FOR_EACH (Node, node, nodes)
+        write_node(printer, node, list_has(initialisers, node));
+    g_ptr_array_set_size(printer->declared, (int)outer);
+}
