@@ -167,8 +167,8 @@ TEST(stack_arrays_are_bracketed_or_kept_home)
 {
     expect_with("", "double v[9]; launch(v, 9);", "double v[9]; LOCAL(v); launch(v, 9);");
     expect_prelude("{ launch((double[]){1, 2}, 2); }", "bpar_caller = SERIAL;");
-    expect_prelude_with("#define OPEN {", "OPEN double v[9]; launch(v, 9); }",
-                        "bpar_caller = SERIAL;");
+    expect_prelude_with("#define TWO i = 0; n = 0",
+                        "if (n) { double v[9]; launch(v, 9); } else TWO;", "bpar_caller = SERIAL;");
     expect_prelude("{ goto in; double v[9]; in: launch(v, 9); }", "bpar_caller = SERIAL;");
 }
 
