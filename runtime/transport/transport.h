@@ -22,3 +22,12 @@ void bpar_command_send(const void *command, long bytes);
 // Waits for the next command, asleep if it is long in coming, and passes it down the tree. The
 // result is aligned as by malloc, and is the caller's to read and write until the next call.
 void *bpar_command_receive(long *bytes);
+
+typedef struct {
+    double latency, seconds_per_byte;
+} bpar_link;
+
+// Collective. What a message from rank 0 to the last rank costs; only rank 0's answer counts.
+bpar_link bpar_transport_link(void);
+// Lets MPI advance the transfers that are in flight.
+void bpar_transport_progress(void);

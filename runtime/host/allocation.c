@@ -1,0 +1,191 @@
+#include "host/allocation.h"
+
+#include "base/allocate.h"
+#include "engine/orders.h"
+#include "host/settings.h"
+
+#include <string.h>
+
+enum { SPARE_FRAGMENTS = 24, LEAST_RANKS_TO_SAVE_MEMORY = 4 };
+
+// Workers reserve this much more, at least, on each side of a hull that may grow.
+static const long LEAST_SLACK = 256L << 20;
+
+bpar_allocation_vector bpar_allocations;
+bpar_range_set bpar_stretches;
+long bpar_tracked_count, bpar_shared_count;
+static bpar_int_vector spare_identities;
+
+bpar_allocation *bpar_allocation_new(void)
+{
+    if (!spare_identities.count) {
+        BPAR_PUSH(&spare_identities, (int)bpar_allocations.count);
+        BPAR_PUSH(&bpar_allocations, NULL);
+    }
+    bpar_allocation *self = BPAR_NEW(bpar_allocation, 1);
+    self->identity = spare_identities.items[--spare_identities.count];
+    self->stretch.allocation = self;
+    self->blank = -1;
+    bpar_tracked_count++;
+    return bpar_allocations.items[self->identity] = self;
+}
+
+static void unshare(bpar_allocation *self)
+{
+    if (!bpar_allocation_state(self))
+        return;
+    bpar_order_drop(self->identity);
+    bpar_shared_count--;
+    self->blank = self->dragged_bytes = 0;
+    self->most_fragments = 0;
+}
+
+static void free_table(bpar_table *table, long rows)
+{
+    for (long row = 0; row < rows && table->attached; row++)
+        if (table->rows.rows[row])
+            bpar_ranges_remove(&bpar_stretches, &table->stretches[row].range);
+    bpar_rows_release(&table->rows);
+    free(table->stretches);
+    free(table);
+}
+
+void bpar_allocation_forget(bpar_allocation *self)
+{
+    unshare(self);
+    if (self->table)
+        free_table(self->table, bpar_row_count(&self->outline.form));
+    else
+        bpar_ranges_remove(&bpar_stretches, &self->stretch.range);
+    bpar_allocations.items[self->identity] = NULL;
+    BPAR_PUSH(&spare_identities, self->identity);
+    bpar_tracked_count--;
+    free(self);
+}
+
+// ---- Sharing ----
+
+static bpar_range_vector blank_runs(const bpar_allocation *self)
+{
+    bpar_range_vector runs = {0};
+    if (self->whole && self->starts_zeroed)
+        bpar_pages_untouched(self->outline.range, &runs);
+    return runs;
+}
+
+double bpar_allocation_blank(bpar_allocation *self)
+{
+    if (self->blank >= 0)
+        return self->blank;
+    bpar_range_vector runs = blank_runs(self);
+    long bytes = 0;
+    BPAR_EACH (run, &runs)
+        bytes += run->high - run->low;
+    BPAR_RELEASE(&runs);
+    return self->blank = (double)bytes / (double)(self->outline.range.high - self->outline.range.low);
+}
+
+// Whether the layout gives ranks pieces so short that huge pages would hold mostly others' data.
+static bool finely_cut(const bpar_layout *layout)
+{
+    for (int k = 0; bpar_layout_exists(layout) && k < BPAR_TEMPLATE_DIMS; k++)
+        if (bpar_template_cuts(&layout->template, k) &&
+            layout->template.placement.block[k] * layout->view.stride[layout->dim[k]] < 2L * BPAR_HUGE_PAGE)
+            return bpar_settings.machine.ranks >= LEAST_RANKS_TO_SAVE_MEMORY;
+    return false;
+}
+
+static void introduce(bpar_allocation *self)
+{
+    bpar_outline outline = self->outline;
+    long bytes = outline.range.high - outline.range.low;
+    outline.huge = bytes >= 2L * BPAR_HUGE_PAGE && !finely_cut(&self->layout);
+    if (!self->table && !outline.huge)
+        bpar_pages_advise(outline.range, false);
+    long slack = self->whole || self->table ? 0 : bpar_max(bytes, LEAST_SLACK);
+    outline.range = (bpar_range){outline.range.low - slack, outline.range.high + slack};
+    bpar_order_define(self->identity, &outline);
+    bpar_shared_count++;
+    if (self->table)
+        bpar_replica_of(self->identity)->rows = self->table->rows;
+    bpar_range_vector runs = blank_runs(self);
+    BPAR_EACH (run, &runs)
+        bpar_order_blank(self->identity, *run);
+    BPAR_RELEASE(&runs);
+}
+
+void bpar_allocation_share(bpar_allocation *self)
+{
+    const bpar_replica *replica = bpar_replica_of(self->identity);
+    if (replica->state && !bpar_range_holds(replica->outline.range, self->outline.range))
+        bpar_allocation_recall(self);
+    if (!replica->state)
+        introduce(self);
+    else if (memcmp(&replica->outline.shape, &self->outline.shape, sizeof(bpar_shape)) != 0)
+        bpar_order_define(self->identity, &self->outline);
+}
+
+long bpar_allocation_take(bpar_allocation *self, const bpar_region *boxes, bpar_purpose purpose)
+{
+    long fetched = 0;
+    for (long i = 0; i < boxes->count && purpose & BPAR_TO_READ; i++)
+        if (!bpar_coherence_valid(bpar_allocation_state(self), &boxes->items[i]))
+            fetched += bpar_coherence_shortfall(bpar_allocation_state(self), 0, &boxes->items[i]).from_workers;
+    if (fetched)
+        bpar_order_fetch(self->identity, boxes);
+    for (long i = 0; i < boxes->count && purpose & BPAR_TO_OVERWRITE; i++)
+        if (!bpar_coherence_exclusive(bpar_allocation_state(self), &boxes->items[i]))
+            bpar_order_claim(self->identity, &boxes->items[i]);
+    return fetched;
+}
+
+void bpar_allocation_recall(bpar_allocation *self)
+{
+    if (!bpar_allocation_state(self))
+        return;
+    bpar_box abroad = bpar_coherence_abroad(bpar_allocation_state(self));
+    if (!bpar_box_empty(&abroad))
+        bpar_allocation_take(self, &(const bpar_region){&abroad, 1, 1}, BPAR_TO_READ);
+    unshare(self);
+}
+
+double bpar_allocation_bytes_abroad(const bpar_allocation *self)
+{
+    const bpar_coherence *state = bpar_allocation_state(self);
+    bpar_box abroad = state ? bpar_coherence_abroad(state) : (bpar_box){0};
+    return bpar_box_empty(&abroad) ? 0 : (double)bpar_coherence_shortfall(state, 0, &abroad).from_workers;
+}
+
+// ---- Tidying ----
+
+// Settling moves bytes that no nest has touched, and those must exist.
+static bool can_settle(const bpar_allocation *self)
+{
+    const bpar_table *table = self->table;
+    return bpar_layout_exists(&self->layout) &&
+           (!table || (table->attached == bpar_row_count(&self->outline.form) &&
+                       bpar_range_holds(table->in_all, table->columns)));
+}
+
+static long fragments_of(const bpar_allocation *self)
+{
+    const bpar_coherence *state = bpar_allocation_state(self);
+    return state ? bpar_coherence_fragments(state) : 0;
+}
+
+void bpar_allocation_tidy(bpar_allocation *self)
+{
+    long cells = bpar_layout_exists(&self->layout) ? (long)bpar_template_size(&self->layout.template) : 1;
+    long usual = 3 * bpar_max(cells, bpar_settings.machine.ranks) + SPARE_FRAGMENTS;
+    if (fragments_of(self) <= bpar_max(usual, self->most_fragments))
+        return;
+    bpar_box abroad = bpar_coherence_abroad(bpar_allocation_state(self));
+    if (can_settle(self) && !bpar_box_empty(&abroad)) {
+        bpar_layout layout = self->layout;
+        layout.view.low = self->outline.range.low, layout.view.high = self->outline.range.high;
+        bpar_order_settle(self->identity, &layout, &abroad);
+    }
+    self->most_fragments = 2 * fragments_of(self);
+    if (self->most_fragments > 16 * usual)
+        bpar_allocation_recall(self);
+}

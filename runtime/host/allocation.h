@@ -1,0 +1,84 @@
+// The memory that nests have touched, as the host tracks it. No byte is in two allocations.
+//
+// An allocation is private until a chain that workers take part in touches it. It is then shared:
+// every rank has a replica. Its addresses are the host's, unless it is a table of rows.
+#pragma once
+
+#include "engine/replica.h"
+#include "schedule/layout.h"
+
+typedef struct bpar_allocation bpar_allocation;
+
+// Host addresses that belong to an allocation: all of a flat one, or a row of a table.
+typedef struct {
+    bpar_range range;
+    bpar_allocation *allocation;
+    long offset; // from a host address to the allocation's
+} bpar_stretch;
+
+typedef struct {
+    bpar_range source; // the hull of the pointers that have been read from the program's tables
+    bpar_rows rows;    // the pointers as they were then; NULL for a row that is not attached
+    bpar_stretch *stretches;
+    long attached;
+    bpar_range columns; // each row's stretch, from its pointer
+    bool guessed;       // `columns` is wider than nests have asked for
+    // From their pointers, the bytes that every row's object has, and that any row's has.
+    bpar_range in_all, in_any;
+} bpar_table;
+
+struct bpar_allocation {
+    int identity;
+    bpar_outline outline; // as the next chain needs it
+    bpar_stretch stretch; // if it is flat
+    bpar_table *table;    // if it is not
+    const void *anchor;   // the base of the array that it was made for
+    bool whole;           // it is exactly one object, and not just the hull of what was touched
+    bool starts_zeroed;
+    bpar_range queued, queued_writes; // the hulls of what the queue touches
+    // For the cost model.
+    bpar_layout layout;
+    double blank;         // negative until it has been looked at
+    bool changing;
+    double dragged_bytes; // read by serial code from workers, since a chain last wrote it
+    long misses;          // acquires that had to fetch, since a chain last touched it
+    long most_fragments;
+};
+
+typedef BPAR_VECTOR(bpar_allocation *) bpar_allocation_vector;
+
+// By identity, with NULL for those not in use.
+extern bpar_allocation_vector bpar_allocations;
+extern bpar_range_set bpar_stretches;
+extern long bpar_tracked_count, bpar_shared_count;
+
+bpar_allocation *bpar_allocation_new(void);
+// Its data is lost, unless it has been brought home. The queue does not touch it.
+void bpar_allocation_forget(bpar_allocation *self);
+
+// Any stretch that meets the range, or NULL.
+static inline bpar_stretch *bpar_stretch_in(bpar_range range)
+{
+    return (bpar_stretch *)bpar_ranges_find(&bpar_stretches, range);
+}
+
+// NULL while it is private.
+static inline bpar_coherence *bpar_allocation_state(const bpar_allocation *self)
+{
+    return bpar_replica_of(self->identity)->state;
+}
+
+// The part of a private allocation that nothing has touched.
+double bpar_allocation_blank(bpar_allocation *self);
+// Gives the workers its present outline.
+void bpar_allocation_share(bpar_allocation *self);
+// Brings its data home, and makes it private.
+void bpar_allocation_recall(bpar_allocation *self);
+double bpar_allocation_bytes_abroad(const bpar_allocation *self);
+// Merges the fragments that small steps have left, if there are many.
+void bpar_allocation_tidy(bpar_allocation *self);
+
+typedef enum { BPAR_TO_READ = 1, BPAR_TO_OVERWRITE = 2, BPAR_TO_UPDATE = 3 } bpar_purpose;
+
+// Readies boxes of a shared allocation for the host's use. Returns the bytes that it fetched.
+long bpar_allocation_take(bpar_allocation *self, const bpar_region *boxes, bpar_purpose purpose);

@@ -1,0 +1,70 @@
+#include "host/gate.h"
+
+#include "host/custody.h"
+#include "host/queue.h"
+#include "host/settings.h"
+#include "host/watch.h"
+
+#include <errno.h>
+#include <math.h>
+
+// The share of kernels' time that overheads may take, and the most of it that can be saved up.
+static const double ALLOWANCE = 0.04, MOST_SAVED_SECONDS = 2e-3;
+static const double LEAST_PATIENCE_SECONDS = 2e-5;
+
+int bpar_live;
+double bpar_least_operations = INFINITY;
+__thread bool bpar_gate_open;
+
+static int users_errno;
+static double overhead, patience;
+
+bool bpar_enter(void)
+{
+    if (!bpar_gate_open)
+        return false;
+    bpar_gate_open = false;
+    bpar_live = 0;
+    users_errno = errno;
+    return true;
+}
+
+void bpar_note_overhead(double seconds)
+{
+    overhead += seconds;
+}
+
+void bpar_note_work(double seconds)
+{
+    overhead = fmax(overhead - ALLOWANCE * seconds, -MOST_SAVED_SECONDS);
+    if (overhead < 0)
+        patience = 0;
+}
+
+static double homecoming_seconds(void)
+{
+    double bytes = 0;
+    BPAR_EACH (allocation, &bpar_allocations)
+        bytes += *allocation ? bpar_allocation_bytes_abroad(*allocation) : 0;
+    const bpar_machine *machine = &bpar_settings.machine;
+    return bytes > machine->memory / 2 ? INFINITY : 2 * bytes * machine->seconds_per_byte;
+}
+
+static void consider_going_home(void)
+{
+    bpar_queue_flush(NULL);
+    patience = homecoming_seconds();
+    if (overhead < patience)
+        return;
+    bpar_take_all(true);
+    overhead = patience = 0;
+}
+
+void bpar_leave(void)
+{
+    if (overhead > patience + LEAST_PATIENCE_SECONDS && !bpar_settings.machine.always)
+        consider_going_home();
+    bpar_live = bpar_queue.chain.steps.count || bpar_shared_count || bpar_watch_count;
+    errno = users_errno;
+    bpar_gate_open = true;
+}

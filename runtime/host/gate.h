@@ -1,0 +1,19 @@
+// The way into the runtime and out again, which every call from the user's program takes.
+#pragma once
+
+#include <stdbool.h>
+
+// Whether this is the host's main thread, in the user's serial code. It is false inside kernels,
+// which may call translated functions.
+extern __thread bool bpar_gate_open;
+
+// Closes the gate. Returns false, and does nothing, if it was not open.
+bool bpar_enter(void);
+// Opens it, restores errno, and sets bpar_live.
+void bpar_leave(void);
+
+// Between those two: notes the seconds that the runtime has cost, or that a launch is worth. When
+// the cost has grown to that of bringing everything home, bpar_leave does so, and serial code runs
+// at full speed again.
+void bpar_note_overhead(double seconds);
+void bpar_note_work(double seconds);

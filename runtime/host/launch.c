@@ -1,0 +1,131 @@
+// Takes a nest into the queue.
+#include "host/draft.h"
+#include "host/gate.h"
+#include "host/queue.h"
+#include "host/settings.h"
+#include "host/verdict.h"
+#include "host/watch.h"
+#include "schedule/footprint.h"
+
+#include <stddef.h>
+#include <string.h>
+
+// Of queuing a step and of planning it.
+static const double STEP_SECONDS = 1e-6;
+
+
+static bpar_argument copy_of(const bpar_use *use)
+{
+    bpar_bytes *values = &bpar_queue.inputs.values;
+    long start = bpar_bytes_append(values, (const void *)use->hull.low, use->hull.high - use->hull.low);
+    return (bpar_argument){BPAR_COPIED, .address = start + use->view.base - use->hull.low};
+}
+
+static void note_queued(const bpar_use *use)
+{
+    bpar_allocation *allocation = use->allocation;
+    allocation->queued = bpar_range_hull(allocation->queued, use->hull);
+    if (!use->written)
+        return;
+    allocation->queued_writes = bpar_range_hull(allocation->queued_writes, use->hull);
+    if (allocation->table)
+        bpar_watches_end();
+    else
+        bpar_watches_disturb(use->hull);
+}
+
+// Returns the number of the use's view in the chain, or -1 if it has none.
+static int queue_array(bpar_use *use)
+{
+    bpar_inputs *inputs = &bpar_queue.inputs;
+    const bpar_allocation *allocation = use->allocation;
+    bpar_argument argument = {BPAR_UNTOUCHED, .host = (long)use->array->base};
+    if (!allocation) {
+        BPAR_PUSH(&inputs->arguments, bpar_box_empty(&use->subscripts) ? argument : copy_of(use));
+        return -1;
+    }
+    argument.slot = use->view.slot = bpar_chain_slot(&bpar_queue.chain, allocation->identity);
+    argument.address = use->view.base;
+    if ((argument.is_table = use->array->tables > 0))
+        argument.host = (long)bpar_rows_base(&allocation->table->rows, &allocation->outline.form);
+    BPAR_PUSH(&inputs->arguments, argument);
+    note_queued(use);
+    int view = bpar_chain_view(&bpar_queue.chain, &use->view);
+    if (view == bpar_queue.wishes.count)
+        BPAR_PUSH(&bpar_queue.wishes, NULL);
+    if (!bpar_queue.wishes.items[view])
+        bpar_queue.wishes.items[view] = bpar_wish_for(use->array->name);
+    return view;
+}
+
+static unsigned cuttable_axes(const bpar_pattern *pattern)
+{
+    static BPAR_VECTOR(const bpar_shape *) shapes;
+    const bpar_chain *chain = &bpar_queue.chain;
+    BPAR_RESERVE(&shapes, chain->allocations.count);
+    BPAR_EACH_TOUCH (touch, chain, pattern) {
+        int slot = bpar_touch_view(chain, touch)->slot;
+        shapes.items[slot] = &bpar_allocations.items[chain->allocations.items[slot]]->outline.shape;
+    }
+    return bpar_cuttable_axes(chain, pattern, shapes.items);
+}
+
+static void queue_touch(const bpar_touch *touch, int view)
+{
+    bpar_chain *chain = &bpar_queue.chain;
+    BPAR_RESERVE(&chain->touches, chain->touches.count + 1);
+    bpar_touch *copy = memcpy(&chain->touches.items[chain->touches.count++], touch, sizeof *touch);
+    copy->view = view;
+    for (int dim = 0; dim < BPAR_MAX_DIMS; dim++)
+        copy->spans[dim].via += copy->spans[dim].via ? (int)chain->bounds.count : 0;
+}
+
+static void queue_step(const bpar_draft *draft, const bpar_pattern *drafted, const int *views)
+{
+    bpar_chain *chain = &bpar_queue.chain;
+    bpar_pattern pattern = *drafted;
+    pattern.first_touch = chain->touches.count;
+    BPAR_EACH_TOUCH (touch, draft, drafted)
+        if (views[touch->view] >= 0)
+            queue_touch(touch, views[touch->view]);
+    pattern.touch_count = (int)(chain->touches.count - pattern.first_touch);
+    pattern.cuttable = cuttable_axes(&pattern);
+    bpar_chain_add_step(chain, pattern);
+    bpar_note_work(pattern.operations * bpar_seconds_per_operation(pattern.kernel));
+}
+
+static void queue_nest(bpar_draft *draft)
+{
+    static bpar_int_vector views;
+    const bpar_nest *nest = draft->nest;
+    bpar_inputs *inputs = &bpar_queue.inputs;
+    bpar_binding binding = {
+        bpar_bytes_append(&inputs->values, nest->values, nest->steps->kernel->value_bytes),
+        inputs->arguments.count};
+    views.count = 0;
+    BPAR_EACH (use, &draft->uses)
+        BPAR_PUSH(&views, queue_array(use));
+    BPAR_EACH (pattern, &draft->patterns) {
+        queue_step(draft, pattern, views.items);
+        BPAR_PUSH(&inputs->bindings, binding);
+    }
+    BPAR_EACH (bounds, &draft->bounds)
+        BPAR_PUSH(&bpar_queue.chain.bounds, *bounds);
+}
+
+int bpar_launch(const bpar_nest *bpar_this)
+{
+    static bpar_draft draft;
+    if (!bpar_enter())
+        return 0;
+    bool accepted = bpar_draft_steps(&draft, bpar_this) && bpar_draft_arrays(&draft) &&
+                    bpar_draft_disjoint(&draft);
+    bpar_note_overhead(STEP_SECONDS * bpar_this->step_count);
+    if (accepted && draft.patterns.count) {
+        queue_nest(&draft);
+        if (bpar_this->result || bpar_queue_full())
+            bpar_queue_flush(bpar_this->result);
+    }
+    bpar_leave();
+    return accepted;
+}

@@ -1,0 +1,149 @@
+// The beginnings and ends of objects.
+#include <bpar/generated.h>
+
+#include "host/custody.h"
+#include "host/gate.h"
+#include "host/settings.h"
+#include "host/watch.h"
+#include "memory/extents.h"
+
+#include <errno.h>
+#include <malloc.h>
+
+enum {
+    // Recording a smaller allocation would cost a noticeable part of using it.
+    LEAST_RECORDED_BYTES = 1024,
+    LEAST_LARGE_BYTES = 2 * BPAR_HUGE_PAGE,
+};
+
+static bool worth_recording(unsigned long bytes)
+{
+    return bytes >= LEAST_RECORDED_BYTES || bpar_settings.machine.always;
+}
+
+// Huge pages would multiply the memory of a vast array that is used sparsely, so such a one gets
+// them only when a nest touches it.
+static void prefer_huge_pages(bpar_range range)
+{
+    long bytes = range.high - range.low;
+    if (bytes >= LEAST_LARGE_BYTES && (double)bytes < bpar_physical_memory() / 8)
+        bpar_pages_advise(range, true);
+}
+
+static void *recorded(void *address, unsigned long bytes)
+{
+    if (!address || !worth_recording(bytes) || !bpar_enter())
+        return address;
+    prefer_huge_pages(bpar_range_at(address, bytes));
+    if (bpar_caller != BPAR_FOREIGN)
+        bpar_extent_add_heap(bpar_range_at(address, bytes));
+    bpar_leave();
+    return address;
+}
+
+static bool is_large(unsigned long bytes)
+{
+    return bytes >= LEAST_LARGE_BYTES && bpar_gate_open;
+}
+
+// A large block starts as far into its first page as it is aligned. Varying that keeps arrays that
+// are walked together out of each other's cache sets, and free() still takes them.
+static void *staggered(unsigned long bytes)
+{
+    static const int alignments[] = {4096, 2048, 1024, 512, 256, 128};
+    static unsigned turn;
+    return memalign(alignments[turn++ % (sizeof alignments / sizeof *alignments)], bytes);
+}
+
+void *bpar_malloc(unsigned long bpar_bytes)
+{
+    return recorded(is_large(bpar_bytes) ? staggered(bpar_bytes) : malloc(bpar_bytes), bpar_bytes);
+}
+
+void *bpar_calloc(unsigned long bpar_count, unsigned long bpar_bytes)
+{
+    unsigned long bytes;
+    if (__builtin_mul_overflow(bpar_count, bpar_bytes, &bytes) || !is_large(bytes))
+        return recorded(calloc(bpar_count, bpar_bytes), bytes);
+    void *address = bpar_malloc(bytes);
+    if (address && bpar_enter()) {
+        bpar_pages_zero(address, bytes);
+        bpar_leave();
+    }
+    return address;
+}
+
+void *bpar_aligned_alloc(unsigned long bpar_alignment, unsigned long bpar_bytes)
+{
+    return recorded(aligned_alloc(bpar_alignment, bpar_bytes), bpar_bytes);
+}
+
+int bpar_posix_memalign(void **bpar_address, unsigned long bpar_alignment, unsigned long bpar_bytes)
+{
+    int failure = posix_memalign(bpar_address, bpar_alignment, bpar_bytes);
+    if (!failure)
+        recorded(*bpar_address, bpar_bytes);
+    return failure;
+}
+
+static bool anything_tracked(void)
+{
+    return bpar_tracked_count || bpar_watch_count;
+}
+
+static void end_block(void *address, bool keep_data)
+{
+    if (!address || !bpar_gate_open)
+        return;
+    unsigned long bytes = malloc_usable_size(address);
+    if (!(anything_tracked() || worth_recording(bytes)) || !bpar_enter())
+        return;
+    bpar_range block = bpar_range_at(address, bytes);
+    if (keep_data)
+        bpar_take_range(block, true);
+    bpar_discard(block);
+    bpar_extent_remove_heap(block);
+    bpar_leave();
+}
+
+void *bpar_realloc(void *bpar_address, unsigned long bpar_bytes)
+{
+    end_block(bpar_address, true);
+    return recorded(realloc(bpar_address, bpar_bytes), bpar_bytes);
+}
+
+void bpar_free(void *bpar_address)
+{
+    end_block(bpar_address, false);
+    free(bpar_address);
+}
+
+void bpar_declare_static(const void *bpar_address, unsigned long bpar_bytes)
+{
+    // Constructors declare statics before the runtime starts, and so before the gate opens.
+    bool started = bpar_settings.machine.ranks > 0;
+    bpar_range range = bpar_range_at(bpar_address, bpar_bytes);
+    if ((started && !bpar_gate_open) || bpar_range_holds(bpar_extent_at(range.low).range, range))
+        return;
+    int users_errno = errno;
+    bpar_extent_add_static(range);
+    prefer_huge_pages(range);
+    errno = users_errno;
+}
+
+void bpar_declare_local(const void *bpar_address, unsigned long bpar_bytes)
+{
+    if (bpar_gate_open)
+        bpar_extent_push_local(bpar_range_at(bpar_address, bpar_bytes));
+}
+
+void bpar_retire_local(const void *bpar_address, unsigned long bpar_bytes)
+{
+    if (!bpar_gate_open)
+        return;
+    bpar_extent_pop_local(bpar_range_at(bpar_address, bpar_bytes));
+    if (anything_tracked() && bpar_enter()) {
+        bpar_discard(bpar_range_at(bpar_address, bpar_bytes));
+        bpar_leave();
+    }
+}

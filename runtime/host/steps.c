@@ -1,0 +1,248 @@
+// Turns a nest's steps into patterns, and its accesses into touches with finite subscripts.
+#include "engine/kernels.h"
+#include "host/draft.h"
+#include "host/inspector.h"
+#include "host/settings.h"
+#include "host/tracking.h"
+#include "schedule/footprint.h"
+
+#include <string.h>
+
+// No real footprint lies further from its base, so arithmetic on those within cannot overflow.
+static const double FARTHEST_BYTES = 0x1p50;
+
+bpar_view bpar_array_view(const bpar_array *array, int from, long base)
+{
+    bpar_view view = {.dims = array->dims - from, .base = base, .low = -BPAR_UNBOUNDED, .high = BPAR_UNBOUNDED};
+    for (int dim = from; dim < array->dims; dim++)
+        view.stride[dim - from] = array->stride[dim];
+    return view;
+}
+
+static bool is_bounded(const bpar_span *span)
+{
+    return span->min > -BPAR_UNBOUNDED && span->max < BPAR_UNBOUNDED;
+}
+
+static bool is_near(const bpar_span *span, long stride)
+{
+    return (double)bpar_max(-span->min, span->max) * (double)stride < FARTHEST_BYTES;
+}
+
+// Subscripts of `dim` that leave no byte within `limits` go. Inner dimensions are finite.
+static bool cut_to(bpar_span *spans, const bpar_array *array, int dim, bpar_range limits)
+{
+    bpar_range inner = {0, array->stride[array->dims - 1]};
+    for (int later = dim + 1; later < array->dims; later++) {
+        inner.low += spans[later].min * array->stride[later];
+        inner.high += spans[later].max * array->stride[later];
+    }
+    long min = bpar_floor_divide(limits.low - inner.high, array->stride[dim]) + 1;
+    long max = bpar_ceil_divide(limits.high - inner.low, array->stride[dim]) - 1;
+    bool cuts = spans[dim].min < min || spans[dim].max > max;
+    spans[dim].min = bpar_max(spans[dim].min, min);
+    spans[dim].max = bpar_min(spans[dim].max, max);
+    return cuts;
+}
+
+static bpar_range from(const void *pointer, bpar_range range)
+{
+    return (bpar_range){range.low - (long)pointer, range.high - (long)pointer};
+}
+
+// A base before or after its own object may lie in a neighbour, and clipping to that would be wrong.
+static bool belongs_elsewhere(const bpar_array *array, const bpar_span *span, bpar_range object)
+{
+    if (array->object || !is_bounded(span) || !is_near(span, array->stride[0]))
+        return false;
+    long middle = (long)array->base + (span->min + span->max) / 2 * array->stride[0];
+    bpar_range other = bpar_extent_at(middle).range;
+    bool at_edge = object.high - (long)array->base <= 2 * array->stride[0] ||
+                   ((long)array->base == object.low && span->max < 0);
+    return at_edge && other.low != object.low;
+}
+
+static bool clip_flat(bpar_use *use, bpar_span *spans)
+{
+    const bpar_array *array = use->array;
+    if (bpar_range_empty(use->limits))
+        use->limits = bpar_extent_of(array, (long)array->base).range;
+    if (bpar_range_empty(use->limits) || belongs_elsewhere(array, spans, use->limits))
+        return false;
+    cut_to(spans, array, 0, from(array->base, use->limits));
+    return true;
+}
+
+// Rows are clipped to the first one's object. That they are all alike is checked once they are known.
+static bool clip_table(bpar_use *use, bpar_span *spans)
+{
+    const bpar_array *array = use->array;
+    bpar_range table = from(array->base, bpar_extent_of(array, (long)array->base).range);
+    if (array->tables > 1 || bpar_range_empty(table))
+        return false;
+    spans[0].min = bpar_max(spans[0].min, bpar_ceil_divide(table.low, sizeof(void *)));
+    spans[0].max = bpar_min(spans[0].max, table.high / (long)sizeof(void *) - 1);
+    if (spans[0].min > spans[0].max)
+        return true;
+    if (bpar_range_empty(use->limits)) {
+        const void *row = bpar_table_entry(array->base, spans[0].min);
+        use->limits = from(row, bpar_extent_at((long)row).range);
+    }
+    use->clipped |= !bpar_range_empty(use->limits) && cut_to(spans, array, 1, use->limits);
+    return !bpar_range_empty(use->limits);
+}
+
+static bool touches_nothing(const bpar_span *spans, int dims)
+{
+    for (int dim = 0; dim < dims; dim++)
+        if (spans[dim].min > spans[dim].max)
+            return true;
+    return false;
+}
+
+// An open end of an inner dimension is the end of the row.
+static bool close_rows(const bpar_array *array, bpar_span *spans)
+{
+    for (int dim = array->tables + 1; dim < array->dims; dim++) {
+        if (spans[dim].min <= -BPAR_UNBOUNDED)
+            spans[dim].min = 0;
+        if (spans[dim].max >= BPAR_UNBOUNDED)
+            spans[dim].max = array->stride[dim - 1] / array->stride[dim] - 1;
+        if (!is_near(&spans[dim], array->stride[dim]))
+            return false;
+    }
+    return true;
+}
+
+static bool make_finite(bpar_use *use, bpar_span *spans)
+{
+    const bpar_array *array = use->array;
+    bool open = array->flags & BPAR_LOOSE;
+    for (int dim = 0; dim <= array->tables; dim++)
+        open |= !is_bounded(&spans[dim]);
+    if (!close_rows(array, spans) || (open && !(array->tables ? clip_table : clip_flat)(use, spans)))
+        return false;
+    for (int dim = 0; dim <= array->tables && !touches_nothing(spans, array->dims); dim++)
+        if (!is_near(&spans[dim], dim < array->tables ? 1 << 16 : array->stride[dim]))
+            return false;
+    return true;
+}
+
+static bool is_sound(const bpar_array *array)
+{
+    for (int dim = array->tables; dim < array->dims; dim++)
+        if (array->stride[dim] <= 0)
+            return false;
+    return array->base && array->tables < array->dims;
+}
+
+// Fields are copied one by one, which leaves the padding zero.
+static void copy_span(bpar_span *to, const bpar_span *span, const bpar_pattern *pattern)
+{
+    to->min = bpar_max(span->min, -BPAR_UNBOUNDED);
+    to->max = bpar_min(span->max, BPAR_UNBOUNDED);
+    to->axis = BPAR_NO_AXIS;
+    if (span->via || span->axis < 0 || span->axis >= pattern->axes)
+        return;
+    to->axis = span->axis;
+    to->scale = span->scale;
+    to->divisor = bpar_max(span->divisor, 1);
+    to->low = bpar_max(span->low, -BPAR_UNBOUNDED);
+    to->high = bpar_min(span->high, BPAR_UNBOUNDED);
+    bpar_bounds range = bpar_span_range(to, NULL, &pattern->domain);
+    to->min = range.low, to->max = range.high;
+}
+
+static bool add_touch(bpar_draft *draft, const bpar_step *step, int number)
+{
+    const bpar_access *access = &step->accesses[number];
+    bpar_use *use = &draft->uses.items[access->array];
+    int dims = use->array->dims;
+    BPAR_RESERVE(&draft->touches, draft->touches.count + 1);
+    bpar_touch *touch = memset(&draft->touches.items[draft->touches.count++], 0, sizeof *touch);
+    touch->view = access->array;
+    touch->mode = access->mode;
+    for (int dim = 0; dim < dims; dim++)
+        copy_span(&touch->spans[dim], &access->spans[dim], BPAR_LAST(&draft->patterns));
+    if (touches_nothing(touch->spans, dims))
+        return true;
+    if (!is_sound(use->array))
+        return false;
+    for (int dim = 0; dim < dims; dim++)
+        if (access->spans[dim].via)
+            bpar_inspect(draft, step, number, dim);
+    return touches_nothing(touch->spans, dims) || make_finite(use, touch->spans);
+}
+
+// Empty touches keep their places until the step is done, since `via` counts accesses.
+static void keep_real_touches(bpar_draft *draft, bpar_pattern *pattern)
+{
+    bpar_touch *touches = draft->touches.items + pattern->first_touch;
+    for (long i = 0; pattern->first_touch + i < draft->touches.count; i++) {
+        bpar_use *use = &draft->uses.items[touches[i].view];
+        if (touches_nothing(touches[i].spans, use->array->dims))
+            continue;
+        bpar_box subscripts = bpar_touch_extent(&touches[i], use->array->dims);
+        bpar_box_enclose(&use->subscripts, &subscripts);
+        use->written |= bpar_touch_writes(&touches[i]);
+        if (i != pattern->touch_count++)
+            memcpy(&touches[pattern->touch_count - 1], &touches[i], sizeof *touches);
+    }
+    draft->touches.count = pattern->first_touch + pattern->touch_count;
+}
+
+static bpar_pattern pattern_for(const bpar_step *step)
+{
+    const bpar_kernel *kernel = step->kernel;
+    bpar_pattern pattern = {bpar_kernel_number(kernel), kernel->order, kernel->flags,
+                            .axes = kernel->order == BPAR_SINGLE ? 0 : kernel->axes,
+                            .result_bytes = kernel->result_bytes,
+                            .term_bytes = kernel->result_bytes ? step->term_bytes : 0,
+                            .operations = step->operations > 1 ? step->operations : 1,
+                            .domain = BPAR_UNIT_BOX};
+    for (int axis = 0; axis < pattern.axes; axis++) {
+        pattern.domain.begin[axis] = step->domain.begin[axis];
+        pattern.domain.end[axis] = step->domain.end[axis];
+        pattern.grain[axis] = kernel->grain[axis];
+    }
+    return pattern;
+}
+
+static bool is_countable(const bpar_box *domain)
+{
+    double points = 1;
+    for (int axis = 0; axis < BPAR_MAX_AXES; axis++) {
+        if (domain->begin[axis] < -(1L << 56) || domain->end[axis] > 1L << 56)
+            return false;
+        points *= (double)bpar_box_width(domain, axis);
+    }
+    return points < 0x1p56;
+}
+
+static bool add_step(bpar_draft *draft, const bpar_step *step)
+{
+    bpar_pattern pattern = pattern_for(step);
+    if (pattern.kernel < 0 || bpar_kept_serial(pattern.kernel))
+        return false;
+    if (bpar_box_empty(&pattern.domain))
+        return true;
+    pattern.first_touch = draft->touches.count;
+    BPAR_PUSH(&draft->patterns, pattern);
+    for (int number = 0; number < step->access_count; number++)
+        if (!is_countable(&pattern.domain) || !add_touch(draft, step, number))
+            return false;
+    keep_real_touches(draft, BPAR_LAST(&draft->patterns));
+    return is_countable(&pattern.domain);
+}
+
+bool bpar_draft_steps(bpar_draft *draft, const bpar_nest *nest)
+{
+    draft->nest = nest;
+    draft->uses.count = draft->touches.count = draft->bounds.count = draft->patterns.count = 0;
+    for (int i = 0; i < nest->array_count; i++)
+        BPAR_PUSH(&draft->uses, (bpar_use){.array = &nest->arrays[i]});
+    for (int i = 0; i < nest->step_count; i++)
+        if (!add_step(draft, &nest->steps[i]))
+            return false;
+    return true;
+}

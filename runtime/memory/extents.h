@@ -1,0 +1,19 @@
+// Where the program's objects begin and end, as far as it has said.
+#pragma once
+
+#include "memory/ranges.h"
+
+typedef struct {
+    bpar_range range; // empty if the object is not known
+    bool starts_zeroed; // its pages read as zero until they are touched
+} bpar_extent;
+
+bpar_extent bpar_extent_at(long address);
+
+void bpar_extent_add_static(bpar_range range);
+void bpar_extent_add_heap(bpar_range range);
+void bpar_extent_remove_heap(bpar_range range);
+void bpar_extent_push_local(bpar_range range);
+void bpar_extent_pop_local(bpar_range range);
+// Keeps only the statics.
+void bpar_extents_forget(void);

@@ -1,0 +1,109 @@
+#include "memory/pages.h"
+
+#include "base/fatal.h"
+#include "base/integers.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdint.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { MOST_RUNS = 8, LEAST_RUN_BYTES = 256 << 10, ENTRIES_AT_ONCE = 2048 };
+
+// Of an entry of /proc/self/pagemap: the page is present, or swapped out.
+static const uint64_t TOUCHED = 3ULL << 62;
+
+static bpar_range inner_pages(bpar_range range)
+{
+    long page = getpagesize();
+    return (bpar_range){bpar_ceil_divide(range.low, page) * page, range.high / page * page};
+}
+
+static int advise(bpar_range range, int advice)
+{
+    bpar_range pages = inner_pages(range);
+    return bpar_range_empty(pages) ? -1 : madvise((void *)pages.low, pages.high - pages.low, advice);
+}
+
+void bpar_pages_advise(bpar_range range, bool huge)
+{
+    if (range.high - range.low >= 2L * BPAR_HUGE_PAGE)
+        advise(range, huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+}
+
+void bpar_pages_populate(bpar_range range)
+{
+    advise(range, MADV_POPULATE_WRITE);
+}
+
+void bpar_pages_zero(void *address, unsigned long bytes)
+{
+    bpar_range all = bpar_range_at(address, bytes), pages = inner_pages(all);
+    if (advise(all, MADV_DONTNEED) != 0)
+        pages = (bpar_range){all.low, all.low};
+    memset(address, 0, pages.low - all.low);
+    memset((void *)pages.high, 0, all.high - pages.high);
+}
+
+static void end_run(bpar_range run, bpar_range_vector *runs)
+{
+    if (run.high - run.low >= LEAST_RUN_BYTES && runs->count < MOST_RUNS)
+        BPAR_PUSH(runs, run);
+}
+
+static void scan_pagemap(int file, bpar_range pages, bpar_range_vector *runs)
+{
+    uint64_t entries[ENTRIES_AT_ONCE];
+    long page = getpagesize(), size = sizeof *entries;
+    bpar_range run = {pages.low, pages.low};
+    while (run.high < pages.high) {
+        long wanted = bpar_min(ENTRIES_AT_ONCE, (pages.high - run.high) / page);
+        if (pread(file, entries, wanted * size, run.high / page * size) != wanted * size)
+            break;
+        for (long i = 0; i < wanted; i++, run.high += page)
+            if (entries[i] & TOUCHED) {
+                end_run(run, runs);
+                run.low = run.high + page;
+            }
+    }
+    end_run(run, runs);
+}
+
+void bpar_pages_untouched(bpar_range range, bpar_range_vector *runs)
+{
+    if (range.high - range.low < LEAST_RUN_BYTES)
+        return;
+    int file = open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return;
+    scan_pagemap(file, inner_pages(range), runs);
+    close(file);
+}
+
+bpar_mirror bpar_mirror_open(bpar_range range, bool huge)
+{
+    long low = bpar_floor_divide(range.low, BPAR_HUGE_PAGE) * BPAR_HUGE_PAGE;
+    long bytes = range.high - low + 2L * BPAR_HUGE_PAGE;
+    void *start = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    BPAR_REQUIRE(start != MAP_FAILED, "cannot reserve %ld bytes of addresses for an array: %s", bytes,
+                 strerror(errno));
+    bpar_mirror mirror = {bpar_range_at(start, bytes),
+                          bpar_ceil_divide((long)start, BPAR_HUGE_PAGE) * BPAR_HUGE_PAGE - low};
+    bpar_pages_advise(mirror.mapping, huge);
+    return mirror;
+}
+
+void bpar_mirror_close(bpar_mirror *mirror)
+{
+    if (!bpar_range_empty(mirror->mapping))
+        munmap((void *)mirror->mapping.low, mirror->mapping.high - mirror->mapping.low);
+    *mirror = (bpar_mirror){0};
+}
+
+double bpar_physical_memory(void)
+{
+    return (double)sysconf(_SC_PHYS_PAGES) * getpagesize();
+}

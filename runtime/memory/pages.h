@@ -1,0 +1,29 @@
+// What the runtime asks of the kernel's paging.
+#pragma once
+
+#include "base/vector.h"
+#include "memory/ranges.h"
+
+enum { BPAR_HUGE_PAGE = 2 << 20 };
+
+typedef BPAR_VECTOR(bpar_range) bpar_range_vector;
+
+// Asks for huge pages, or for none. Ranges too small to gain are left alone.
+void bpar_pages_advise(bpar_range range, bool huge);
+// Takes the page faults of a writable range now, if the kernel can.
+void bpar_pages_populate(bpar_range range);
+// Zeroes private, anonymous memory without touching its whole pages.
+void bpar_pages_zero(void *address, unsigned long bytes);
+// Appends the first few long runs of pages that have never been touched.
+void bpar_pages_untouched(bpar_range range, bpar_range_vector *runs);
+
+// Zeroed memory that stands in for a range of the host's, and costs only what is touched.
+typedef struct {
+    bpar_range mapping;
+    long offset; // from a host address to its stand-in; a multiple of BPAR_HUGE_PAGE
+} bpar_mirror;
+
+bpar_mirror bpar_mirror_open(bpar_range range, bool huge);
+void bpar_mirror_close(bpar_mirror *mirror);
+
+double bpar_physical_memory(void);

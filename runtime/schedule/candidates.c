@@ -1,0 +1,150 @@
+#include "schedule/candidates.h"
+
+#include "schedule/footprint.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    UNEVEN_TURNS = 16,    // blocks to a rank; planning takes time for each
+    MOST_TERM_TURNS = 64, // likewise, for a sum that touches memory
+    MOST_CELLS = 2048,    // in a user's placement
+    MOST_FOLLOWED = 4,
+};
+
+static const double TERM_BLOCK_BYTES = 1 << 20;
+// When every rank must take part, how much worse a balance may be to leave the data in place.
+static const double TOLERATED_IMBALANCE = 1.34;
+
+static void offer(bpar_candidates *candidates, bpar_template template, int followed)
+{
+    BPAR_EACH (known, candidates)
+        if (memcmp(&known->template, &template, sizeof template) == 0)
+            return;
+    BPAR_PUSH(candidates, (bpar_candidate){template, followed});
+}
+
+// A sum whose terms dwarf its data is dealt out in turns, so that ranks can work ahead.
+static long term_turns(const bpar_chain *chain, const bpar_pattern *pattern, int ranks)
+{
+    double terms = (double)pattern->term_bytes * (double)bpar_box_width(&pattern->domain, 0);
+    double data = 0;
+    BPAR_EACH_TOUCH (touch, chain, pattern)
+        data += bpar_touch_volume(chain, touch);
+    double turns = terms / ranks / TERM_BLOCK_BYTES;
+    bool costly = pattern->operations > 4 * terms;
+    if (turns < 4 || (terms < 4 * data && !costly))
+        return 1;
+    return (long)fmin(turns, data > 0 ? MOST_TERM_TURNS : 1 << 14);
+}
+
+static long turns_for(const bpar_chain *chain, const bpar_group *group, int ranks)
+{
+    BPAR_EACH (family, &group->families)
+        if ((*family)->heaviest->flags & BPAR_UNEVEN &&
+            4 * (*family)->operations >= group->lead->operations)
+            return bpar_max(2, bpar_min(UNEVEN_TURNS, MOST_CELLS / 2 / ranks));
+    return term_turns(chain, group->lead->heaviest, ranks);
+}
+
+static long in_grains(long width, long grain)
+{
+    return grain > 1 && width >= 4 * grain ? bpar_ceil_divide(width, grain) * grain : width;
+}
+
+// Cuts the first `dims` dimensions, and deals dimension 0 out `turns` times.
+static bpar_template fresh(const bpar_group *group, int all_ranks, int ranks, int dims, long turns)
+{
+    long extent[BPAR_TEMPLATE_DIMS], block[BPAR_TEMPLATE_DIMS];
+    int grid[BPAR_TEMPLATE_DIMS] = {ranks, 1, 1};
+    for (int k = 0; k < BPAR_TEMPLATE_DIMS; k++)
+        extent[k] = group->lead->seat.axis[k] < 0 ? 1 : bpar_box_width(&group->hull, k);
+    if (dims > 1)
+        bpar_choose_grid(dims, extent, ranks, grid);
+    for (int k = 0; k < BPAR_TEMPLATE_DIMS; k++)
+        block[k] = in_grains(bpar_ceil_divide(extent[k], grid[k] * (k ? 1 : turns)),
+                             group->lead->heaviest->grain[k]);
+    bpar_template template = {bpar_placement_cyclic(BPAR_TEMPLATE_DIMS, block, grid), group->hull,
+                              .tile = {0}};
+    for (int k = 0; k < BPAR_TEMPLATE_DIMS; k++)
+        template.placement.offset[k] = -group->hull.begin[k];
+    template.placement.ranks = turns > 1 ? ranks : all_ranks;
+    return template;
+}
+
+static void offer_fresh(const bpar_situation *situation, const bpar_group *group, int ranks,
+                        bpar_candidates *candidates)
+{
+    long turns = turns_for(situation->chain, group, ranks);
+    for (int dims = 1; dims <= BPAR_TEMPLATE_DIMS; dims++)
+        if (group->lead->seat.axis[dims - 1] != BPAR_NO_AXIS)
+            offer(candidates, fresh(group, situation->machine->ranks, ranks, dims, turns), -1);
+}
+
+static void offer_followers(const bpar_situation *situation, const bpar_group *group,
+                            const bpar_layout *settled, bpar_candidates *candidates)
+{
+    BPAR_EACH (member, &group->members) {
+        int slot = situation->chain->views.items[member->view].slot;
+        const bpar_layout *layout =
+            bpar_layout_exists(&settled[slot]) ? &settled[slot] : &situation->standings[slot].layout;
+        if (bpar_layout_exists(layout) && candidates->count < MOST_FOLLOWED)
+            offer(candidates, bpar_layout_follow(layout, situation->chain, member), slot);
+    }
+}
+
+static void warn_of_size(void)
+{
+    static bool warned;
+    if (!warned)
+        fprintf(stderr, "bpar: warning: BPAR_PLACE: a placement of over %d blocks is ignored\n",
+                MOST_CELLS);
+    warned = true;
+}
+
+// Members come with their lead's written arrays first, so the owner computes.
+static bool offer_wish(const bpar_situation *situation, const bpar_group *group,
+                       bpar_candidates *candidates)
+{
+    BPAR_EACH (member, &group->members) {
+        const bpar_placement *wish = situation->wishes[member->view];
+        if (!wish)
+            continue;
+        bpar_layout layout = bpar_layout_wished(situation->chain, member, wish);
+        if (bpar_template_size(&layout.template) > MOST_CELLS) {
+            warn_of_size();
+            continue;
+        }
+        offer(candidates, bpar_layout_follow(&layout, situation->chain, member), -1);
+        return true;
+    }
+    return false;
+}
+
+static void keep_balanced(const bpar_group *group, bpar_candidates *candidates)
+{
+    double best = 1;
+    BPAR_EACH (candidate, candidates)
+        best = fmin(best, bpar_busiest_share(group->lead, &candidate->template));
+    long kept = 0;
+    BPAR_EACH (candidate, candidates)
+        if (bpar_busiest_share(group->lead, &candidate->template) <= best * TOLERATED_IMBALANCE)
+            candidates->items[kept++] = *candidate;
+    candidates->count = kept;
+}
+
+void bpar_find_candidates(const bpar_situation *situation, const bpar_group *group,
+                          const bpar_layout *settled, bpar_candidates *candidates)
+{
+    const bpar_machine *machine = situation->machine;
+    candidates->count = 0;
+    if (offer_wish(situation, group, candidates))
+        return;
+    offer_followers(situation, group, settled, candidates);
+    for (int ranks = machine->ranks; ranks > 1; ranks = machine->always ? 1 : ranks / 2)
+        offer_fresh(situation, group, ranks, candidates);
+    offer(candidates, bpar_template_whole(machine->ranks, 0), -1);
+    if (machine->always)
+        keep_balanced(group, candidates);
+}
