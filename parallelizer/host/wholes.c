@@ -4,15 +4,23 @@
 
 typedef struct {
     Stmt *source, *target;
+    unsigned from, to; // their numbers
 } Jump;
+
+// The numbers of a statement and of the last one within it, counted in source order.
+typedef struct {
+    unsigned first, last;
+} Span;
 
 typedef struct {
     Program *program;
     Stmt *body, *stmt;
     GHashTable *wholes;
-    GPtrArray *targets, *gotos, *declarations; // Stmt
+    GHashTable *spans;                       // Stmt -> Span
+    GHashTable *labels;                      // name -> Stmt
+    GPtrArray *cases, *gotos, *declarations; // Stmt
     GArray *jumps;
-    bool has_unknown_jump;
+    bool has_unknown_jump; // computed, in assembly, or to a name that __label__ repeats
 } Finder;
 
 bool needs_bracket(const Program *program, const Variable *variable)
@@ -32,11 +40,9 @@ Stmt *scope_of(const Stmt *declaration)
                                                : declaration->parent;
 }
 
-static bool is_within(const Stmt *stmt, const Stmt *ancestor)
+static bool holds(Span span, unsigned number)
 {
-    while (stmt && stmt != ancestor)
-        stmt = stmt->parent;
-    return stmt != NULL;
+    return span.first <= number && number <= span.last;
 }
 
 static Stmt *enclosing(Stmt *stmt, StmtKind kind)
@@ -77,13 +83,19 @@ static bool survey_stmt(Stmt *stmt, void *data)
     Finder *finder = data;
     if (stmt != finder->stmt) {
         Stmt *outer = finder->stmt;
+        Span *span = unit_allocate(finder->program->unit, sizeof *span);
+        g_hash_table_insert(finder->spans, stmt, span);
+        span->first = g_hash_table_size(finder->spans);
         finder->stmt = stmt;
         walk_stmt(stmt, &(Visitor){survey_stmt, survey_expr, finder});
         finder->stmt = outer;
+        span->last = g_hash_table_size(finder->spans);
         return false;
     }
-    if (stmt->is_jump_target)
-        g_ptr_array_add(finder->targets, stmt);
+    if (stmt->kind == STMT_LABEL)
+        finder->has_unknown_jump |= !g_hash_table_insert(finder->labels, (void *)stmt->label, stmt);
+    else if (stmt->is_jump_target)
+        g_ptr_array_add(finder->cases, stmt);
     else if (stmt->kind == STMT_GOTO)
         g_ptr_array_add(finder->gotos, stmt);
     else if (stmt->kind == STMT_DECLARE)
@@ -93,49 +105,39 @@ static bool survey_stmt(Stmt *stmt, void *data)
     return true;
 }
 
-static void add_gotos(Finder *finder, Stmt *label)
+static Span span_of(const Finder *finder, const Stmt *stmt)
 {
-    FOR_EACH (Stmt, source, finder->gotos)
-        if (g_str_equal(source->label, label->label))
-            g_array_append_val(finder->jumps, ((Jump){source, label}));
+    return *(Span *)g_hash_table_lookup(finder->spans, stmt);
+}
+
+static void add_jump(Finder *finder, Stmt *source, Stmt *target)
+{
+    Jump jump = {source, target, span_of(finder, source).first, span_of(finder, target).first};
+    g_array_append_val(finder->jumps, jump);
 }
 
 static void find_jumps(Finder *finder)
 {
-    FOR_EACH (Stmt, target, finder->targets) {
-        if (target->kind != STMT_LABEL)
-            g_array_append_val(finder->jumps, ((Jump){enclosing(target, STMT_SWITCH), target}));
-        else if (finder->has_unknown_jump)
-            g_hash_table_add(finder->wholes, finder->body);
-        else
-            add_gotos(finder, target);
-    }
+    FOR_EACH (Stmt, target, finder->cases)
+        add_jump(finder, enclosing(target, STMT_SWITCH), target);
+    FOR_EACH (Stmt, source, finder->gotos)
+        add_jump(finder, source, g_hash_table_lookup(finder->labels, source->label));
+    if (finder->has_unknown_jump && g_hash_table_size(finder->labels))
+        g_hash_table_add(finder->wholes, finder->body);
 }
 
 // ---- Brackets ----
-
-// Whether the statement is in the block, after the declaration.
-static bool is_in_scope(const Stmt *stmt, const Stmt *declaration, Stmt *block)
-{
-    unsigned own = 0, declared = 0;
-    while (stmt && stmt->parent != block)
-        stmt = stmt->parent;
-    while (declaration->parent != block)
-        declaration = declaration->parent;
-    g_ptr_array_find(block->children, declaration, &declared);
-    return stmt && g_ptr_array_find(block->children, stmt, &own) && own > declared;
-}
 
 static bool can_bracket(const Finder *finder, Stmt *declaration, const Variable *variable)
 {
     if (!declaration->is_editable || !is_in_list(declaration) ||
         source_defines(finder->program->unit->source, variable->name))
         return false;
-    Stmt *block = scope_of(declaration);
+    Span scope = {span_of(finder, declaration).last + 1,
+                  span_of(finder, scope_of(declaration)).last};
     for (unsigned i = 0; i < finder->jumps->len; i++) {
         const Jump *jump = &g_array_index(finder->jumps, Jump, i);
-        if (is_in_scope(jump->target, declaration, block) &&
-            !is_in_scope(jump->source, declaration, block))
+        if (holds(scope, jump->to) && !holds(scope, jump->from))
             return false;
     }
     return true;
@@ -170,7 +172,7 @@ static bool widen_for(Finder *finder, const Jump *jump)
 {
     bool is_blocked = !labelled(jump->target)->is_editable;
     Stmt *common = jump->target;
-    for (; !is_within(jump->source, common); common = common->parent)
+    for (; !holds(span_of(finder, common), jump->from); common = common->parent)
         is_blocked |= may_be_piece(finder, common);
     return is_blocked && g_hash_table_add(finder->wholes, common);
 }
@@ -187,10 +189,14 @@ GHashTable *find_wholes(Program *program, Function *function)
 {
     Unit *unit = program->unit;
     g_autoptr(GArray) jumps = g_array_new(false, false, sizeof(Jump));
+    g_autoptr(GHashTable) spans = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) labels = g_hash_table_new(g_str_hash, g_str_equal);
     Finder finder = {.program = program,
                      .body = function->body,
                      .wholes = g_hash_table_new(NULL, NULL),
-                     .targets = unit_list(unit),
+                     .spans = spans,
+                     .labels = labels,
+                     .cases = unit_list(unit),
                      .gotos = unit_list(unit),
                      .declarations = unit_list(unit),
                      .jumps = jumps};
