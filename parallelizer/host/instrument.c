@@ -94,30 +94,33 @@ static bool place_enclosed_site(Stmt *stmt, void *data)
 typedef struct {
     const Placer *placer;
     const Stmt *root;
-    bool is_found;
+    Circumstances found;
 } Search;
 
 static bool find_whole(Stmt *stmt, void *data)
 {
     Search *search = data;
     const Placer *placer = search->placer;
-    FOR_EACH (Variable, variable, stmt != search->root ? stmt->variables : NULL)
-        search->is_found |= // no bracket is put inside a piece
+    Wholeness wholeness = wholeness_of(placer->wholes, stmt);
+    search->found.hides_lifetime |= wholeness == WHOLE_FOR_LIFETIME;
+    search->found.is_whole |= wholeness != NOT_WHOLE && launches(placer, stmt);
+    if (stmt == search->root)
+        return true;
+    search->found.is_whole |= g_hash_table_contains(placer->program->sites, stmt);
+    FOR_EACH (Variable, variable, stmt->variables) // no bracket is put inside a piece
+        search->found.hides_lifetime |=
             needs_bracket(placer->program, variable) && launches(placer, scope_of(stmt));
-    search->is_found |=
-        (launches(placer, stmt) && g_hash_table_contains(placer->wholes, stmt)) ||
-        (stmt != search->root && g_hash_table_contains(placer->program->sites, stmt));
     return true;
 }
 
 static Prelude prelude_for(Placer *placer, Stretch stretch)
 {
-    Search search = {placer, stretch.count == 1 ? stretch.stmts[0] : NULL, false};
+    Search search = {
+        placer, stretch.count == 1 ? stretch.stmts[0] : NULL, {.is_idle = placer->is_idle}};
     walk_expr(stretch.expr, &(Visitor){find_whole, NULL, &search});
     for (unsigned i = 0; i < stretch.count; i++)
         walk_stmt(stretch.stmts[i], &(Visitor){find_whole, NULL, &search});
-    return prelude_of(placer->program, placer->function, stretch,
-                      (Circumstances){search.is_found, placer->is_idle});
+    return prelude_of(placer->program, placer->function, stretch, search.found);
 }
 
 static void place_calls(Placer *placer, const Prelude *prelude)
@@ -326,8 +329,8 @@ static void place_body(Placer *placer)
     placer->is_idle = placer->function == watchful_main(placer->program);
     if (needs_frame(placer->function))
         add_line(placer, entry.offset, entry.model,
-                 placer->is_idle ? "BPAR_ON_RETURN(bpar_leave_main);"
-                                 : "BPAR_ON_RETURN(bpar_leave);");
+                 placer->is_idle ? "BPAR_ON_RETURN(bpar_return_from_main);"
+                                 : "BPAR_ON_RETURN(bpar_return);");
     FOR_EACH (Variable, parameter, placer->function->is_active ? function->parameters : NULL)
         place_bracket(placer, entry.offset, entry.model, parameter);
     if (g_hash_table_contains(placer->wholes, function->body))

@@ -47,7 +47,7 @@ static GPtrArray *acquires_of(Unit *unit, const Effects *effects)
     if (effects->reads_clock)
         g_ptr_array_add(actions, "bpar_synchronize()");
     if (effects->exits)
-        g_ptr_array_add(actions, "bpar_exiting()");
+        g_ptr_array_add(actions, "bpar_prepare_exit()");
     return actions;
 }
 
@@ -120,10 +120,10 @@ Prelude prelude_of(Program *program, Facts *function, Stretch stretch, Circumsta
     Unit *unit = program->unit;
     const Effects *effects = effects_of(program, function, stretch, false);
     bool launches = effects->active_calls->len > 0;
-    // Exit handlers must find bpar_caller as bpar_exiting left it.
+    // Exit handlers must find bpar_caller as bpar_prepare_exit left it.
     bool exits_plainly = !launches && !circumstances.is_whole && !effects->allocates;
-    bool is_released =
-        effects->is_foreign || (effects->exits && !(exits_plainly && watchful_main(program)));
+    bool is_released = effects->is_foreign || circumstances.hides_lifetime ||
+                       (effects->exits && !(exits_plainly && watchful_main(program)));
     Prelude prelude = {.actions = circumstances.is_idle || is_released
                                       ? unit_list(unit)
                                       : acquires_of(unit, effects)};

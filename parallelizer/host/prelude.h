@@ -12,8 +12,9 @@ typedef struct {
 } Prelude;
 
 typedef struct {
-    bool is_whole; // no launch within may leave data behind
-    bool is_idle;  // nothing can be live yet
+    bool is_whole;       // no launch within may leave data behind
+    bool hides_lifetime; // memory that kernels may touch dies within, without a bracket
+    bool is_idle;        // nothing can be live yet
 } Circumstances;
 
 Prelude prelude_of(Program *program, Facts *function, Stretch stretch, Circumstances circumstances);

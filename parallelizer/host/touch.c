@@ -57,7 +57,8 @@ Variable *touched_variable(const Touch *touch)
 
 bool is_aggregate(const Type *type)
 {
-    return type->kind == TYPE_ARRAY || type->kind == TYPE_RECORD;
+    return type->kind == TYPE_ARRAY || type->kind == TYPE_RECORD || type->kind == TYPE_COMPLEX ||
+           type->kind == TYPE_OTHER;
 }
 
 bool is_automatic(const Variable *variable)

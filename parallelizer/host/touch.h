@@ -30,5 +30,6 @@ Expr *base_pointer(Expr *pointer);
 Expr *addressed_lvalue(Expr *pointer);
 // The variable that holds the touched memory, if the expression shows it.
 Variable *touched_variable(const Touch *touch);
+// Whether it has parts, which a kernel could take for the elements of an array.
 bool is_aggregate(const Type *type);
 bool is_automatic(const Variable *variable);

@@ -53,15 +53,27 @@ static Stmt *enclosing(Stmt *stmt, StmtKind kind)
     return stmt;
 }
 
+Wholeness wholeness_of(GHashTable *wholes, const Stmt *stmt)
+{
+    return GPOINTER_TO_UINT(g_hash_table_lookup(wholes, stmt));
+}
+
+// Returns whether that is news.
+static bool keep_whole(Finder *finder, Stmt *stmt, Wholeness reason)
+{
+    reason = MAX(reason, wholeness_of(finder->wholes, stmt));
+    return g_hash_table_insert(finder->wholes, stmt, GUINT_TO_POINTER(reason));
+}
+
 static void keep_whole_if_launching(Finder *finder, Stmt *stmt)
 {
     if (g_hash_table_contains(finder->program->launching, stmt))
-        g_hash_table_add(finder->wholes, stmt);
+        keep_whole(finder, stmt, WHOLE_FOR_LIFETIME);
 }
 
 // ---- The survey ----
 
-// Memory without a name has no bracket.
+// Memory without a name has no bracket. The runtime tracks none that is a single element.
 static bool survey_expr(Expr *expr, void *data)
 {
     Finder *finder = data;
@@ -70,7 +82,7 @@ static bool survey_expr(Expr *expr, void *data)
         keep_whole_if_launching(finder, finder->body);
     bool is_address = expr->kind == EXPR_ADDRESS || expr_is_decay(expr);
     const Expr *whole = is_address ? addressed_lvalue(expr) : NULL;
-    if (whole && is_aggregate(whole->type) && whole->kind != EXPR_VARIABLE &&
+    if (whole && whole->type->holds_array && whole->kind != EXPR_VARIABLE &&
         whole->kind != EXPR_INDEX && whole->kind != EXPR_STRING) {
         Stmt *block = enclosing(finder->stmt, STMT_BLOCK);
         keep_whole_if_launching(finder, block ? block : finder->body);
@@ -123,7 +135,7 @@ static void find_jumps(Finder *finder)
     FOR_EACH (Stmt, source, finder->gotos)
         add_jump(finder, source, g_hash_table_lookup(finder->labels, source->label));
     if (finder->has_unknown_jump && g_hash_table_size(finder->labels))
-        g_hash_table_add(finder->wholes, finder->body);
+        keep_whole(finder, finder->body, WHOLE_FOR_JUMP);
 }
 
 // ---- Brackets ----
@@ -143,16 +155,30 @@ static bool can_bracket(const Finder *finder, Stmt *declaration, const Variable 
     return true;
 }
 
+static bool clear_if_mentioned(Expr *expr, void *data)
+{
+    const Variable **variable = data;
+    if (expr->variable == *variable)
+        *variable = NULL;
+    return true;
+}
+
+static bool is_mentioned(Stmt *stmt, const Variable *variable)
+{
+    walk_stmt(stmt, &(Visitor){NULL, clear_if_mentioned, (void *)&variable});
+    return !variable;
+}
+
 static void check_declaration(Finder *finder, Stmt *declaration)
 {
     Stmt *scope = scope_of(declaration);
     FOR_EACH (Variable, variable, declaration->variables) {
         bool is_bracketed = needs_bracket(finder->program, variable);
         if (variable->has_cleanup) // its function runs wherever the scope is left
-            g_hash_table_add(finder->wholes, scope);
+            keep_whole(finder, scope, WHOLE_FOR_LIFETIME);
         else if (is_bracketed && !can_bracket(finder, declaration, variable))
             keep_whole_if_launching(finder, scope);
-        else if (is_bracketed) // an initializer runs before the bracket opens
+        else if (is_bracketed && is_mentioned(declaration, variable)) // before the bracket opens
             keep_whole_if_launching(finder, declaration);
     }
 }
@@ -174,7 +200,7 @@ static bool widen_for(Finder *finder, const Jump *jump)
     Stmt *common = jump->target;
     for (; !holds(span_of(finder, common), jump->from); common = common->parent)
         is_blocked |= may_be_piece(finder, common);
-    return is_blocked && g_hash_table_add(finder->wholes, common);
+    return is_blocked && keep_whole(finder, common, WHOLE_FOR_JUMP);
 }
 
 static bool widen(Finder *finder)

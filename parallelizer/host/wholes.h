@@ -4,8 +4,10 @@
 
 #include "host/program.h"
 
-// A set of Stmt.
+typedef enum { NOT_WHOLE, WHOLE_FOR_JUMP, WHOLE_FOR_LIFETIME } Wholeness;
+
 GHashTable *find_wholes(Program *program, Function *function);
+Wholeness wholeness_of(GHashTable *wholes, const Stmt *stmt);
 // Whether a kernel may touch the automatic variable, so that the end of its life must be told.
 bool needs_bracket(const Program *program, const Variable *variable);
 // Whether the statement is in a block's list, perhaps behind labels, and so may have siblings.

@@ -166,10 +166,12 @@ TEST(loops_around_launches_acquire_in_their_headers)
 TEST(stack_arrays_are_bracketed_or_kept_home)
 {
     expect_with("", "double v[9]; launch(v, 9);", "double v[9]; LOCAL(v); launch(v, 9);");
-    expect_prelude("{ launch((double[]){1, 2}, 2); }", "bpar_caller = SERIAL;");
+    expect_with("", "double v[1] = {launch(p, n)}; launch(v, 1);",
+                "double v[1] = {launch(p, n)}; LOCAL(v); launch(v, 1);");
+    expect_prelude("{ launch((double[]){1, 2}, 2); }", "bpar_release();");
     expect_prelude_with("#define TWO i = 0; n = 0",
-                        "if (n) { double v[9]; launch(v, 9); } else TWO;", "bpar_caller = SERIAL;");
-    expect_prelude("{ goto in; double v[9]; in: launch(v, 9); }", "bpar_caller = SERIAL;");
+                        "if (n) { double v[9]; launch(v, 9); } else TWO;", "bpar_release();");
+    expect_prelude("{ goto in; double v[9]; in: launch(v, 9); }", "bpar_release();");
 }
 
 TEST(a_jump_into_a_loop_does_not_miss_its_acquires)

@@ -40,6 +40,10 @@ BPAR_INLINE const void *bpar_hide(unsigned long bpar_address)
 
 /* ---- Functions that may launch ---- */
 
+/* The runtime keeps track of an array even once it is home again, until it is told of its end. */
+extern long bpar_tracked_count;
+#define BPAR_REMEMBERS (bpar_live | bpar_tracked_count)
+
 /* Leaves memory as a caller of that kind expects it. */
 BPAR_INLINE void bpar_settle(bpar_caller_kind bpar_kind)
 {
@@ -50,18 +54,25 @@ BPAR_INLINE void bpar_settle(bpar_caller_kind bpar_kind)
 }
 
 /* Extents are recorded only after bpar_caller has changed, so otherwise none need be forgotten. */
-BPAR_INLINE void bpar_leave(const bpar_caller_kind *bpar_kind)
+BPAR_INLINE void bpar_return(const bpar_caller_kind *bpar_kind)
 {
-    if (__builtin_expect(bpar_live || bpar_caller != *bpar_kind, 0)) {
+    if (__builtin_expect(BPAR_REMEMBERS || bpar_caller != *bpar_kind, 0)) {
         bpar_settle(*bpar_kind);
         bpar_caller = *bpar_kind;
     }
 }
 
-BPAR_INLINE void bpar_leave_main(const bpar_caller_kind *bpar_kind)
+/* Exit handlers are called by foreign code. */
+BPAR_INLINE void bpar_prepare_exit(void)
 {
     bpar_exiting();
-    bpar_caller = *bpar_kind;
+    bpar_caller = BPAR_FOREIGN;
+}
+
+BPAR_INLINE void bpar_return_from_main(const bpar_caller_kind *bpar_kind)
+{
+    (void)bpar_kind;
+    bpar_prepare_exit();
 }
 
 #define BPAR_ON_RETURN(bpar_function)                                                              \
@@ -73,7 +84,7 @@ void bpar_libc_exit(int bpar_status) __asm__("exit") __attribute__((__noreturn__
 
 static __inline__ __attribute__((__noreturn__, __unused__)) void bpar_exit(int bpar_status)
 {
-    bpar_exiting();
+    bpar_prepare_exit();
     bpar_libc_exit(bpar_status);
 }
 
@@ -92,11 +103,11 @@ static __inline__ __attribute__((__noreturn__, __unused__)) void bpar_release_an
 
 typedef struct {
     unsigned long bpar_address, bpar_bytes;
-} bpar_extent;
+} bpar_bracket;
 
-BPAR_INLINE bpar_extent bpar_begin_local(unsigned long bpar_address, unsigned long bpar_bytes)
+BPAR_INLINE bpar_bracket bpar_begin_local(unsigned long bpar_address, unsigned long bpar_bytes)
 {
-    bpar_extent bpar_local;
+    bpar_bracket bpar_local;
     bpar_local.bpar_address = bpar_address;
     bpar_local.bpar_bytes = bpar_bytes;
     if (bpar_bytes >= BPAR_LEAST_EXTENT)
@@ -104,15 +115,15 @@ BPAR_INLINE bpar_extent bpar_begin_local(unsigned long bpar_address, unsigned lo
     return bpar_local;
 }
 
-BPAR_INLINE void bpar_end_local(const bpar_extent *bpar_local)
+BPAR_INLINE void bpar_end_local(const bpar_bracket *bpar_local)
 {
-    if (bpar_local->bpar_bytes >= BPAR_LEAST_EXTENT || __builtin_expect(bpar_live, 0))
+    if (bpar_local->bpar_bytes >= BPAR_LEAST_EXTENT || __builtin_expect(BPAR_REMEMBERS, 0))
         bpar_retire_local(bpar_hide(bpar_local->bpar_address), bpar_local->bpar_bytes);
 }
 
 /* Declarations, which follow that of the variable. */
 #define BPAR_LOCAL(bpar_name)                                                                      \
-    const bpar_extent bpar_extent_of_##bpar_name                                                   \
+    const bpar_bracket bpar_bracket_of_##bpar_name                                                 \
         __attribute__((__cleanup__(bpar_end_local), __unused__)) =                                 \
             bpar_begin_local((unsigned long)&bpar_name, sizeof bpar_name)
 #define BPAR_STATIC_LOCAL(bpar_name)                                                               \
