@@ -65,11 +65,12 @@ void bpar_allocation_forget(bpar_allocation *self)
 
 // ---- Sharing ----
 
+// Serial code may be about to write what it has acquired, but that is never within the queue's hull.
 static bpar_range_vector blank_runs(const bpar_allocation *self)
 {
     bpar_range_vector runs = {0};
     if (self->whole && self->starts_zeroed)
-        bpar_pages_untouched(self->outline.range, &runs);
+        bpar_pages_untouched(self->queued, &runs);
     return runs;
 }
 
@@ -82,7 +83,7 @@ double bpar_allocation_blank(bpar_allocation *self)
     BPAR_EACH (run, &runs)
         bytes += run->high - run->low;
     BPAR_RELEASE(&runs);
-    return self->blank = (double)bytes / (double)(self->outline.range.high - self->outline.range.low);
+    return self->blank = (double)bytes / (double)(self->queued.high - self->queued.low);
 }
 
 // Whether the layout gives ranks pieces so short that huge pages would hold mostly others' data.
@@ -173,11 +174,15 @@ static long fragments_of(const bpar_allocation *self)
     return state ? bpar_coherence_fragments(state) : 0;
 }
 
+static long usual_fragments(const bpar_allocation *self)
+{
+    double cells = bpar_layout_exists(&self->layout) ? bpar_template_size(&self->layout.template) : 1;
+    return 3 * bpar_max((long)cells, bpar_settings.machine.ranks) + SPARE_FRAGMENTS;
+}
+
 void bpar_allocation_tidy(bpar_allocation *self)
 {
-    long cells = bpar_layout_exists(&self->layout) ? (long)bpar_template_size(&self->layout.template) : 1;
-    long usual = 3 * bpar_max(cells, bpar_settings.machine.ranks) + SPARE_FRAGMENTS;
-    if (fragments_of(self) <= bpar_max(usual, self->most_fragments))
+    if (fragments_of(self) <= bpar_max(usual_fragments(self), self->most_fragments))
         return;
     bpar_box abroad = bpar_coherence_abroad(bpar_allocation_state(self));
     if (can_settle(self) && !bpar_box_empty(&abroad)) {
@@ -186,6 +191,11 @@ void bpar_allocation_tidy(bpar_allocation *self)
         bpar_order_settle(self->identity, &layout, &abroad);
     }
     self->most_fragments = 2 * fragments_of(self);
-    if (self->most_fragments > 16 * usual)
+    bpar_allocation_limit_fragments(self);
+}
+
+void bpar_allocation_limit_fragments(bpar_allocation *self)
+{
+    if (fragments_of(self) > 8 * usual_fragments(self))
         bpar_allocation_recall(self);
 }

@@ -68,15 +68,18 @@ static inline bpar_coherence *bpar_allocation_state(const bpar_allocation *self)
     return bpar_replica_of(self->identity)->state;
 }
 
-// The part of a private allocation that nothing has touched.
+// Of what the queue touches in a private allocation, the part that nothing has touched before.
 double bpar_allocation_blank(bpar_allocation *self);
 // Gives the workers its present outline.
 void bpar_allocation_share(bpar_allocation *self);
 // Brings its data home, and makes it private.
 void bpar_allocation_recall(bpar_allocation *self);
 double bpar_allocation_bytes_abroad(const bpar_allocation *self);
-// Merges the fragments that small steps have left, if there are many.
+// Merges the fragments that small steps have left, if there are many. That may take away what
+// serial code has acquired, so only a launch that touches the allocation may ask for it.
 void bpar_allocation_tidy(bpar_allocation *self);
+// Recalls it if it is in so many fragments that every operation on it is slow.
+void bpar_allocation_limit_fragments(bpar_allocation *self);
 
 typedef enum { BPAR_TO_READ = 1, BPAR_TO_OVERWRITE = 2, BPAR_TO_UPDATE = 3 } bpar_purpose;
 

@@ -49,7 +49,7 @@ static bool take(bpar_allocation *allocation, bpar_range range, bool write)
                                         write ? BPAR_TO_UPDATE : BPAR_TO_READ);
     allocation->dragged_bytes += write ? 0 : (double)fetched;
     if (write)
-        bpar_allocation_tidy(allocation);
+        bpar_allocation_limit_fragments(allocation);
     return fetched > 0;
 }
 
@@ -134,7 +134,7 @@ void bpar_detach_row(bpar_stretch *row, bool keep)
     bpar_ranges_remove(&bpar_stretches, &row->range);
     table->rows.rows[number] = NULL;
     table->attached--;
-    bpar_allocation_tidy(allocation);
+    bpar_allocation_limit_fragments(allocation);
     bpar_evictions++;
 }
 

@@ -24,6 +24,8 @@ static bpar_argument copy_of(const bpar_use *use)
 static void note_queued(const bpar_use *use)
 {
     bpar_allocation *allocation = use->allocation;
+    if (bpar_range_empty(allocation->queued))
+        bpar_allocation_tidy(allocation);
     allocation->queued = bpar_range_hull(allocation->queued, use->hull);
     if (!use->written)
         return;

@@ -80,7 +80,6 @@ static void note_run(bpar_allocation *allocation)
         allocation->blank = allocation->dragged_bytes = 0;
     allocation->queued = allocation->queued_writes = (bpar_range){0};
     allocation->misses = 0;
-    bpar_allocation_tidy(allocation);
 }
 
 void bpar_queue_flush(void *result)
