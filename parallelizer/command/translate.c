@@ -107,16 +107,25 @@ static Parallelization *parallelize_or_pass(Unit *unit, const char *const *flags
     return result;
 }
 
-// A device or a pipe, such as /dev/null, must not be replaced by a file.
+static bool write_in_place(const char *path, const GString *text, GError **error)
+{
+    FILE *file = fopen(path, "wb");
+    if (!file)
+        return refuse(error, path, g_strerror(errno));
+    bool is_written = fwrite(text->str, 1, text->len, file) == text->len;
+    return (fclose(file) == 0 && is_written) || refuse(error, path, g_strerror(errno));
+}
+
+// GLib writes by renaming, which would put a file in the place of a device, a pipe or a link.
 static bool write_output(const char *path, const GString *text, GError **error)
 {
-    bool is_special =
-        g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR);
     g_autofree char *target = realpath(path, NULL);
+    if (target ? !g_file_test(target, G_FILE_TEST_IS_REGULAR)
+               : g_file_test(path, G_FILE_TEST_IS_SYMLINK))
+        return write_in_place(path, text, error);
     g_autoptr(GError) failure = NULL;
-    if (g_file_set_contents_full(
-            target && !is_special ? target : path, text->str, (long)text->len,
-            is_special ? G_FILE_SET_CONTENTS_NONE : G_FILE_SET_CONTENTS_CONSISTENT, 0666, &failure))
+    if (g_file_set_contents_full(target ? target : path, text->str, (long)text->len,
+                                 G_FILE_SET_CONTENTS_CONSISTENT, 0666, &failure))
         return true;
     const char *cause = strrchr(failure->message, ':');
     return refuse(error, path, cause ? cause + strlen(": ") : failure->message);

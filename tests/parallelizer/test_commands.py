@@ -100,8 +100,15 @@ class Translations(InFolder):
     def test_remarks_name_their_places(self):
         self.assertRegex(self.succeed(BPAR, "--explain", "in.c"), r"^in\.c:9:5: remark: ")
 
-    def test_a_device_stays_a_device(self):
-        self.assertIn("Translated by bpar", self.succeed(BPAR, "in.c", "-o", "/dev/stdout"))
+    def test_links_are_written_through(self):
+        self.write("old.c", "")
+        for target, printed in (("/proc/self/fd/1", True), ("old.c", False), ("new.c", False)):
+            link = self.folder / "link.c"
+            link.symlink_to(target)
+            said = self.succeed(BPAR, "in.c", "-o", link)
+            self.assertIn("Translated by bpar", said if printed else link.read_text())
+            self.assertTrue(link.is_symlink())
+            link.unlink()
 
     def test_strict_c89(self):
         flags = ["-std=c89", "-pedantic-errors", "-Wall", "-Wextra", "-Werror", "-DSCALE=3"]
