@@ -10,11 +10,12 @@ compare.py --first 17 --reduce 120   prints it as small as 120 seconds of trials
 import argparse
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
 
+from generator.arrays import Array
 from generator.choices import Choices, Recipe
 from generator.program import Sources, write_program
 from reduce import reduced
@@ -26,11 +27,13 @@ from support.translation import Program, Toolchain, Translation, shared_work
 EXACT = ("-ffp-contract=off", "-fno-builtin-sin", "-fno-builtin-exp")
 SANITIZE = ("-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all")
 
+Settings = tuple[tuple[str, str], ...]
+
 
 @dataclass(frozen=True)
 class Run:
     ranks: int
-    settings: tuple[tuple[str, str], ...]
+    settings: Settings
 
 
 @dataclass(frozen=True)
@@ -52,22 +55,41 @@ class Case:
         return text
 
 
-def random_runs(choices: Choices) -> tuple[Run, ...]:
-    always = (("BPAR_DISTRIBUTE", "always"),)
+def random_placement(choices: Choices, array: Array) -> str:
+    dims = range(choices.between(1, len(array.shape)))
+    blocks = ",".join(str(choices.pick(7, 1, 2, 5, 16, 40)) for _ in dims)
+    steps = ",".join(str(choices.pick(1, 1, 0, 2, -1, 3)) for _ in dims)
+    return f"{array.name} d={blocks} s={steps} s0={choices.between(0, 4)}"
+
+
+def random_settings(choices: Choices, arrays: Sequence[Array]) -> Settings:
+    settings = [("BPAR_DISTRIBUTE", "always")]
+    # A small cache makes small programs take the paths that tile.
+    if choices.chance(50):
+        settings.append(("BPAR_CACHE", choices.pick("4096", "512", "32768")))
+    if choices.chance(35):
+        placed = [random_placement(choices, array) for array in arrays if choices.chance(60)]
+        settings.append(("BPAR_PLACE", ";".join(placed)))
+    return tuple(settings)
+
+
+def random_runs(seed: int, arrays: Sequence[Array]) -> tuple[Run, ...]:
+    choices = Choices(Recipe(seed), (0,))
+    few, many, lone = (random_settings(choices.fork(), arrays) for _ in range(3))
     return (
-        Run(choices.pick(2, 3), always),
-        Run(choices.pick(4, 5, 6, 8), always),
-        choices.pick(Run(1, always), Run(2, (("BPAR_DISTRIBUTE", "auto"),))),
+        Run(choices.pick(2, 3), few),
+        Run(choices.pick(4, 5, 6, 8), many),
+        choices.pick(Run(1, lone), Run(2, (("BPAR_DISTRIBUTE", "auto"),))),
     )
 
 
 def generate(recipe: Recipe) -> Case:
     choices = Choices(recipe)
-    runs = random_runs(Choices(Recipe(recipe.seed), (0,)))
-    level = choices.weighted((3, "-O1"), (2, "-O2"), (1, "-O3 -march=native"))
+    level = choices.weighted((4, "-O0"), (2, "-O2"), (1, "-O3 -march=native"))
     unseen = choices.weighted((4, ""), (1, "library"), (1, "main"))
     sources = write_program(choices)
     translates_main = unseen != "main" or not sources.library
+    runs = random_runs(recipe.seed, sources.arrays)
     return Case(sources, (*level.split(), *EXACT), translates_main, unseen != "library", runs)
 
 

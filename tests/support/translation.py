@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 import tempfile
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -132,7 +133,7 @@ class Translation:
         stats.unlink(missing_ok=True)
         got = observe(self.program, command, {**settings, "BPAR_STATS": str(stats)})
         if got != self.expected:
-            described = "".join(f" {name}={value}" for name, value in settings.items())
+            described = "".join(f" {name}={shlex.quote(value)}" for name, value in settings.items())
             raise Fault(f"on {label}{described}: {got.difference_from(self.expected)}")
         ranks: list[RankStats] = json.loads(stats.read_text())["ranks"] if stats.exists() else []
         return ranks

@@ -110,6 +110,7 @@ def checksum(array: Array) -> list[str]:
 class Sources:
     main: str
     library: str  # empty if the program is one file
+    arrays: tuple[Array, ...]
 
 
 class Writer:
@@ -216,4 +217,4 @@ def write_program(choices: Choices) -> Sources:
             writer.add_step(step, f"step{number}")
     main = writer.file(writer.main(choices.fork()), defines_globals=True)
     library = writer.file(["", *writer.library], defines_globals=False) if writer.library else ""
-    return Sources(main, library)
+    return Sources(main, library, tuple(distinct(writer.arrays_in_use())))
