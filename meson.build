@@ -32,4 +32,7 @@ if get_option('parallelizer')
 endif
 if get_option('tests')
     subdir('tests')
+    if get_option('parallelizer')
+        subdir('benchmarks')
+    endif
 endif

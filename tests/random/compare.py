@@ -43,6 +43,7 @@ class Case:
     translates_main: bool
     translates_library: bool
     runs: tuple[Run, ...]
+    asks_clang: bool = True  # about warnings
 
     def __str__(self) -> str:
         def heading(name: str, is_translated: bool) -> str:
@@ -83,14 +84,18 @@ def random_runs(seed: int, arrays: Sequence[Array]) -> tuple[Run, ...]:
     )
 
 
-def generate(recipe: Recipe) -> Case:
+def generate(recipe: Recipe, quick: bool = False) -> Case:
     choices = Choices(recipe)
-    level = choices.weighted((4, "-O0"), (2, "-O2"), (1, "-O3 -march=native"))
+    level = choices.weighted((20 if quick else 3, "-O0"), (2, "-O2"), (1, "-O3 -march=native"))
     unseen = choices.weighted((4, ""), (1, "library"), (1, "main"))
     sources = write_program(choices)
+    if "complex" in sources.main:
+        # gcc 12 fuses complex products in the original too, whatever -ffp-contract says.
+        level = level.removesuffix(" -march=native")
     translates_main = unseen != "main" or not sources.library
     runs = random_runs(recipe.seed, sources.arrays)
-    return Case(sources, (*level.split(), *EXACT), translates_main, unseen != "library", runs)
+    case = Case(sources, (*level.split(), *EXACT), translates_main, unseen != "library", runs)
+    return replace(case, runs=(runs[recipe.seed % 3 // 2],), asks_clang=False) if quick else case
 
 
 def write_out(case: Case, folder: Path) -> Program:
@@ -110,7 +115,7 @@ def compare(tools: Toolchain, case: Case, folder: Path) -> str:
     translation = Translation(tools, write_out(case, folder), folder)
     translation.build()
     stats = [translation.check_run(each.ranks, **dict(each.settings)) for each in case.runs]
-    translation.check_warnings()
+    translation.check_warnings(case.asks_clang)
     return "" if any(map(shared_work, stats)) else "nothing was distributed"
 
 
@@ -142,20 +147,20 @@ def kind_of(fault: str) -> str:
     return without_details[:100]
 
 
-def reduce_seed(tools: Toolchain, seed: int, seconds: float) -> str:
+def reduce_seed(tools: Toolchain, seed: int, quick: bool, seconds: float) -> str:
     @cache
     def fault_of(case: Case) -> str:
         passed, note = outcome(partial(compare, tools, case))
         return "" if passed else note
 
-    whole = generate(Recipe(seed))
+    whole = generate(Recipe(seed), quick)
     fault = fault_of(whole)
     if not fault:
         raise Fault(f"seed {seed} does not fail")
     runs = tuple(each for each in whole.runs if fault.startswith(f"on {each.ranks} ranks"))
 
     def case_of(recipe: Recipe) -> Case:
-        return replace(generate(recipe), runs=runs)
+        return replace(generate(recipe, quick), runs=runs)
 
     best = reduced(seed, lambda each: kind_of(fault_of(case_of(each))) == kind_of(fault), seconds)
     return f"// seed {seed}: {fault_of(case_of(best)).splitlines()[0]}\n{case_of(best)}"
@@ -168,6 +173,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--build", type=Path, default=ROOT / "build", help="the build folder")
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--count", type=int, default=1, help="how many seeds")
+    parser.add_argument("--quick", action="store_true", help="one run a program, mostly at -O0")
     mode = parser.add_mutually_exclusive_group()
     mode.add_argument("--csmith", action="store_true")
     mode.add_argument("--defined", action="store_true")
@@ -181,15 +187,16 @@ def check_of(options: argparse.Namespace, seed: int) -> Callable[[Path], str]:
     if options.csmith:
         return partial(compare_csmith, tools, seed)
     check = check_defined if options.defined else partial(compare, tools)
-    return lambda folder: check(generate(Recipe(seed)), folder)
+    return lambda folder: check(generate(Recipe(seed), options.quick), folder)
 
 
 def main() -> int:
     options = parse_options()
     if options.show:
-        print(generate(Recipe(options.first)), end="")
+        print(generate(Recipe(options.first), options.quick), end="")
     elif options.reduce:
-        print(reduce_seed(Toolchain(options.build), options.first, options.reduce), end="")
+        tools = Toolchain(options.build)
+        print(reduce_seed(tools, options.first, options.quick, options.reduce), end="")
     else:
         seeds = range(options.first, options.first + options.count)
         return report({f"seed {seed}": check_of(options, seed) for seed in seeds})

@@ -107,20 +107,23 @@ class Translation:
     def link(self, compiler: str, sources: Sequence[Path], executable: Path) -> Command:
         return [*self.compile(compiler, sources), "-o", executable, self.tools.library, "-lm"]
 
-    def build(self, compiler: str = "mpicc") -> None:
+    def build(self) -> None:
         for source, output in zip(self.program.sources, self.outputs, strict=True):
             succeed([self.tools.bpar, source, "-o", output, *self.program.preprocessor_flags])
-        warnings = warnings_of(self.link(compiler, self.outputs, self.parallel))
+        warnings = warnings_of(self.link("mpicc", self.outputs, self.parallel))
         self.new_warnings = warnings - self.own_warnings
 
-    def check_warnings(self) -> None:
+    def check_warnings(self, asks_clang: bool = True) -> None:
+        if self.new_warnings:
+            raise Fault(f"the output adds a warning in gcc: {next(iter(self.new_warnings))}")
+        if not asks_clang:
+            return
         before, after = (
             warnings_of([*self.compile("clang-19", sources), "-fsyntax-only"])
             for sources in (self.program.sources, self.outputs)
         )
-        for compiler, added in (("gcc", self.new_warnings), ("clang", after - before)):
-            if added:
-                raise Fault(f"the output adds a warning in {compiler}: {next(iter(added))}")
+        if after - before:
+            raise Fault(f"the output adds a warning in clang: {next(iter(after - before))}")
 
     def check_run(self, ranks: int, **settings: str) -> list[RankStats]:
         """Returns each rank's counters, or none if the program ended before it wrote them."""

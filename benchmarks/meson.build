@@ -1,0 +1,38 @@
+benchmark_options = ['--build', meson.project_build_root()]
+benchmark_env = {
+    'PYTHONPATH': ':'.join(meson.project_source_root() / 'tests', meson.current_source_dir()),
+}
+
+benchmark(
+    'workloads',
+    python,
+    args: [files('speed.py'), benchmark_options],
+    env: benchmark_env,
+    depends: [bpar, runtime_library],
+    timeout: 0,
+)
+
+smpicc = find_program('smpicc', required: false)
+if smpicc.found()
+    smpi_headers = import('fs').parent(smpicc.full_path()) / '../include/smpi'
+    # The runtime as smpicc would compile it, with two calls left to cluster/simulated_main.c.
+    simulated_library = static_library(
+        'bpar-simulated',
+        placement_sources + runtime_sources,
+        include_directories: runtime_includes,
+        c_args: [
+            ['-isystem', smpi_headers, '-include', smpi_headers / 'smpi_helpers.h'],
+            ['-DSMPI_NO_OVERRIDE_MALLOC', '-Datexit=simulated_atexit', '-D_exit=simulated_exit'],
+        ],
+        pic: true,
+        build_by_default: false,
+    )
+    benchmark(
+        'simulated cluster',
+        python,
+        args: [files('cluster/scaling.py'), benchmark_options],
+        env: benchmark_env,
+        depends: [bpar, simulated_library],
+        timeout: 0,
+    )
+endif
