@@ -321,6 +321,13 @@ static void place_stmt(Placer *placer, Stmt *stmt)
 
 // ---- Functions ----
 
+static const char *return_action(const Placer *placer)
+{
+    if (placer->function == watchful_main(placer->program))
+        return "bpar_return_from_main";
+    return placer->function->changes_caller ? "bpar_return" : "bpar_return_from_leaf";
+}
+
 static void place_body(Placer *placer)
 {
     Function *function = placer->function->function;
@@ -329,8 +336,7 @@ static void place_body(Placer *placer)
     placer->is_idle = placer->function == watchful_main(placer->program);
     if (needs_frame(placer->function))
         add_line(placer, entry.offset, entry.model,
-                 placer->is_idle ? "BPAR_ON_RETURN(bpar_return_from_main);"
-                                 : "BPAR_ON_RETURN(bpar_return);");
+                 unit_format(placer->unit, "BPAR_ON_RETURN(%s);", return_action(placer)));
     FOR_EACH (Variable, parameter, placer->function->is_active ? function->parameters : NULL)
         place_bracket(placer, entry.offset, entry.model, parameter);
     if (g_hash_table_contains(placer->wholes, function->body))

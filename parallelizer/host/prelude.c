@@ -127,6 +127,8 @@ Prelude prelude_of(Program *program, Facts *function, Stretch stretch, Circumsta
     Prelude prelude = {.actions = circumstances.is_idle || is_released
                                       ? unit_list(unit)
                                       : acquires_of(unit, effects)};
+    function->changes_caller |= is_released || launches || effects->allocates || effects->exits ||
+                                circumstances.is_whole || function->changes.is_foreign;
     if (is_released) {
         g_ptr_array_add(prelude.actions, "bpar_release()");
         return prelude;

@@ -19,6 +19,7 @@ typedef struct {
     bool is_active, is_opaque;
     bool is_hot;          // serial loops call it
     bool acquires_itself; // it is not active, but is instrumented since it seldom needs memory
+    bool changes_caller;  // bpar_caller may change while it runs
     unsigned aware_calls; // calls after which the caller acquires again
     Effects *summary;
     bool is_being_summarized;

@@ -53,13 +53,27 @@ BPAR_INLINE void bpar_settle(bpar_caller_kind bpar_kind)
         BPAR_ACQUIRE_ALL(BPAR_WRITE);
 }
 
+/* Out of line, so that a small function stays small enough to be inlined. */
+static __attribute__((__noinline__, __cold__, __unused__)) void bpar_settle_and_restore(
+    bpar_caller_kind bpar_kind)
+{
+    bpar_settle(bpar_kind);
+    bpar_caller = bpar_kind;
+}
+
 /* Extents are recorded only after bpar_caller has changed, so otherwise none need be forgotten. */
 BPAR_INLINE void bpar_return(const bpar_caller_kind *bpar_kind)
 {
-    if (__builtin_expect(BPAR_REMEMBERS || bpar_caller != *bpar_kind, 0)) {
-        bpar_settle(*bpar_kind);
-        bpar_caller = *bpar_kind;
-    }
+    if (__builtin_expect((BPAR_REMEMBERS | (bpar_caller ^ *bpar_kind)) != 0, 0))
+        bpar_settle_and_restore(*bpar_kind);
+}
+
+/* For a function that leaves bpar_caller alone, and so need not read it on entry. */
+BPAR_INLINE void bpar_return_from_leaf(const bpar_caller_kind *bpar_kind)
+{
+    (void)bpar_kind;
+    if (__builtin_expect(BPAR_REMEMBERS != 0, 0))
+        bpar_settle_and_restore(bpar_caller);
 }
 
 /* Exit handlers are called by foreign code. */
