@@ -50,6 +50,7 @@ parallelizer_sources = files(
     'host/renames.c',
     'host/resolve.c',
     'host/touch.c',
+    'host/unset.c',
     'host/wholes.c',
     'ir/expr.c',
     'ir/print.c',

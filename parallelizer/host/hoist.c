@@ -73,6 +73,8 @@ static bool can_hoist_load(const Scope *scope, Expr *lvalue, bool is_reached)
         !(is_reached || surely_exists(scope, lvalue)))
         return false;
     const Variable *variable = enclosing_lvalue(lvalue)->variable;
+    if (lvalue->variable && !is_reached && may_be_unset(scope->program, lvalue))
+        return false;
     if (variable)
         return keeps_value(scope, variable, lvalue->type);
     return !changes_memory(&scope->changes, lvalue->type) &&

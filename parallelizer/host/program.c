@@ -237,13 +237,15 @@ static void note_site_writes(Program *program, const Site *site)
 Program *program_new(Unit *unit, const Parallelization *parallelization)
 {
     Program *program = g_new(Program, 1);
-    *program = (Program){.unit = unit,
-                         .sites = g_hash_table_new(NULL, NULL),
-                         .facts = g_hash_table_new_full(NULL, NULL, NULL, facts_free),
-                         .escaped = g_hash_table_new(NULL, NULL),
-                         .launched = g_hash_table_new(NULL, NULL),
-                         .renamed = g_hash_table_new(NULL, NULL),
-                         .launching = g_hash_table_new(NULL, NULL)};
+    *program = (Program){
+        .unit = unit,
+        .sites = g_hash_table_new(NULL, NULL),
+        .facts = g_hash_table_new_full(NULL, NULL, NULL, facts_free),
+        .escaped = g_hash_table_new(NULL, NULL),
+        .launched = g_hash_table_new(NULL, NULL),
+        .renamed = g_hash_table_new(NULL, NULL),
+        .setters = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref),
+        .launching = g_hash_table_new(NULL, NULL)};
     if (!parallelization->sites->len)
         return program;
     FOR_EACH (Function, function, unit->functions)
@@ -256,6 +258,7 @@ Program *program_new(Unit *unit, const Parallelization *parallelization)
     walk_functions(program, (Visitor){.stmt = note_launches});
     walk_functions(program, (Visitor){.stmt = find_serial_loops});
     find_escapes(program);
+    find_setters(program);
     find_function_changes(program);
     FOR_EACH (Site, site, parallelization->sites)
         note_site_writes(program, site);
@@ -270,5 +273,6 @@ void program_free(Program *program)
     g_hash_table_unref(program->launched);
     g_hash_table_unref(program->renamed);
     g_hash_table_unref(program->launching);
+    g_hash_table_unref(program->setters);
     g_free(program);
 }

@@ -33,6 +33,7 @@ struct Program {
     GHashTable *launched;  // Variable: named in a site's arrays
     GHashTable *renamed;   // Expr: calls that go to the runtime instead
     GHashTable *launching; // Stmt: a site or an active call lies within it
+    GHashTable *setters;   // Variable -> the set of Stmt that cannot run without assigning it
     bool has_signal_handlers, has_custom_streams, has_threads;
     bool has_offset_pointers; // a pointer may lie outside its array, as for one-based subscripts
     bool sites_write_pointers;
@@ -65,3 +66,9 @@ Facts *watchful_main(const Program *program);
 
 // Fills in `escaped` and has_offset_pointers.
 void find_escapes(Program *program);
+
+// ---- unset.c ----
+
+void find_setters(Program *program);
+// Whether a variable is assigned only in branches that its use lies outside of.
+bool may_be_unset(const Program *program, Expr *use);

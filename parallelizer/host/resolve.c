@@ -117,7 +117,8 @@ static bool trace_first_value(Trace *trace, Expr *pointer)
         if (variable->storage == STORAGE_LOCAL && !variable->initializer)
             return false; // reading it would draw a warning
     }
-    return !scope->must_last && can_name(scope, variable) && found_pointer(trace, pointer);
+    return !scope->must_last && can_name(scope, variable) &&
+           !may_be_unset(scope->program, pointer) && found_pointer(trace, pointer);
 }
 
 static int compare_places(const void *left, const void *right)

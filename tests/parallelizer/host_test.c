@@ -105,6 +105,15 @@ TEST(nothing_is_hoisted_past_its_guard_or_its_change)
     expect_prelude("g->u = p, g->u[1] = 0;", "ACQUIRE_ALL(WRITE);");
 }
 
+TEST(a_pointer_that_may_be_unset_is_not_read)
+{
+    expect_with("", "double *v; if (i) v = p; while (n--) v[n] = 0;",
+                "double *v; if (i) v = p; ACQUIRE_ALL(WRITE); while (n--) v[n] = 0;");
+    expect_with(
+        "", "double *v; if (i) v = p; else v = a; while (n--) v[n] = 0;",
+        "double *v; if (i) v = p; else v = a; ACQUIRE_OBJECT(v, WRITE); while (n--) v[n] = 0;");
+}
+
 TEST(a_serial_loop_acquires_once)
 {
     expect_prelude("for (i = 0; i < g->n; i++) g->u[i] = 0;",
@@ -212,6 +221,7 @@ int main(void)
         cmocka_unit_test(scalars_and_plain_library_calls_need_nothing),
         cmocka_unit_test(elements_and_ranges_are_exact),
         cmocka_unit_test(nothing_is_hoisted_past_its_guard_or_its_change),
+        cmocka_unit_test(a_pointer_that_may_be_unset_is_not_read),
         cmocka_unit_test(a_serial_loop_acquires_once),
         cmocka_unit_test(serial_functions_are_summarized),
         cmocka_unit_test(rare_work_is_paid_for_where_it_happens),
