@@ -17,7 +17,7 @@ foreach folder : ['tests/corpus', 'tests/programs', 'samples/workloads']
     )
 endforeach
 
-foreach name : ['install', 'killed_rank']
+foreach name : ['install', 'killed_rank', 'paper']
     test(
         name,
         python,
