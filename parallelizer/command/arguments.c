@@ -66,14 +66,14 @@ static bool changes_reading(const char *word)
         "|^-f(no-)?(signed-char|unsigned-char|short-enums|short-wchar|pack-struct.*|ms-extensions"
         "|fast-math|associative-math|unsafe-math-optimizations|finite-math-only|math-errno|openmp"
         "|gnu89-inline|freestanding|asm|pic|PIC|pie|PIE)$";
-    return g_regex_match_simple(pattern, word, 0, 0);
+    return g_regex_match_simple(pattern, word, G_REGEX_RAW, 0);
 }
 
 static void add_preprocessor_options(GStrvBuilder *flags, const char *list)
 {
     g_auto(GStrv) options = g_strsplit(list, ",", -1);
     for (char **option = options; *option; option++)
-        if (g_regex_match_simple("^-[DUI].", *option, 0, 0))
+        if (g_regex_match_simple("^-[DUI].", *option, G_REGEX_RAW, 0))
             g_strv_builder_add(flags, *option);
 }
 

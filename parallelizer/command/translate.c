@@ -142,7 +142,8 @@ bool translate(const Translation *translation, GError **error)
                remark->place.column, remark->text);
     if (!translation->output)
         return true;
-    g_autoptr(GString) text =
-        host_write(unit, result, &(HostOptions){translation->flags, translation->input_folder});
+    g_autoptr(GString) text = host_write(
+        unit, result,
+        &(HostOptions){translation->flags, translation->input_folder, translation->output});
     return write_output(translation->output, text, error);
 }

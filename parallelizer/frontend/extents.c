@@ -21,11 +21,12 @@ static size_t before(size_t high, const Place *place)
 
 static void settle_children(const Source *source, Stmt *stmt, Room room)
 {
+    Stmt **children = (Stmt **)stmt->children->pdata;
     for (unsigned i = 0; i < stmt->children->len; i++) {
-        Stmt *child = stmt->children->pdata[i];
-        Stmt *next = i + 1 < stmt->children->len ? stmt->children->pdata[i + 1] : NULL;
-        settle(source, child, (Room){room.low, next ? before(room.high, &next->place) : room.high});
-        room.low = after(room.low, &child->place);
+        bool is_last = i + 1 == stmt->children->len;
+        size_t high = is_last ? room.high : before(room.high, &children[i + 1]->place);
+        settle(source, children[i], (Room){room.low, high});
+        room.low = after(room.low, &children[i]->place);
     }
 }
 
@@ -43,6 +44,7 @@ static size_t body_limit(const Source *source, const Stmt *stmt, size_t high)
 {
     if (!stmt->otherwise && stmt->kind != STMT_DO)
         return high;
+    g_assert(stmt->otherwise || stmt->expr);
     const Place *next = stmt->otherwise ? &stmt->otherwise->place : &stmt->expr->place;
     const Token *last = source_token_before(source, stmt->body->place.end);
     const Token *following = source_token_at(source, stmt->body->place.end);

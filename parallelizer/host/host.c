@@ -92,6 +92,15 @@ static void append_users_text(GString *output, Unit *unit, Edits *edits)
     append_lines(output, unit, "\n"); // in case the last line ends in a backslash
 }
 
+// From here on, lines have their own numbers in the output.
+static void append_own_mark(GString *output, Unit *unit, const char *name)
+{
+    unsigned line = 2; // that after the mark
+    for (size_t at = 0; at < output->len; at = next_line_start(output->str, output->len, at))
+        line++;
+    append_lines(output, unit, unit_format(unit, "#line %u %s\n", line, print_string(unit, name)));
+}
+
 static void append_program(GString *output, Unit *unit, const Parallelization *parallelization,
                            const HostOptions *options)
 {
@@ -106,6 +115,7 @@ static void append_program(GString *output, Unit *unit, const Parallelization *p
     if (has_sites)
         append_lines(output, unit, unit_format(unit, "%s\n", parallelization->prototypes));
     append_users_text(output, unit, &edits);
+    append_own_mark(output, unit, options->output);
     if (has_sites) {
         append_undefinitions(output, unit, parallelization->definitions);
         append_lines(output, unit, parallelization->definitions);

@@ -125,9 +125,9 @@ static Prelude prelude_for(Placer *placer, Stretch stretch)
 
 static void place_calls(Placer *placer, const Prelude *prelude)
 {
-    FOR_EACH (Expr, call, placer->edits ? NULL : prelude->aware_calls)
-        known_callee(placer->program, call)->aware_calls++;
-    FOR_EACH (Expr, call, prelude->interrupting && *prelude->again ? prelude->interrupting : NULL) {
+    FOR_EACH (Expr, call, prelude->aware_calls)
+        known_callee(placer->program, call)->aware_calls += !placer->edits;
+    FOR_EACH (Expr, call, prelude->interrupting) {
         insert(placer, call->place.begin, "BPAR_THEN(");
         insert(placer, call->place.end, unit_format(placer->unit, ", (%s))", prelude->again));
     }
@@ -174,8 +174,9 @@ static void place_bracket(Placer *placer, size_t offset, size_t model, const Var
 
 static void place_brackets(Placer *placer, const Stmt *declaration)
 {
-    const Stmt *block = scope_of(declaration);
-    FOR_EACH (Variable, variable, launches(placer, block) ? declaration->variables : NULL)
+    if (!launches(placer, scope_of(declaration)))
+        return;
+    FOR_EACH (Variable, variable, declaration->variables)
         place_bracket(placer, declaration->place.end, declaration->place.begin, variable);
 }
 

@@ -91,8 +91,8 @@ static bool interrupt(Program *program, Facts *function, Stretch stretch, Prelud
     FOR_EACH (Expr, call, effects->active_calls)
         if (!can_wrap(program->unit->source, call))
             return false;
-    prelude->interrupting = effects->active_calls;
     prelude->again = join_actions(program->unit, acquires_of(program->unit, effects));
+    prelude->interrupting = *prelude->again ? effects->active_calls : NULL;
     return true;
 }
 

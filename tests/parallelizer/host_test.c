@@ -44,8 +44,8 @@ static char *translate_text(const char *text)
     FOR_EACH (Function, function, unit->functions)
         walk_stmt(function->body,
                   &(Visitor){add_site, NULL, &(Search){unit, function, result.sites}});
-    return g_string_free(host_write(unit, &result, &(HostOptions){(const char *[]){NULL}, ""}),
-                         false);
+    return g_string_free(
+        host_write(unit, &result, &(HostOptions){(const char *[]){NULL}, "", "out.c"}), false);
 }
 
 static char *replace(const char *text, const char *pattern, const char *replacement)

@@ -157,7 +157,7 @@ class Compiler(InFolder):
         self.write("lib/name.h", "static const char *header(void) { return __FILE__; }\n")
         self.write("lib/in.c", '#include "name.h"\nconst char *name(void) { return header(); }\n')
         self.write("more.c", "int more(void) { return 1; }\n")
-        calls = '#include <stdio.h>\nconst char *name(void);\nint more(void);\nint main(void) '
+        calls = "#include <stdio.h>\nconst char *name(void);\nint more(void);\nint main(void) "
         self.write("main.c", calls + '{ printf("%s %d", name(), more()); }\n')
         self.succeed(BPARCC, "-c", "lib/in.c", "-fno-tree-pre")
         self.succeed("ar", "rc", "libname.a", "in.o")

@@ -46,7 +46,7 @@ static double set_in_one_branch(int wanted, int rounds)
         stir(v);
     }
     stir(a);
-    while (rounds--)
+    while (rounds /= 2)
         if (wanted)
             sum += v[rounds] + a[k];
     if (wanted)
@@ -84,7 +84,7 @@ int main(int argc, char **argv)
     printf("%lx %a %a\n", both.bits[N - 1], packed[N - 1].value, __imag__ z);
     printf("%a\n", remembered()[N - 1]);
     printf("%a\n", argc > 5 ? a[N / (argc - 1)] : a[N - argc]);
-    printf("%a\n", set_in_one_branch(argc, 3));
-    printf("%a\n", set_in_one_branch(argc - 1, 3));
+    printf("%a\n", set_in_one_branch(argc, 9));
+    printf("%a\n", set_in_one_branch(argc - 1, 9));
     return 0;
 }
