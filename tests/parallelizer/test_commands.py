@@ -102,13 +102,22 @@ class Translations(InFolder):
 
     def test_links_are_written_through(self):
         self.write("old.c", "")
-        for target, printed in (("/proc/self/fd/1", True), ("old.c", False), ("new.c", False)):
-            link = self.folder / "link.c"
+        for target in ("old.c", "new.c"):
+            link = self.folder / f"to_{target}"
             link.symlink_to(target)
-            said = self.succeed(BPAR, "in.c", "-o", link)
-            self.assertIn("Translated by bpar", said if printed else link.read_text())
+            self.succeed(BPAR, "in.c", "-o", link)
+            self.assertIn("Translated by bpar", link.read_text())
             self.assertTrue(link.is_symlink())
-            link.unlink()
+
+    def test_pipes_are_written_and_not_replaced(self):
+        pipe, link = self.folder / "pipe", self.folder / "link"
+        os.mkfifo(pipe)
+        link.symlink_to(pipe)
+        for output in (pipe, link):
+            with open(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
+                self.succeed(BPAR, "in.c", "-o", output)
+                self.assertIn(b"Translated by bpar", reader.read())
+            self.assertTrue(pipe.is_fifo() and link.is_symlink())
 
     def test_strict_c89(self):
         flags = ["-std=c89", "-pedantic-errors", "-Wall", "-Wextra", "-Werror", "-DSCALE=3"]
