@@ -8,6 +8,7 @@ compare.py --first 17 --reduce 120   prints it as small as 120 seconds of trials
 """
 
 import argparse
+import os
 import re
 import sys
 from collections.abc import Callable, Sequence
@@ -84,9 +85,9 @@ def random_runs(seed: int, arrays: Sequence[Array]) -> tuple[Run, ...]:
     )
 
 
-def generate(recipe: Recipe, quick: bool = False) -> Case:
+def generate(recipe: Recipe, quick: bool) -> Case:
     choices = Choices(recipe)
-    level = choices.weighted((20 if quick else 3, "-O0"), (2, "-O2"), (1, "-O3 -march=native"))
+    level = choices.weighted((50 if quick else 3, "-O0"), (2, "-O2"), (1, "-O3 -march=native"))
     unseen = choices.weighted((4, ""), (1, "library"), (1, "main"))
     sources = write_program(choices)
     if "complex" in sources.main:
@@ -147,20 +148,20 @@ def kind_of(fault: str) -> str:
     return without_details[:100]
 
 
-def reduce_seed(tools: Toolchain, seed: int, quick: bool, seconds: float) -> str:
+def reduce_seed(tools: Toolchain, make: Callable[[Recipe], Case], seed: int, seconds: float) -> str:
     @cache
     def fault_of(case: Case) -> str:
         passed, note = outcome(partial(compare, tools, case))
         return "" if passed else note
 
-    whole = generate(Recipe(seed), quick)
+    whole = make(Recipe(seed))
     fault = fault_of(whole)
     if not fault:
         raise Fault(f"seed {seed} does not fail")
     runs = tuple(each for each in whole.runs if fault.startswith(f"on {each.ranks} ranks"))
 
     def case_of(recipe: Recipe) -> Case:
-        return replace(generate(recipe, quick), runs=runs)
+        return replace(make(recipe), runs=runs)
 
     best = reduced(seed, lambda each: kind_of(fault_of(case_of(each))) == kind_of(fault), seconds)
     return f"// seed {seed}: {fault_of(case_of(best)).splitlines()[0]}\n{case_of(best)}"
@@ -173,7 +174,9 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--build", type=Path, default=ROOT / "build", help="the build folder")
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--count", type=int, default=1, help="how many seeds")
+    parser.add_argument("--jobs", type=int, help="programs at a time; by default, one to a core")
     parser.add_argument("--quick", action="store_true", help="one run a program, mostly at -O0")
+    parser.add_argument("--sanitize", action="store_true", help="build under ASan and UBSan")
     mode = parser.add_mutually_exclusive_group()
     mode.add_argument("--csmith", action="store_true")
     mode.add_argument("--defined", action="store_true")
@@ -182,24 +185,30 @@ def parse_options() -> argparse.Namespace:
     return parser.parse_args()
 
 
+def case_for(options: argparse.Namespace, recipe: Recipe) -> Case:
+    case = generate(recipe, options.quick)
+    return replace(case, flags=(*case.flags, "-g", "-w", *SANITIZE)) if options.sanitize else case
+
+
 def check_of(options: argparse.Namespace, seed: int) -> Callable[[Path], str]:
     tools = Toolchain(options.build)
     if options.csmith:
         return partial(compare_csmith, tools, seed)
     check = check_defined if options.defined else partial(compare, tools)
-    return lambda folder: check(generate(Recipe(seed), options.quick), folder)
+    return lambda folder: check(case_for(options, Recipe(seed)), folder)
 
 
 def main() -> int:
     options = parse_options()
+    os.environ["ASAN_OPTIONS"] = "detect_leaks=0"  # MPI leaks, and so may a program that exits
     if options.show:
-        print(generate(Recipe(options.first), options.quick), end="")
+        print(case_for(options, Recipe(options.first)), end="")
     elif options.reduce:
-        tools = Toolchain(options.build)
-        print(reduce_seed(tools, options.first, options.quick, options.reduce), end="")
+        tools, make = Toolchain(options.build), partial(case_for, options)
+        print(reduce_seed(tools, make, options.first, options.reduce), end="")
     else:
         seeds = range(options.first, options.first + options.count)
-        return report({f"seed {seed}": check_of(options, seed) for seed in seeds})
+        return report({f"seed {seed}": check_of(options, seed) for seed in seeds}, options.jobs)
     return 0
 
 
