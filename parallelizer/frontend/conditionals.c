@@ -92,6 +92,12 @@ static bool is_compilers(const char *name, const Macro *macro)
     return macro->is_predefined || (is_reserved && !guards_header);
 }
 
+// What one compiler's headers define for their own use, another may have built in.
+static bool is_internal(const char *name, const Macro *macro)
+{
+    return g_str_has_prefix(name, "__") && macro->is_in_file && !macro->is_users;
+}
+
 static void assume(Survey *survey, const char *condition)
 {
     if (!g_ptr_array_find_with_equal_func(survey->source->assumptions, condition, g_str_equal,
@@ -133,7 +139,7 @@ static void note_names(Survey *survey, const GPtrArray *words, bool notes_compil
         if (is_compilers(name, macro)) {
             if (notes_compilers)
                 assume(survey, state_of(survey, name, macro, needs_value));
-        } else if (!macro->is_flag && !macro->is_noted) {
+        } else if (!macro->is_flag && !macro->is_noted && !is_internal(name, macro)) {
             macro->is_noted = true;
             g_ptr_array_add(survey->source->unset, (void *)name);
         }

@@ -134,6 +134,12 @@ class Translations(InFolder):
         self.succeed(BPAR, "in.c", "-o", "out.c")
         self.assertEqual(self.output_of_translation("out.c"), "24995 in.c:14\n")
 
+    def test_conditionals_on_limits(self):
+        tests = "#include <stdint.h>\n#if INT64_MAX > INT32_MAX\n#define SCALE 5\n#endif\n"
+        self.write("in.c", tests + PROGRAM)
+        self.succeed(BPAR, "in.c", "-o", "out.c")
+        self.assertEqual(self.output_of_translation("out.c"), "24995 in.c:15\n")
+
     def test_headers_are_found_from_another_folder(self):
         self.write("source/scale.h", "#define SCALE 7\n")
         self.write("source/in.c", '#define NAME "scale.h"\n#include NAME\n' + PROGRAM)
