@@ -4,6 +4,7 @@
 #include "emit/launch.h"
 #include "emit/remarks.h"
 #include "schedule/sites.h"
+#include "schedule/tune.h"
 
 typedef struct {
     Unit *unit;
@@ -17,7 +18,8 @@ static void write_nest(const Output *output, Plan *plan, Site *site, GPtrArray *
                        GPtrArray *entries, GString *texts[2])
 {
     Unit *unit = output->unit;
-    plan_tune(plan);
+    FOR_EACH (Step, step, plan->steps)
+        tune_step(step);
     g_autoptr(GPtrArray) footprints = plan_footprints(plan);
     list_append(remarks, explain_plan(plan, footprints));
     Writer prototypes = {unit, texts[0], 0}, writer = {unit, texts[1], 0};

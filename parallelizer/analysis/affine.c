@@ -320,6 +320,13 @@ static isl_pw_aff *convert_choice(const Conversion *conversion, Expr *expr)
         if_true, convert_arm(conversion, expr->operands[2], isl_set_complement(set)));
 }
 
+static isl_pw_aff *convert_absolute(const Conversion *conversion, const Expr *call)
+{
+    isl_pw_aff *value = exact(conversion, call->operands[1]);
+    isl_pw_aff *negation = isl_pw_aff_neg(isl_pw_aff_copy(value));
+    return value ? isl_pw_aff_max(value, negation) : NULL;
+}
+
 static isl_pw_aff *convert_counter(const Conversion *conversion, const Variable *variable)
 {
     for (guint k = 0; k < conversion->loops->len; k++)
@@ -345,6 +352,10 @@ static isl_pw_aff *convert_by_kind(const Conversion *conversion, Expr *expr)
         return convert_binary(conversion, expr);
     case EXPR_CONDITIONAL:
         return convert_choice(conversion, expr);
+    case EXPR_CALL:
+        return calls_function(expr, "abs") || calls_function(expr, "labs")
+                   ? convert_absolute(conversion, expr)
+                   : NULL;
     case EXPR_UNARY:
         if (expr->op == OP_NOT)
             return convert_truth(conversion, expr);

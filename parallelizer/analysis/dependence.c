@@ -75,10 +75,15 @@ const GPtrArray *model_conflicts(Model *model)
     return model->conflicts;
 }
 
+isl_map *conflict_within(const Conflict *conflict, int fixed)
+{
+    return agreeing(isl_map_copy(conflict->pairs), fixed);
+}
+
 Directions conflict_directions(const Conflict *conflict, int fixed, int first_depth,
                                int second_depth)
 {
-    g_autoptr(isl_map) pairs = agreeing(isl_map_copy(conflict->pairs), fixed);
+    g_autoptr(isl_map) pairs = conflict_within(conflict, fixed);
     g_autoptr(isl_map) backward =
         isl_map_order_gt(isl_map_copy(pairs), isl_dim_in, first_depth, isl_dim_out, second_depth);
     g_autoptr(isl_map) level =
@@ -127,7 +132,7 @@ static bool covers(Model *model, const Access *write, const Access *access)
     const GPtrArray *conflicts = model_conflicts(model);
     FOR_EACH (Conflict, conflict, conflicts)
         if (conflict->first == write && conflict->second == access) {
-            g_autoptr(isl_set) served = isl_map_range(agreeing(isl_map_copy(conflict->pairs), 1));
+            g_autoptr(isl_set) served = isl_map_range(conflict_within(conflict, 1));
             return set_is_subset(access->position.domain, served);
         }
     return false;

@@ -8,6 +8,8 @@ const GPtrArray *model_conflicts(Model *model);
 
 typedef enum { BACKWARD = 1, LEVEL = 2, FORWARD = 4 } Directions;
 
+// The pairs that agree in their `fixed` outermost counters.
+isl_map *conflict_within(const Conflict *conflict, int fixed);
 // The ways in which the counter at one depth of the first access and the counter at one depth of
 // the second can differ, among the pairs that agree in their `fixed` outermost counters.
 Directions conflict_directions(const Conflict *conflict, int fixed, int first_depth,

@@ -35,7 +35,7 @@ Interface interface_of(Plan *plan, const char *name, int first_kernel)
     Interface interface = {plan, name, first_kernel, unit_list(plan->nest->unit),
                            kept_variables(plan)};
     FOR_EACH (Step, step, plan->steps) {
-        GPtrArray *values = values_of(step);
+        GPtrArray *values = values_of(step->tuned);
         FOR_EACH (Variable, value, values) {
             list_add_once(interface.values, value);
             if (value->type->kind == TYPE_ARRAY)
@@ -258,7 +258,7 @@ static const char *table_entry(const Interface *interface, const Step *step, con
         step->axes.count, flags_text(unit, step), interface->name,
         step_has_result(step) ? unit_format(unit, "sizeof(struct %s_result)", interface->name)
                               : "0",
-        grain_text(unit, step));
+        grain_text(unit, step->tuned));
 }
 
 void write_kernels(Writer *writer, const Interface *interface, GPtrArray *table)
@@ -269,10 +269,11 @@ void write_kernels(Writer *writer, const Interface *interface, GPtrArray *table)
         const char *name = unit_format(writer->unit, "%s_kernel%u", interface->name, k + 1);
         GPtrArray *names = interface->plan->nest->names;
         guint outer = names->len;
-        write_kernel(writer, interface, steps->pdata[k], name);
+        const Step *step = steps->pdata[k];
+        write_kernel(writer, interface, step->tuned, name);
         g_ptr_array_set_size(names, (int)outer);
-        if (combines(steps->pdata[k]))
-            write_combine(writer, interface, steps->pdata[k], name);
-        add_text(table, table_entry(interface, steps->pdata[k], name));
+        if (combines(step))
+            write_combine(writer, interface, step, name);
+        add_text(table, table_entry(interface, step, name));
     }
 }

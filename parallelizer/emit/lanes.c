@@ -1,6 +1,7 @@
 #include "emit/lanes.h"
 
 #include "emit/masks.h"
+#include "emit/wavefront.h"
 #include "nest/algebra.h"
 #include "nest/flow.h"
 #include "schedule/vector.h"
@@ -14,6 +15,8 @@ typedef struct {
     GPtrArray *arrays;   // Node: declarations of the arrays with an element for each lane
     Variable *lane;
     Expr *count;
+    Expr *first;     // the counter's value in the first lane
+    bool is_ordered; // after a prefix, each lane may need what those before it wrote
 } Strip;
 
 static Expr *new_private(Strip *strip, const char *name, const Type *type)
@@ -199,7 +202,7 @@ static GPtrArray *spread(Strip *strip, const GPtrArray *nodes)
         return NULL;
     Unit *unit = strip->unit;
     GPtrArray *out = unit_list(unit), *plain = unit_list(unit), *opened = unit_list(unit);
-    if (strip->loop->style == LOOP_LANES)
+    if (strip->loop->style == LOOP_LANES && !strip->is_ordered)
         take_roots(strip, nodes, NULL, opened);
     else
         list_append(opened, nodes);
@@ -217,6 +220,20 @@ static GPtrArray *spread(Strip *strip, const GPtrArray *nodes)
     return out;
 }
 
+// Appends the part of the loop that every lane has. What is left of it, the lanes run in turn.
+static void split_prefix(Strip *strip, Node *inner, GPtrArray *out)
+{
+    Unit *unit = strip->unit;
+    Node *prefix = node_copy(unit, inner);
+    prefix->style = LOOP_LOCKSTEP;
+    prefix->end =
+        expr_replace(unit, inner->end, expr_variable(unit, strip->loop->counter), strip->first);
+    g_ptr_array_add(out, prefix);
+    inner->style = LOOP_PLAIN;
+    inner->begin = make_maximum(unit, inner->begin, prefix->end);
+    strip->is_ordered = true;
+}
+
 static void prepare(Strip *strip, GPtrArray *nodes)
 {
     GPtrArray *prepared = unit_list(strip->unit);
@@ -225,6 +242,8 @@ static void prepare(Strip *strip, GPtrArray *nodes)
             mask_scope(strip->nest, strip->loop->body, node, strip->private, prepared);
             continue;
         }
+        if (node->style == LOOP_PREFIX)
+            split_prefix(strip, node, prepared);
         if (node->style == LOOP_LOCKSTEP) {
             prepare(strip, node->body);
             prepare(strip, node->otherwise);
@@ -273,7 +292,7 @@ static LoopStyle segment_style(const Strip *strip, const Node *segment)
     return LOOP_VECTOR;
 }
 
-static GPtrArray *strip_body(Strip *strip, Expr *first)
+static GPtrArray *strip_body(Strip *strip)
 {
     Unit *unit = strip->unit;
     prepare(strip, strip->loop->body);
@@ -281,7 +300,7 @@ static GPtrArray *strip_body(Strip *strip, Expr *first)
     expand_variables(strip, body);
     Variable *counter = strip->loop->counter;
     nodes_replace(unit, body, expr_variable(unit, counter),
-                  make_sum(unit, first, expr_variable(unit, strip->lane)));
+                  make_sum(unit, strip->first, expr_variable(unit, strip->lane)));
     FOR_EACH (Node, segment, strip->segments)
         segment->style = segment_style(strip, segment);
     list_append(strip->arrays, body);
@@ -328,14 +347,16 @@ static void spread_loop(Nest *nest, Node *loop, GPtrArray *private, GPtrArray *o
                    unit_list(unit),
                    unit_list(unit),
                    nest_variable(nest, "lane", type_int(unit)),
-                   width};
+                   width,
+                   first,
+                   false};
     if (!is_interleaved) {
         strip.count = expr_variable(unit, nest_variable(nest, "lanes", type_int(unit)));
         Expr *remaining = make_minimum(unit, make_difference(unit, loop->end, start), width);
         g_ptr_array_add(strips->body, node_assign(unit, loop->place, strip.count,
                                                   make_cast(unit, type_int(unit), remaining)));
     }
-    list_append(strips->body, strip_body(&strip, first));
+    list_append(strips->body, strip_body(&strip));
     g_ptr_array_add(out, strips);
     if (leftover)
         g_ptr_array_add(out, leftover);
@@ -357,6 +378,10 @@ static void spread_within(Nest *nest, const GPtrArray *root, GPtrArray *nodes,
 {
     GPtrArray *out = unit_list(nest->unit);
     FOR_EACH (Node, node, nodes) {
+        if (node->style == LOOP_WAVEFRONT) {
+            g_ptr_array_add(out, skew_rows(nest, node));
+            continue;
+        }
         if (node->style == LOOP_LANES || node->style == LOOP_INTERLEAVED) {
             spread_loop(nest, node_copy(nest->unit, node),
                         private_variables(nest, root, node, kept), out);

@@ -9,6 +9,7 @@
 #include "nest/flow.h"
 #include "nest/text.h"
 #include "schedule/cost.h"
+#include "schedule/tune.h"
 
 // How a capture reaches the launch function.
 typedef enum {
@@ -254,7 +255,7 @@ static void write_checks(const Launch *launch, isl_set *context, const GPtrArray
         add_text(operations, operations_text(plan->analysis, step->body));
     }
     write_list(launch->writer, "const double bpar_operations[] = {", operations, "};");
-    write_refusal(launch, plan_is_shared(plan)
+    write_refusal(launch, plan_is_shared(plan) || gains_from_tuning(plan->steps->pdata[0])
                               ? unit_format(unit, "BPAR_WORTHWHILE(%s)", join(unit, terms, " + "))
                               : "bpar_live");
     FOR_EACH (Parameter, parameter, plan->analysis->parameters)

@@ -9,5 +9,6 @@ parallelizer_sources += files(
     'results.c',
     'statements.c',
     'tiles.c',
+    'wavefront.c',
     'writer.c',
 )

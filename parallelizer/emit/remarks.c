@@ -69,7 +69,7 @@ static const char *style_text(Unit *unit, const Node *loop)
     }
 }
 
-static const char *verdict_text(const Step *step, Place place)
+static const char *order_text(const Step *step, Place place)
 {
     Unit *unit = step->analysis->nest->unit;
     if (step->analysis->nest->stmt->kind == STMT_EXPR)
@@ -80,11 +80,15 @@ static const char *verdict_text(const Step *step, Place place)
         return unit_format(
             unit, "serial, passing from rank to rank where the data is, which limits scaling: %s",
             reason_text(unit, place, &step->obstacle));
-    GPtrArray *parts =
-        list_of(unit, (char *)unit_format(unit, "distributed %salong %s",
-                                          step->order == BPAR_PIPELINE ? "as a pipeline " : "",
-                                          axes_text(step)));
-    GPtrArray *nodes = nodes_flatten(unit, step->body);
+    return unit_format(unit, "distributed %salong %s",
+                       step->order == BPAR_PIPELINE ? "as a pipeline " : "", axes_text(step));
+}
+
+static const char *verdict_text(const Step *step, Place place)
+{
+    Unit *unit = step->analysis->nest->unit;
+    GPtrArray *parts = list_of(unit, (char *)order_text(step, place));
+    GPtrArray *nodes = nodes_flatten(unit, step->tuned->body);
     FOR_EACH (Node, node, nodes) {
         const char *style = style_text(unit, node);
         if (style && !g_ptr_array_find_with_equal_func(parts, style, g_str_equal, NULL))

@@ -55,6 +55,8 @@ Operator mirror(Operator op);
 typedef bool ExprTest(const Expr *expr, const void *data);
 // Whether the test holds for any part of the expression, which may be NULL.
 bool expr_any(const Expr *expr, ExprTest *test, const void *data);
+// An ExprTest: whether the type is real or complex floating.
+bool is_floating(const Expr *expr, const void *unused);
 bool expr_mentions(const Expr *expr, const Variable *variable);
 // Whether it reads through a pointer.
 bool expr_loads(const Expr *expr);

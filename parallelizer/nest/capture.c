@@ -116,6 +116,8 @@ static bool indexes_freely(const Expr *expr, const void *data)
 static bool is_cell(const Nest *nest, const Expr *element, const Expr *whole)
 {
     const Expr *base = element->operands[0], *subscript = element->operands[1];
+    if (type_is_variable(base->type))
+        return false;
     bool is_named = is_named_array(nest, base);
     bool is_swept = nodes_any_expr(nest->body, indexes_freely, &(Indexing){nest, base});
     if (whole->type->kind == TYPE_POINTER)

@@ -312,6 +312,12 @@ static Expr *lower_binary(Lowering *lowering, const Expr *expr, GPtrArray *out)
     return lower_expr(lowering, expr->operands[1], out);
 }
 
+static bool is_compound_literal(const Expr *expr)
+{
+    return expr->kind == EXPR_OPAQUE && expr->operand_count == 1 &&
+           expr->operands[0]->kind == EXPR_LIST && expr->operands[0]->type == expr->type;
+}
+
 static bool is_supported(Lowering *lowering, const Expr *expr)
 {
     if (expr->kind == EXPR_OPAQUE)
@@ -328,6 +334,9 @@ static bool is_supported(Lowering *lowering, const Expr *expr)
 
 Expr *lower_expr(Lowering *lowering, Expr *expr, GPtrArray *out)
 {
+    if (is_compound_literal(expr))
+        return lower_temporary(lowering, "literal", lower_expr(lowering, expr->operands[0], out),
+                               out);
     if (!is_supported(lowering, expr))
         return nothing(lowering);
     switch (expr->kind) {

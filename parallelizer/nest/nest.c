@@ -3,12 +3,13 @@
 #include "nest/algebra.h"
 #include "nest/capture.h"
 #include "nest/flow.h"
+#include "nest/induction.h"
 #include "nest/lower.h"
 #include "nest/propagate.h"
+#include "nest/tables.h"
 #include "nest/validate.h"
 
-// Capturing grid->n lets a pointer such as &a[i * grid->n] be substituted, which may reveal more.
-enum { ROUNDS = 3 };
+enum { SETTLING_ROUNDS = 3, MOST_ROUNDS = 16 };
 
 static bool is_scalar_work(const Node *node)
 {
@@ -94,12 +95,18 @@ static void name_variables(Nest *nest, const GPtrArray *all)
             variable->name = nest_unique_name(nest, variable->name);
 }
 
+// Each round may enable the next: capturing grid->n lets &a[i * grid->n] be substituted, and an
+// inner loop's induction may become its outer loop's.
 static void simplify(Nest *nest)
 {
-    for (int round = 0; round < ROUNDS; round++) {
+    propagate(nest);
+    fold_tables(nest);
+    for (int round = 0, remaining = SETTLING_ROUNDS; remaining > 0 && round < MOST_ROUNDS;
+         round++) {
         propagate(nest);
         capture_values(nest);
         remove_dead_code(nest);
+        remaining = close_inductions(nest) ? SETTLING_ROUNDS : remaining - 1;
     }
 }
 

@@ -70,11 +70,6 @@ static bool any_unsteady(const Propagation *pass, const Expr *expr, bool is_read
     return false;
 }
 
-static bool is_floating(const Expr *expr, G_GNUC_UNUSED const void *data)
-{
-    return expr->type->kind == TYPE_FLOATING || expr->type->kind == TYPE_COMPLEX;
-}
-
 // Integers and pointers serve the analysis. Of other values, only plain copies cost nothing.
 static bool is_worth_binding(const Expr *value)
 {
@@ -182,9 +177,10 @@ static void propagate_node(Propagation *pass, Node *node)
         bind(pass, target->variable, node->value);
 }
 
-// Splices in the branch that a constant condition takes.
-static void take_constant_branches(Unit *unit, GPtrArray *nodes)
+void take_constant_branches(Unit *unit, GPtrArray *nodes)
 {
+    if (!nodes)
+        return;
     GPtrArray *kept = unit_list(unit);
     FOR_EACH (Node, node, nodes)
         if (node->kind == NODE_IF && node->value->kind == EXPR_INTEGER)

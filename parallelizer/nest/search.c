@@ -104,6 +104,11 @@ bool expr_any(const Expr *expr, ExprTest *test, const void *data)
     return false;
 }
 
+bool is_floating(const Expr *expr, G_GNUC_UNUSED const void *unused)
+{
+    return expr->type->kind == TYPE_FLOATING || expr->type->kind == TYPE_COMPLEX;
+}
+
 static bool names(const Expr *expr, const void *variable)
 {
     return is_variable(expr, variable);

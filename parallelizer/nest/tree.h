@@ -23,7 +23,9 @@ typedef enum {
     LOOP_LANES,       // a strip of `width` iterations runs its body in lockstep, as vectors
     LOOP_INTERLEAVED, // a few iterations run in lockstep, to hide each other's latency
     LOOP_WAVEFRONT,   // the same, with each `skew` iterations of the inner loop behind the last
-    LOOP_LOCKSTEP,    // inside one of the last three: the strip goes through it together
+    LOOP_LOCKSTEP,    // inside lanes: the strip goes through it together
+    LOOP_PREFIX,      // likewise, but only as far as the strip's first iteration goes
+    LOOP_BOUNDARY,    // a few iterations, peeled off
     LOOP_UNROLLED,
     LOOP_PRODUCT // the outermost of three that make a matrix product
 } LoopStyle;

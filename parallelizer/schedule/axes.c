@@ -119,7 +119,7 @@ static Result *last_value(const Step *step, Variable *variable)
 }
 
 // Reductions come first, since they claim their companions.
-static bool find_results(Step *step)
+bool find_results(Step *step)
 {
     Nest *nest = step->analysis->nest;
     g_ptr_array_set_size(step->results, 0);
@@ -132,7 +132,7 @@ static bool find_results(Step *step)
                 pass == 0 ? find_reduction(nest, step->body, variable) : last_value(step, variable);
             if (!result)
                 return refuse(
-                    step, step_loop(step)->place,
+                    step, ((Node *)step->body->pdata[0])->place,
                     "compute it from the loop's counter, or set it in each iteration",
                     unit_format(
                         nest->unit,

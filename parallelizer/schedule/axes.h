@@ -8,5 +8,7 @@ bool make_parallel(Step *step);
 bool make_pipeline(Step *step);
 bool make_relay(Step *step);
 
+// Lists the step's results. Fails, with an obstacle, if a variable is a true recurrence.
+bool find_results(Step *step);
 // The loops (Loop) around a node of the step, outermost first.
 GPtrArray *loops_around(const Step *step, const Node *node);

@@ -5,7 +5,6 @@
 #include "schedule/fission.h"
 #include "schedule/product.h"
 #include "schedule/split.h"
-#include "schedule/vector.h"
 
 static int depth_of(const GPtrArray *nodes)
 {
@@ -152,12 +151,4 @@ bool plan_is_shared(const Plan *plan)
         if (step_is_shared(step))
             return true;
     return false;
-}
-
-void plan_tune(Plan *plan)
-{
-    FOR_EACH (Step, step, plan->steps) {
-        split_inner_ranges(step);
-        choose_styles(step);
-    }
 }

@@ -19,5 +19,3 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
 
 // Whether ranks share any of its work.
 bool plan_is_shared(const Plan *plan);
-// Chooses tiles and vectors. Only a plan that will be used needs this.
-void plan_tune(Plan *plan);

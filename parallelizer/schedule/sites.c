@@ -3,6 +3,7 @@
 #include "nest/algebra.h"
 #include "nest/environment.h"
 #include "nest/nest.h"
+#include "schedule/tune.h"
 
 // The quota is about a second's worth.
 enum { QUOTA = 4000000, MOST_TINY_TRIPS = 4, MOST_TINY_STATEMENTS = 24 };
@@ -189,9 +190,15 @@ static bool is_worth_running_in_place(const Search *search, const Candidate *can
 {
     if (!candidate->plan || !candidate->plan->analysis->arrays->len)
         return false;
-    const Step *step = candidate->plan->steps->pdata[0];
-    return is_amid_work(search, candidate->stmt) ||
-           (step->order == BPAR_RELAY && step->results->len);
+    Step *step = candidate->plan->steps->pdata[0];
+    if (step->model->loops->len > 1) {
+        restart_quota(search->isl);
+        tune_step(step);
+        check_quota(search->isl, candidate->plan->nest);
+    }
+    bool reduces =
+        step->order == BPAR_RELAY && step->results->len && g_hash_table_size(search->working);
+    return reduces || is_amid_work(search, candidate->stmt) || gains_from_tuning(step);
 }
 
 static bool stores_element(const Stmt *stmt)
@@ -268,8 +275,7 @@ GPtrArray *find_sites(Unit *unit, isl_ctx *isl)
         search.has_changed = false;
         walk_functions(&search, follow_calls);
     }
-    if (g_hash_table_size(working))
-        walk_functions(&search, try_serial);
+    walk_functions(&search, try_serial);
     g_ptr_array_sort(search.candidates, by_place);
     drop_repeats(&search);
     return search.candidates;

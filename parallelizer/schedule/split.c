@@ -42,7 +42,9 @@ static Expr *split_point(const Step *step, const Node *loop)
 GPtrArray *split_range(const Step *step, const Node *loop)
 {
     Unit *unit = step->analysis->nest->unit;
-    Expr *point = nodes_escape(loop->body) || loop->is_piece ? NULL : split_point(step, loop);
+    Expr *point = nodes_escape(loop->body) || loop->is_piece || loop->axis != NO_AXIS
+                      ? NULL
+                      : split_point(step, loop);
     if (!point)
         return NULL;
     Expr *cuts[] = {NULL, point, make_offset(unit, point, 1), NULL};
@@ -58,30 +60,4 @@ GPtrArray *split_range(const Step *step, const Node *loop)
         g_ptr_array_add(pieces, piece);
     }
     return pieces;
-}
-
-static bool split_within(const Step *step, GPtrArray *nodes)
-{
-    if (!nodes)
-        return false;
-    GPtrArray *kept = unit_list(step->analysis->nest->unit);
-    bool changed = false;
-    FOR_EACH (Node, node, nodes) {
-        bool is_innermost =
-            node->kind == NODE_LOOP && node->axis == NO_AXIS && !nodes_have_loop(node->body);
-        GPtrArray *pieces = is_innermost && !step->results->len ? split_range(step, node) : NULL;
-        changed |= pieces || split_within(step, node->body);
-        if (pieces)
-            list_append(kept, pieces);
-        else
-            g_ptr_array_add(kept, node);
-    }
-    list_replace(nodes, kept);
-    return changed;
-}
-
-void split_inner_ranges(Step *step)
-{
-    if (step_loop(step) && split_within(step, step_loop(step)->body))
-        step_remodel(step);
 }

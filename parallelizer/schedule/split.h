@@ -6,5 +6,3 @@
 
 // New trees (Node) for the iterations before, at and after that one; NULL if there is none.
 GPtrArray *split_range(const Step *step, const Node *loop);
-// Splits each innermost loop where that frees it for vectors.
-void split_inner_ranges(Step *step);

@@ -19,6 +19,8 @@ Step *step_new(Analysis *analysis, GPtrArray *body, const GPtrArray *live)
 
 void step_free(void *step)
 {
+    if (((Step *)step)->tuned)
+        step_free(((Step *)step)->tuned);
     model_free(((Step *)step)->model);
     g_free(step);
 }

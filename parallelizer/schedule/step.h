@@ -4,7 +4,7 @@
 #include "analysis/footprint.h"
 #include "analysis/reduction.h"
 
-typedef struct {
+typedef struct Step {
     Analysis *analysis;
     const GPtrArray *live; // Variable: those whose values are needed after the step
     GPtrArray *body;       // Node
@@ -15,7 +15,8 @@ typedef struct {
     GPtrArray *scratch, *tallies; // Array
     bool has_terms;               // floating reductions are computed ahead, and folded in order
     bool is_uneven;
-    Obstacle obstacle; // why its iterations do not run at the same time
+    Obstacle obstacle;  // why its iterations do not run at the same time
+    struct Step *tuned; // the same work, in the shape that the kernel has
 } Step;
 
 // A step that runs the nodes on one rank, until something better is found. It keeps the list.

@@ -5,10 +5,17 @@
 #include "nest/algebra.h"
 #include "nest/flow.h"
 #include "nest/library.h"
+#include "schedule/recurrence.h"
 
 // Streams through memory want long strips; arithmetic wants a few vectors, and a mask even fewer,
 // since a strip lasts as long as its slowest lane.
-enum { STREAMING_LANES = 512, COMPUTING_LANES = 64, MASKED_LANES = 32, INTERLEAVED_LANES = 8 };
+enum {
+    STREAMING_LANES = 512,
+    COMPUTING_LANES = 64,
+    MASKED_LANES = 32,
+    INTERLEAVED_LANES = 8,
+    PREFIX_LANES = 32
+};
 
 typedef enum { STRIDE_NONE, STRIDE_UNIT, STRIDE_OTHER } Stride;
 
@@ -153,7 +160,8 @@ static bool find_lockstep(Trial *trial, const GPtrArray *nodes)
         } else if (node->kind == NODE_IF && has_uniform_header(node, trial->loop)) {
             here = find_lockstep(trial, node->body);
             here |= find_lockstep(trial, node->otherwise);
-        } else if (node->kind == NODE_LOOP && has_uniform_header(node, trial->loop)) {
+        } else if (node->kind == NODE_LOOP && node->style == LOOP_PLAIN &&
+                   has_uniform_header(node, trial->loop)) {
             here = nodes_have_loop(node->body)
                        ? find_lockstep(trial, node->body)
                        : !is_short_loop(node) && innermost_gains(trial, node);
@@ -182,32 +190,74 @@ static bool keeps_order(const Node *loop, const Variable *variable)
     return users <= 1;
 }
 
-static bool can_run_in_lanes(Step *step, const Node *loop)
+static bool variables_allow_lanes(const Step *step, const Node *loop)
 {
     FOR_EACH (Variable, variable, step->analysis->nest->variables)
         if (outlives_iteration(step->body, loop, variable, step_keeps(step, variable)) &&
             !keeps_order(loop, variable))
             return false;
-    return !is_short_loop(loop) && !nodes_escape(loop->body) &&
-           !carried_conflict(step->model, loop);
+    return !is_short_loop(loop) && !nodes_escape(loop->body);
 }
 
-static bool try_style(Step *step, Node *loop, LoopStyle style)
+static bool can_run_in_lanes(Step *step, const Node *loop)
 {
+    return variables_allow_lanes(step, loop) && !carried_conflict(step->model, loop);
+}
+
+// What is left of each lane's inner loop runs alone, so the strips are short.
+static bool try_prefix(Trial *trial)
+{
+    Node *inner = variables_allow_lanes(trial->step, trial->loop)
+                      ? independent_prefix(trial->step, trial->loop)
+                      : NULL;
+    if (!inner || !innermost_gains(trial, inner))
+        return false;
+    inner->style = LOOP_PREFIX;
+    trial->width = MIN(trial->width, PREFIX_LANES);
+    return true;
+}
+
+static bool is_free_of_order(const Step *step, const Variable *variable)
+{
+    const Result *result = step_is_shared(step) ? step_result(step, variable) : NULL;
+    return result && is_commutative(step->analysis->nest->unit, result);
+}
+
+// Only a floating recurrence is slow enough to gain.
+static bool try_wavefront(Step *step, Node *loop)
+{
+    const Node *inner = node_inner_loop(loop);
+    if (!inner || is_short_loop(loop) || nodes_escape(loop->body) ||
+        !nodes_any_expr(inner->body, is_floating, NULL) || !carried_conflict(step->model, inner))
+        return false;
+    FOR_EACH (Variable, variable, step->analysis->nest->variables)
+        if (outlives_iteration(step->body, inner, variable, step_keeps(step, variable)) &&
+            !is_free_of_order(step, variable))
+            return false;
+    loop->skew = wavefront_skew(step, loop);
+    loop->width = INTERLEAVED_LANES;
+    return loop->skew > 0;
+}
+
+static void try_style(Step *step, Node *loop, LoopStyle style)
+{
+    if (style == LOOP_WAVEFRONT) {
+        loop->style = try_wavefront(step, loop) ? style : LOOP_PLAIN;
+        return;
+    }
     Trial trial = {step, loop, style, unit_list(step->analysis->nest->unit),
                    style == LOOP_LANES ? STREAMING_LANES : INTERLEAVED_LANES};
-    if (!find_lockstep(&trial, loop->body) || !can_run_in_lanes(step, loop))
-        return false;
+    if (find_lockstep(&trial, loop->body) ? !can_run_in_lanes(step, loop) : !try_prefix(&trial))
+        return;
     loop->style = style;
     loop->width = trial.width;
     FOR_EACH (Node, node, trial.lockstep)
         node->style = LOOP_LOCKSTEP;
-    return true;
 }
 
 static bool is_styled(const Node *node, G_GNUC_UNUSED const void *data)
 {
-    return node->style != LOOP_PLAIN;
+    return node->style != LOOP_PLAIN && node->style != LOOP_BOUNDARY;
 }
 
 // Gives the style to the innermost loops that can take it.
@@ -236,7 +286,7 @@ static bool may_promise_independence(Step *step, const Node *loop)
 static void style_innermost(Step *step, const GPtrArray *nodes, bool is_in_lanes)
 {
     FOR_EACH (Node, node, nodes) {
-        if (node->style == LOOP_PRODUCT)
+        if (node->style == LOOP_PRODUCT || node->style == LOOP_WAVEFRONT)
             continue;
         bool has_lanes = node->style == LOOP_LANES || node->style == LOOP_INTERLEAVED;
         style_innermost(step, node->body, is_in_lanes || has_lanes);
@@ -258,5 +308,6 @@ void choose_styles(Step *step)
 {
     spread_style(step, step->body, LOOP_LANES);
     spread_style(step, step->body, LOOP_INTERLEAVED);
+    spread_style(step, step->body, LOOP_WAVEFRONT);
     style_innermost(step, step->body, false);
 }

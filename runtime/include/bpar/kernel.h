@@ -153,14 +153,15 @@ BPAR_INLINE void *bpar_carve(char **bpar_space, long bpar_count, long bpar_size)
 #define BPAR_BEGIN_KERNELS                                                                         \
     BPAR_PRAGMA(GCC diagnostic push)                                                               \
     BPAR_IGNORE("-Wpragmas")                                                                       \
-    BPAR_IGNORE("-Wunused-variable") BPAR_IGNORE("-Wunused-parameter") BPAR_IGNORE(                \
-        "-Wunused-but-set-variable") BPAR_IGNORE("-Wunused-label")                                 \
-        BPAR_IGNORE("-Wmaybe-uninitialized") BPAR_IGNORE("-Wuninitialized") BPAR_IGNORE(           \
-            "-Wmissing-field-initializers") BPAR_IGNORE("-Wmissing-braces")                        \
-            BPAR_IGNORE("-Wtype-limits") BPAR_IGNORE("-Wtautological-compare") BPAR_IGNORE(        \
-                "-Wsign-compare") BPAR_IGNORE("-Wbool-compare") BPAR_IGNORE("-Wbool-operation")    \
-                BPAR_IGNORE("-Wint-in-bool-context") BPAR_IGNORE("-Wparentheses") BPAR_IGNORE(     \
-                    "-Waddress") BPAR_IGNORE("-Warray-bounds") BPAR_IGNORE("-Wstringop-overflow")  \
+    BPAR_IGNORE("-Wunused-variable")                                                               \
+    BPAR_IGNORE("-Wunused-parameter")                                                              \
+    BPAR_IGNORE("-Wunused-but-set-variable") BPAR_IGNORE("-Wunused-label") BPAR_IGNORE(            \
+        "-Wmaybe-uninitialized") BPAR_IGNORE("-Wuninitialized")                                    \
+        BPAR_IGNORE("-Wmissing-field-initializers") BPAR_IGNORE("-Wmissing-braces") BPAR_IGNORE(   \
+            "-Wtype-limits") BPAR_IGNORE("-Wtautological-compare") BPAR_IGNORE("-Wsign-compare")   \
+            BPAR_IGNORE("-Wbool-compare") BPAR_IGNORE("-Wbool-operation") BPAR_IGNORE(             \
+                "-Wint-in-bool-context") BPAR_IGNORE("-Wparentheses") BPAR_IGNORE("-Waddress")     \
+                BPAR_IGNORE("-Warray-bounds") BPAR_IGNORE("-Wstringop-overflow")                   \
                     BPAR_IGNORE("-Waggressive-loop-optimizations") BPAR_IGNORE("-Woverflow")       \
                         BPAR_IGNORE("-Wdiv-by-zero") BPAR_IGNORE("-Wshift-negative-value")         \
                             BPAR_IGNORE("-Wshift-count-overflow") BPAR_IGNORE(                     \

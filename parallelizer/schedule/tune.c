@@ -1,0 +1,93 @@
+#include "schedule/tune.h"
+
+#include "schedule/axes.h"
+#include "schedule/peel.h"
+#include "schedule/split.h"
+#include "schedule/vector.h"
+
+typedef GPtrArray *Cutter(const Step *step, const Node *loop);
+
+static bool cut_innermost(const Step *step, GPtrArray *nodes, Cutter *cut)
+{
+    if (!nodes)
+        return false;
+    GPtrArray *kept = unit_list(step->analysis->nest->unit);
+    bool changed = false;
+    FOR_EACH (Node, node, nodes) {
+        bool is_innermost =
+            node->kind == NODE_LOOP && !is_short_loop(node) && !nodes_have_loop(node->body);
+        GPtrArray *pieces = is_innermost && node->style == LOOP_PLAIN ? cut(step, node) : NULL;
+        changed |= pieces || (node->style == LOOP_PLAIN && cut_innermost(step, node->body, cut));
+        list_append(kept, pieces ? pieces : list_of(step->analysis->nest->unit, node));
+    }
+    list_replace(nodes, kept);
+    return changed;
+}
+
+// A copy of the step around a copy of its tree, whose loops keep their marks.
+static Step *step_like(const Step *step, GPtrArray *body)
+{
+    Unit *unit = step->analysis->nest->unit;
+    Step *copy = step_new(step->analysis, body, step->live);
+    copy->order = step->order;
+    copy->has_terms = step->has_terms;
+    copy->axes.count = step->axes.count;
+    for (int axis = 0; axis < step->axes.count; axis++)
+        copy->axes.loops[axis] = unit_list(unit);
+    FOR_EACH (Loop, loop, copy->model->loops)
+        if (loop->node->axis != NO_AXIS)
+            g_ptr_array_add(copy->axes.loops[loop->node->axis], loop->node);
+    return copy;
+}
+
+// Whether the copy has the step's results. An extreme with companions needs its one update.
+static bool has_results_of(Step *copy, const Step *step)
+{
+    if (!step_is_shared(step))
+        return true;
+    if (!find_results(copy) || copy->results->len != step->results->len)
+        return false;
+    FOR_EACH (Result, result, step->results) {
+        const Result *own = step_result(copy, result->variable);
+        if (!own || own->kind != result->kind || own->is_magnitude != result->is_magnitude ||
+            own->is_negated != result->is_negated)
+            return false;
+    }
+    return true;
+}
+
+static Step *cut_if_possible(Step *step, Cutter *cut)
+{
+    Unit *unit = step->analysis->nest->unit;
+    GPtrArray *before = nodes_copy(unit, step->body);
+    if (!cut_innermost(step, step->body, cut))
+        return step;
+    Step *changed = step_like(step, step->body);
+    if (!has_results_of(changed, step)) {
+        step_free(changed);
+        changed = step_like(step, before);
+        has_results_of(changed, step);
+    }
+    step_free(step);
+    return changed;
+}
+
+void tune_step(Step *step)
+{
+    if (step->tuned)
+        return;
+    Step *tuned = step_like(step, nodes_copy(step->analysis->nest->unit, step->body));
+    has_results_of(tuned, step);
+    step->tuned = cut_if_possible(cut_if_possible(tuned, split_range), peel_boundaries);
+    choose_styles(step->tuned);
+}
+
+static bool runs_in_lockstep(const Node *node, G_GNUC_UNUSED const void *data)
+{
+    return node->style == LOOP_WAVEFRONT || node->style == LOOP_PREFIX;
+}
+
+bool gains_from_tuning(const Step *step)
+{
+    return step->tuned && nodes_any(step->tuned->body, runs_in_lockstep, NULL);
+}
