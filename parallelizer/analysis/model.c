@@ -52,12 +52,14 @@ static void visit_reference(const Walk *walk, Expr *reference, bool is_write)
             visit_expr(walk, part->operands[1]);
     if (part->kind != EXPR_VARIABLE)
         visit_expr(walk, (Expr *)part);
-    if (part->kind != EXPR_VARIABLE || part->type->kind != TYPE_POINTER ||
-        is_repeated(walk, reference, is_write) || set_is_empty(walk->position.domain))
+    if (part->kind != EXPR_VARIABLE || part->type->kind != TYPE_POINTER)
         return;
     Analysis *analysis = walk->model->analysis;
+    Array *array = array_of(analysis, part->variable); // the kernel names it, even in dead code
+    if (is_repeated(walk, reference, is_write) || set_is_empty(walk->position.domain))
+        return;
     Access *access = unit_allocate(analysis->nest->unit, sizeof *access);
-    *access = (Access){.array = array_of(analysis, part->variable),
+    *access = (Access){.array = array,
                        .reference = reference,
                        .node = walk->node,
                        .order = *walk->order,

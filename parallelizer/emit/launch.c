@@ -117,7 +117,10 @@ static void write_heading(const Launch *launch, Writer *prototypes)
         if (!is_needed(launch, capture) || route == GLOBAL || route == DERIVED)
             continue;
         bool is_pointer = route == BY_ADDRESS || capture->variable->type->kind == TYPE_POINTER;
-        const char *type = is_pointer ? "const void *" : capture->variable->type->name;
+        // gcc warns of a variable that has no value yet if its address is passed as constant.
+        const char *type = is_written(launch, capture) ? "void *"
+                           : is_pointer                ? "const void *"
+                                                       : capture->variable->type->name;
         add_text(types, type);
         add_text(parameters, unit_format(unit, "%s%s%s", type, is_pointer ? "" : " ",
                                          inlet_of(launch, capture)));
