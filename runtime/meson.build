@@ -70,9 +70,11 @@ runtime_sources = files(
     'transport/environment.c',
     'transport/exchange.c',
     'transport/link.c',
+    'transport/mailbox.c',
     'transport/message.c',
     'transport/piece.c',
     'transport/route.c',
+    'transport/termination.c',
     'transport/world.c',
 )
 

@@ -6,7 +6,7 @@ test(
     suite: 'unit',
 )
 
-foreach name : ['collective', 'distributed', 'transfer']
+foreach name : ['collective', 'distributed', 'mailbox', 'transfer']
     program = executable(name + '_test', name + '_test.c', dependencies: api_test_deps)
     foreach ranks : ['1', '2', '3', '5']
         test(

@@ -5,5 +5,7 @@
 #include <bpar/counters.h>
 #include <bpar/distributed.h>
 #include <bpar/job.h>
+#include <bpar/mailbox.h>
 #include <bpar/placement.h>
+#include <bpar/termination.h>
 #include <bpar/transfer.h>
