@@ -52,10 +52,17 @@ static void *new_part(bpar_run *run, long bytes)
     return memset(run->parts.items + run->parts.count - bytes, 0, bytes);
 }
 
-static void run_blocks(bpar_run *run, const bpar_call *calls, long count)
+// Whether the last long pass over memory ran from its start to its end.
+static bool went_forwards = true;
+
+static void run_blocks(bpar_run *run, const bpar_call *calls, long count, bool backwards)
 {
-    for (const bpar_call *it = calls; it < calls + count; it++)
-        call(run, it->step, &it->block, new_part(run, pattern_of(run, it->step)->result_bytes), NULL);
+    long bytes = pattern_of(run, calls->step)->result_bytes;
+    char *parts = new_part(run, count * bytes);
+    for (long turn = 0; turn < count; turn++) {
+        long i = backwards ? count - 1 - turn : turn;
+        call(run, calls[i].step, &calls[i].block, parts ? parts + i * bytes : NULL, NULL);
+    }
 }
 
 static void run_meanwhile(const bpar_run *run, const bpar_call *whole)
@@ -88,7 +95,8 @@ static void fold(bpar_run *run, const bpar_call *calls, long count)
     memset(taken, 0, bpar_ranks() * sizeof *taken);
     for (const bpar_call *it = calls; it < calls + count && bpar_rank() == 0; it++) {
         long index = it->from * most + taken[it->from]++;
-        kernel_of(run, it->step)->combine(run->total, (all ? all : run->parts.items) + index * bytes, NULL);
+        kernel_of(run, it->step)
+            ->combine(run->total, (all ? all : run->parts.items) + index * bytes, NULL);
     }
     run->parts.count = 0;
     free(all);
@@ -135,7 +143,8 @@ static void sweep(const bpar_run *run, const bpar_call *calls, long count)
     const int *patterns = run->work->chain.steps.items;
     bpar_box hull = {0};
     for (const bpar_call *it = calls; it < calls + count; it++) {
-        bpar_box positions = bpar_seat_positions(&schedule->seats.items[patterns[it->step]], &it->block);
+        bpar_box positions =
+            bpar_seat_positions(&schedule->seats.items[patterns[it->step]], &it->block);
         for (int k = 0; k < BPAR_TEMPLATE_DIMS; k++) {
             positions.begin[k] += schedule->beats.items[it->step].lag[k];
             positions.end[k] += schedule->beats.items[it->step].lag[k];
@@ -190,6 +199,7 @@ static void add_terms(bpar_run *run, const bpar_call *it)
         if (bpar_box_empty(&rest))
             return;
         part = compute_terms(run, it->step, &rest, CACHED_TERM_BYTES);
+        went_forwards = true;
     }
 }
 
@@ -214,8 +224,10 @@ void bpar_make_calls(bpar_run *run, bpar_action_kind kind, const bpar_call *call
         return;
     }
     double start = bpar_seconds();
-    if (kind == BPAR_RUN)
-        run_blocks(run, calls, count);
+    if (kind == BPAR_RUN_EITHER_WAY)
+        went_forwards = !went_forwards;
+    if (kind == BPAR_RUN || kind == BPAR_RUN_EITHER_WAY)
+        run_blocks(run, calls, count, kind == BPAR_RUN_EITHER_WAY && !went_forwards);
     else if (kind == BPAR_RUN_MEANWHILE)
         run_meanwhile(run, calls);
     else if (kind == BPAR_SWEEP)

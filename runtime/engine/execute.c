@@ -19,8 +19,9 @@ static const bpar_plan *plan_for(const bpar_work *work, bool alone)
     BPAR_RESERVE(&states, identities->count + 1);
     for (long slot = 0; !alone && slot < identities->count; slot++)
         states.items[slot] = bpar_replica_of(identities->items[slot])->state;
-    const bpar_plan *plan = bpar_plan_cached(&plans, work->key, work->key_bytes, &work->chain,
-                                             &work->schedule, bpar_rank(), alone ? NULL : states.items);
+    const bpar_plan *plan =
+        bpar_plan_cached(&plans, work->key, work->key_bytes, &work->chain, &work->schedule,
+                         bpar_rank(), alone ? NULL : states.items);
     for (long slot = 0; !alone && slot < identities->count; slot++)
         bpar_replica_of(identities->items[slot])->state = states.items[slot];
     return plan;
@@ -59,7 +60,9 @@ bpar_effort bpar_execute(const bpar_work *work, bool alone, void *result)
 {
     static bpar_bytes parts;
     const bpar_plan *plan = plan_for(work, alone);
-    bpar_run run = {work, bases_of(work), result ? result : room_for_result(&work->chain), parts, 0};
+    bpar_run run = {work, bases_of(work), result ? result : room_for_result(&work->chain), parts,
+                    0};
+    long sent_before = bpar_counters.cyclic_bytes_sent;
     BPAR_EACH (action, &plan->actions)
         if (action->kind < BPAR_RUN)
             bpar_make_moves(action->kind, plan->moves.items + action->first, action->count,
@@ -67,6 +70,7 @@ bpar_effort bpar_execute(const bpar_work *work, bool alone, void *result)
         else
             bpar_make_calls(&run, action->kind, plan->calls.items + action->first, action->count);
     parts = run.parts;
+    bpar_counters.kernel_bytes_sent += bpar_counters.cyclic_bytes_sent - sent_before;
     bpar_counters.iterations += plan->iterations;
     return (bpar_effort){plan->operations, run.seconds};
 }

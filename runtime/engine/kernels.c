@@ -54,7 +54,8 @@ const bpar_kernel *bpar_kernel_at(int number)
 int bpar_kernel_number(const bpar_kernel *kernel)
 {
     BPAR_EACH (table, &tables) {
-        unsigned long index = ((unsigned long)kernel - (unsigned long)table->first) / sizeof *kernel;
+        unsigned long index =
+            ((unsigned long)kernel - (unsigned long)table->first) / sizeof *kernel;
         if (index < (unsigned long)table->count)
             return table->number + (int)index;
     }

@@ -70,7 +70,8 @@ static void add_rows(const bpar_replica *self, const bpar_strided *bytes, int di
         add_rows(self, bytes, dim + 1, start + i * bytes->stride[dim], pieces);
 }
 
-void bpar_replica_pieces(const bpar_replica *replica, const bpar_box *box, bpar_piece_vector *pieces)
+void bpar_replica_pieces(const bpar_replica *replica, const bpar_box *box,
+                         bpar_piece_vector *pieces)
 {
     bpar_strided bytes = bpar_shape_bytes(&replica->outline.shape, box);
     if (replica->outline.form.tables && replica->state->rank == 0)

@@ -65,7 +65,8 @@ void bpar_allocation_forget(bpar_allocation *self)
 
 // ---- Sharing ----
 
-// Serial code may be about to write what it has acquired, but that is never within the queue's hull.
+// Serial code may be about to write what it has acquired, but that is never within the queue's
+// hull.
 static bpar_range_vector blank_runs(const bpar_allocation *self)
 {
     bpar_range_vector runs = {0};
@@ -91,7 +92,8 @@ static bool finely_cut(const bpar_layout *layout)
 {
     for (int k = 0; bpar_layout_exists(layout) && k < BPAR_TEMPLATE_DIMS; k++)
         if (bpar_template_cuts(&layout->template, k) &&
-            layout->template.placement.block[k] * layout->view.stride[layout->dim[k]] < 2L * BPAR_HUGE_PAGE)
+            layout->template.placement.block[k] * layout->view.stride[layout->dim[k]] <
+                2L * BPAR_HUGE_PAGE)
             return bpar_settings.machine.ranks >= LEAST_RANKS_TO_SAVE_MEMORY;
     return false;
 }
@@ -131,7 +133,8 @@ long bpar_allocation_take(bpar_allocation *self, const bpar_region *boxes, bpar_
     long fetched = 0;
     for (long i = 0; i < boxes->count && purpose & BPAR_TO_READ; i++)
         if (!bpar_coherence_valid(bpar_allocation_state(self), &boxes->items[i]))
-            fetched += bpar_coherence_shortfall(bpar_allocation_state(self), 0, &boxes->items[i]).from_workers;
+            fetched += bpar_coherence_shortfall(bpar_allocation_state(self), 0, &boxes->items[i])
+                           .from_workers;
     if (fetched)
         bpar_order_fetch(self->identity, boxes);
     for (long i = 0; i < boxes->count && purpose & BPAR_TO_OVERWRITE; i++)
@@ -154,7 +157,9 @@ double bpar_allocation_bytes_abroad(const bpar_allocation *self)
 {
     const bpar_coherence *state = bpar_allocation_state(self);
     bpar_box abroad = state ? bpar_coherence_abroad(state) : (bpar_box){0};
-    return bpar_box_empty(&abroad) ? 0 : (double)bpar_coherence_shortfall(state, 0, &abroad).from_workers;
+    return bpar_box_empty(&abroad)
+               ? 0
+               : (double)bpar_coherence_shortfall(state, 0, &abroad).from_workers;
 }
 
 // ---- Tidying ----
@@ -170,13 +175,14 @@ static bool can_settle(const bpar_allocation *self)
 
 static long fragments_of(const bpar_allocation *self)
 {
-    const bpar_coherence *state = bpar_allocation_state(self);
+    bpar_coherence *state = bpar_allocation_state(self);
     return state ? bpar_coherence_fragments(state) : 0;
 }
 
 static long usual_fragments(const bpar_allocation *self)
 {
-    double cells = bpar_layout_exists(&self->layout) ? bpar_template_size(&self->layout.template) : 1;
+    double cells =
+        bpar_layout_exists(&self->layout) ? bpar_template_size(&self->layout.template) : 1;
     return 3 * bpar_max((long)cells, bpar_settings.machine.ranks) + SPARE_FRAGMENTS;
 }
 

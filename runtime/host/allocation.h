@@ -38,7 +38,7 @@ struct bpar_allocation {
     bpar_range queued, queued_writes; // the hulls of what the queue touches
     // For the cost model.
     bpar_layout layout;
-    double blank;         // negative until it has been looked at
+    double blank; // negative until it has been looked at
     bool changing;
     double dragged_bytes; // read by serial code from workers, since a chain last wrote it
     long misses;          // acquires that had to fetch, since a chain last touched it

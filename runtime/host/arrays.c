@@ -208,7 +208,8 @@ static bool cell_conflicts(const bpar_draft *draft, const bpar_cell *cell)
 static bool writes_pointers(const bpar_use *use, const bpar_use *table)
 {
     return use->written && !use->array->tables &&
-           holds_pointers(table, (bpar_range){use->hull.low - use->offset, use->hull.high - use->offset});
+           holds_pointers(table,
+                          (bpar_range){use->hull.low - use->offset, use->hull.high - use->offset});
 }
 
 bool bpar_draft_disjoint(const bpar_draft *draft)

@@ -10,7 +10,7 @@ typedef struct {
     bool written;
     // The object that it is clipped to, or empty. For a table, the rows', from their pointers.
     bpar_range limits;
-    bool clipped; // whether anything was cut off a table's rows
+    bool clipped;                // whether anything was cut off a table's rows
     bpar_allocation *allocation; // NULL if it is untouched, or travels as a copy
     bpar_view view;
     bpar_range hull; // of the footprint, among the view's addresses

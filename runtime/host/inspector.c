@@ -82,8 +82,10 @@ static bpar_bounds scan(const source *self, const bpar_strided *bytes, int dim, 
 {
     long size = self->view.stride[self->view.dims - 1];
     if (dim == bytes->dims) {
-        long low = bpar_max(start, self->view.low), high = bpar_min(start + bytes->bytes, self->view.high);
-        return high - low < size ? NO_INDICES : scan_run(low, (high - low) / size, size, self->is_signed);
+        long low = bpar_max(start, self->view.low),
+             high = bpar_min(start + bytes->bytes, self->view.high);
+        return high - low < size ? NO_INDICES
+                                 : scan_run(low, (high - low) / size, size, self->is_signed);
     }
     bpar_bounds found = NO_INDICES;
     for (long i = 0; i < bytes->count[dim]; i++)
@@ -174,8 +176,12 @@ static bool find_source(const bpar_draft *draft, int access, source *self)
     const bpar_array *array = use->array;
     long size = array->stride[array->dims - 1], iterations = bpar_box_width(&pattern->domain, 0);
     long slices = bpar_min((long)SLICES_PER_RANK * bpar_settings.machine.ranks, MOST_SLICES);
-    *self = (source){draft, touch, &pattern->domain, bpar_array_view(array, 0, (long)array->base),
-                     array->flags & BPAR_SIGNED, .width = bpar_ceil_divide(iterations, slices)};
+    *self = (source){draft,
+                     touch,
+                     &pattern->domain,
+                     bpar_array_view(array, 0, (long)array->base),
+                     array->flags & BPAR_SIGNED,
+                     .width = bpar_ceil_divide(iterations, slices)};
     self->slices = bpar_ceil_divide(iterations, self->width);
     if (!bpar_range_empty(use->limits))
         self->view.low = use->limits.low, self->view.high = use->limits.high;
@@ -235,7 +241,8 @@ void bpar_inspect(bpar_draft *draft, const bpar_step *step, int number, int dim)
         return;
     findings *found = findings_for(&self);
     if (!bpar_watch_holds(found->ticket)) {
-        if (!worth_reading(&self, found, bytes_without(&draft->nest->arrays[access->array], span, dim)))
+        if (!worth_reading(&self, found,
+                           bytes_without(&draft->nest->arrays[access->array], span, dim)))
             return;
         read_indices(&self, found);
     }

@@ -13,11 +13,11 @@
 // Of queuing a step and of planning it.
 static const double STEP_SECONDS = 1e-6;
 
-
 static bpar_argument copy_of(const bpar_use *use)
 {
     bpar_bytes *values = &bpar_queue.inputs.values;
-    long start = bpar_bytes_append(values, (const void *)use->hull.low, use->hull.high - use->hull.low);
+    long start =
+        bpar_bytes_append(values, (const void *)use->hull.low, use->hull.high - use->hull.low);
     return (bpar_argument){BPAR_COPIED, .address = start + use->view.base - use->hull.low};
 }
 

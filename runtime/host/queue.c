@@ -1,9 +1,14 @@
 #include "host/queue.h"
 
+#include <bpar/counters.h>
+
 #include "engine/orders.h"
 #include "host/allocation.h"
+#include "host/settings.h"
+#include "host/trace.h"
 #include "host/verdict.h"
 #include "schedule/footprint.h"
+#include "transport/transport.h"
 
 // Long enough for many batches of a time loop, and short enough to plan in the cache.
 enum { MOST_STEPS = 1024, MOST_PATTERNS = 256, MOST_SLOTS = 64, MOST_VALUE_BYTES = 1 << 20 };
@@ -14,7 +19,8 @@ bool bpar_queue_full(void)
 {
     const bpar_chain *chain = &bpar_queue.chain;
     return chain->steps.count >= MOST_STEPS || chain->patterns.count >= MOST_PATTERNS ||
-           chain->allocations.count >= MOST_SLOTS || bpar_queue.inputs.values.count >= MOST_VALUE_BYTES;
+           chain->allocations.count >= MOST_SLOTS ||
+           bpar_queue.inputs.values.count >= MOST_VALUE_BYTES;
 }
 
 static bpar_allocation *allocation_in(long slot)
@@ -70,6 +76,8 @@ static bpar_effort run_spread(const bpar_option *option, void *result)
             allocation_in(slot)->layout = option->layouts[slot];
         bpar_allocation_share(allocation_in(slot));
     }
+    bpar_counters.predicted_bytes += bpar_max(option->predicted_bytes, 0);
+    bpar_counters.unpredicted_chains += option->predicted_bytes < 0;
     return bpar_order_work(&bpar_queue.chain, &option->schedule, &bpar_queue.inputs, result);
 }
 
@@ -87,6 +95,7 @@ void bpar_queue_flush(void *result)
     bpar_chain *chain = &bpar_queue.chain;
     if (!chain->steps.count)
         return;
+    double start = bpar_settings.trace ? bpar_seconds() : 0;
     // The cost model reads the states in the chain's shapes.
     for (long slot = 0; slot < chain->allocations.count; slot++)
         if (bpar_allocation_state(allocation_in(slot)))
@@ -94,6 +103,8 @@ void bpar_queue_flush(void *result)
     const bpar_option *option = bpar_verdict_on(chain, bpar_queue.wishes.items);
     bpar_effort effort = option->at_home ? run_at_home(option, result) : run_spread(option, result);
     bpar_verdict_learn(effort.operations, effort.seconds);
+    if (bpar_settings.trace)
+        bpar_trace_chain(chain, option, effort, bpar_seconds() - start);
     for (long slot = 0; slot < chain->allocations.count; slot++)
         note_run(allocation_in(slot));
     bpar_chain_clear(chain);

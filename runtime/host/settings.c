@@ -53,6 +53,12 @@ static void read_distribute(void)
     free(mode);
 }
 
+static void read_trace(void)
+{
+    const char *value = getenv("BPAR_TRACE");
+    bpar_settings.trace = value && *value && number_in("BPAR_TRACE", value);
+}
+
 static long cache_bytes(int name, long usual)
 {
     long bytes = sysconf(name);
@@ -70,7 +76,9 @@ static void read_caches(bpar_machine *machine)
         machine->near_cache = bpar_min(machine->near_cache, machine->far_cache);
     }
     // The third level's size is that of the whole package, of which a core can count on little.
-    machine->shared_cache = bpar_max(machine->far_cache, bpar_min(cache_bytes(_SC_LEVEL3_CACHE_SIZE, 0), 8 * machine->far_cache));
+    machine->shared_cache =
+        bpar_max(machine->far_cache,
+                 bpar_min(cache_bytes(_SC_LEVEL3_CACHE_SIZE, 0), 8 * machine->far_cache));
     free(given);
 }
 
@@ -88,8 +96,10 @@ static void keep_serial(const char *place)
     for (int kernel = 0; kernel < bpar_kernel_count(); kernel++)
         if (is_at(bpar_kernel_at(kernel), place))
             found = serial_kernels[kernel] = true;
-    BPAR_REQUIRE(found, "BPAR_SERIAL: no parallel nest starts at '%s'; give file:line, as "
-                 "bpar --explain prints it", place);
+    BPAR_REQUIRE(found,
+                 "BPAR_SERIAL: no parallel nest starts at '%s'; give file:line, as "
+                 "bpar --explain prints it",
+                 place);
 }
 
 static void read_serial(void)
@@ -126,9 +136,10 @@ static bpar_placement read_placement(const char *array, char *fields)
             placement.first = number_in("BPAR_PLACE", field + 3);
         else
             bpar_fatal("BPAR_PLACE: %s: '%s' is not d=, s= or s0=", array, field);
-    BPAR_REQUIRE(placement.dims, "BPAR_PLACE: %s: give the block sizes, as in '%s d=16'", array, array);
-    BPAR_REQUIRE(!steps || steps == placement.dims, "BPAR_PLACE: %s: d has %d numbers, but s has %d",
-                 array, placement.dims, steps);
+    BPAR_REQUIRE(placement.dims, "BPAR_PLACE: %s: give the block sizes, as in '%s d=16'", array,
+                 array);
+    BPAR_REQUIRE(!steps || steps == placement.dims,
+                 "BPAR_PLACE: %s: d has %d numbers, but s has %d", array, placement.dims, steps);
     const char *fault = bpar_placement_fault(&placement);
     BPAR_REQUIRE(!fault, "BPAR_PLACE: %s: %s", array, fault);
     return placement;
@@ -153,6 +164,7 @@ void bpar_settings_read(double latency, double seconds_per_byte)
                                            .seconds_per_byte = seconds_per_byte,
                                            .memory = bpar_physical_memory()};
     read_distribute();
+    read_trace();
     read_caches(&bpar_settings.machine);
     read_serial();
     read_wishes();

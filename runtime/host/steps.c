@@ -13,7 +13,8 @@ static const double FARTHEST_BYTES = 0x1p50;
 
 bpar_view bpar_array_view(const bpar_array *array, int from, long base)
 {
-    bpar_view view = {.dims = array->dims - from, .base = base, .low = -BPAR_UNBOUNDED, .high = BPAR_UNBOUNDED};
+    bpar_view view = {
+        .dims = array->dims - from, .base = base, .low = -BPAR_UNBOUNDED, .high = BPAR_UNBOUNDED};
     for (int dim = from; dim < array->dims; dim++)
         view.stride[dim - from] = array->stride[dim];
     return view;
@@ -50,7 +51,8 @@ static bpar_range from(const void *pointer, bpar_range range)
     return (bpar_range){range.low - (long)pointer, range.high - (long)pointer};
 }
 
-// A base before or after its own object may lie in a neighbour, and clipping to that would be wrong.
+// A base before or after its own object may lie in a neighbour, and clipping to that would be
+// wrong.
 static bool belongs_elsewhere(const bpar_array *array, const bpar_span *span, bpar_range object)
 {
     if (array->object || !is_bounded(span) || !is_near(span, array->stride[0]))
@@ -73,7 +75,8 @@ static bool clip_flat(bpar_use *use, bpar_span *spans)
     return true;
 }
 
-// Rows are clipped to the first one's object. That they are all alike is checked once they are known.
+// Rows are clipped to the first one's object. That they are all alike is checked once they are
+// known.
 static bool clip_table(bpar_use *use, bpar_span *spans)
 {
     const bpar_array *array = use->array;
@@ -120,7 +123,8 @@ static bool make_finite(bpar_use *use, bpar_span *spans)
     bool open = array->flags & BPAR_LOOSE;
     for (int dim = 0; dim <= array->tables; dim++)
         open |= !is_bounded(&spans[dim]);
-    if (!close_rows(array, spans) || (open && !(array->tables ? clip_table : clip_flat)(use, spans)))
+    if (!close_rows(array, spans) ||
+        (open && !(array->tables ? clip_table : clip_flat)(use, spans)))
         return false;
     for (int dim = 0; dim <= array->tables && !touches_nothing(spans, array->dims); dim++)
         if (!is_near(&spans[dim], dim < array->tables ? 1 << 16 : array->stride[dim]))
@@ -194,7 +198,9 @@ static void keep_real_touches(bpar_draft *draft, bpar_pattern *pattern)
 static bpar_pattern pattern_for(const bpar_step *step)
 {
     const bpar_kernel *kernel = step->kernel;
-    bpar_pattern pattern = {bpar_kernel_number(kernel), kernel->order, kernel->flags,
+    bpar_pattern pattern = {bpar_kernel_number(kernel),
+                            kernel->order,
+                            kernel->flags,
                             .axes = kernel->order == BPAR_SINGLE ? 0 : kernel->axes,
                             .result_bytes = kernel->result_bytes,
                             .term_bytes = kernel->result_bytes ? step->term_bytes : 0,

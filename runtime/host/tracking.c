@@ -54,7 +54,9 @@ const bpar_stretch *bpar_track_flat(const bpar_array *array, bpar_range hull)
         return found;
     bpar_extent extent = bpar_extent_of(array, hull.low);
     bool whole = bpar_range_holds(extent.range, hull);
-    bpar_allocation *self = whole ? NULL : found ? found->allocation : with_anchor(array->base, hull);
+    bpar_allocation *self = whole   ? NULL
+                            : found ? found->allocation
+                                    : with_anchor(array->base, hull);
     bpar_range range = whole ? extent.range : hull;
     if (self && !self->table) {
         range = bpar_range_hull(range, self->stretch.range);
@@ -115,8 +117,9 @@ static bool has_room(const capacity *present, const capacity *wanted)
 static bpar_range from_pointer(const void *pointer)
 {
     bpar_range extent = bpar_extent_at((long)pointer).range;
-    return bpar_range_empty(extent) ? (bpar_range){0}
-                                    : (bpar_range){extent.low - (long)pointer, extent.high - (long)pointer};
+    return bpar_range_empty(extent)
+               ? (bpar_range){0}
+               : (bpar_range){extent.low - (long)pointer, extent.high - (long)pointer};
 }
 
 // Later nests often touch more of a table. Guessing its size from the objects' saves moving it.
@@ -218,7 +221,8 @@ static bool follow_pointers(bpar_allocation *self, long first, char *const *poin
     return true;
 }
 
-static bool follow_table(bpar_allocation *self, const void *table, long first_row, long begin, long end)
+static bool follow_table(bpar_allocation *self, const void *table, long first_row, long begin,
+                         long end)
 {
     bpar_range entries = entries_of(table, begin, end);
     bpar_take_range(entries, false);
@@ -246,7 +250,8 @@ static bool follow_tables(bpar_allocation *self, const void *base, const bpar_bo
         bpar_range_hull(self->table->source, entries_of(base, rows->begin[0], rows->end[0]));
     for (long plane = rows->begin[0]; plane < rows->end[0]; plane++)
         if (!follow_table(self, bpar_table_entry(base, plane),
-                          bpar_row_number(form, plane, rows->begin[1]), rows->begin[1], rows->end[1]))
+                          bpar_row_number(form, plane, rows->begin[1]), rows->begin[1],
+                          rows->end[1]))
             return false;
     // Two planes that share a row take it from each other.
     return evictions == bpar_evictions || all_attached(self, rows);

@@ -10,6 +10,7 @@
 #include "host/allocation.h"
 #include "host/settings.h"
 #include "schedule/memo.h"
+#include "schedule/search.h"
 
 #include <math.h>
 
@@ -92,9 +93,9 @@ static bpar_situation situation_of(const bpar_chain *chain, const bpar_placement
                                               may_spread && !state ? bpar_allocation_blank(it) : 0,
                                               it->changing});
     }
-    return (bpar_situation){chain,  &bpar_settings.machine,
+    return (bpar_situation){chain,           &bpar_settings.machine,
                             standings.items, states.items,
-                            wishes, bpar_seconds_per_operation(last_kernel)};
+                            wishes,          bpar_seconds_per_operation(last_kernel)};
 }
 
 static choices *remembered_choices(const bpar_situation *situation)
@@ -106,7 +107,8 @@ static choices *remembered_choices(const bpar_situation *situation)
     bpar_encode_chain(&bytes, chain);
     bpar_bytes_append(&bytes, situation->standings,
                       chain->allocations.count * (long)sizeof(bpar_standing));
-    bpar_bytes_append(&bytes, (const void *)situation->wishes, chain->views.count * (long)sizeof(void *));
+    bpar_bytes_append(&bytes, (const void *)situation->wishes,
+                      chain->views.count * (long)sizeof(void *));
     bpar_memo_key key = {bytes.items, bytes.count, situation->states, chain->allocations.count};
     choices *self = bpar_memo_find(&memo, &key);
     if (!self)
@@ -173,7 +175,8 @@ static bpar_aim weigh(const choices *self, const bpar_situation *situation)
         total(costs[BPAR_FOR_NOW]) < total(costs[BPAR_AT_HOME]) ? BPAR_FOR_NOW : BPAR_AT_HOME;
     if (time_to_move(record, costs[aim], costs[BPAR_FOR_GOOD]))
         return BPAR_FOR_GOOD;
-    record->debt -= costs[BPAR_AT_HOME].run - total(costs[aim]) + costs[BPAR_AT_HOME].move * self->options[aim].at_home;
+    record->debt -= costs[BPAR_AT_HOME].run - total(costs[aim]) +
+                    costs[BPAR_AT_HOME].move * self->options[aim].at_home;
     if (record->debt < 0)
         record->debt = record->failures = 0;
     return aim;
@@ -218,18 +221,23 @@ static const bpar_grouping *grouped(bpar_grouping *grouping, const bpar_chain *c
 const bpar_option *bpar_verdict_on(const bpar_chain *chain, const bpar_placement *const *wishes)
 {
     bool is_short = estimated_seconds(chain) < SHORT_SECONDS, forced = is_forced(chain, wishes);
-    bool may_spread = bpar_settings.machine.ranks > 1 && (forced || !is_short || !all_private(chain));
+    bool may_spread =
+        bpar_settings.machine.ranks > 1 && (forced || !is_short || !all_private(chain));
     bpar_situation situation = situation_of(chain, wishes, may_spread);
     choices *self = remembered_choices(&situation);
     bpar_grouping grouping = {0};
     for (int wanted = !may_spread ? 1 : forced ? 2 : BPAR_AIMS; self->aims < wanted; self->aims++) {
-        self->options[self->aims] = bpar_place_chain(&situation, grouped(&grouping, chain), self->aims);
+        self->options[self->aims] =
+            bpar_place_chain(&situation, grouped(&grouping, chain), self->aims);
         self->seconds_per_operation = situation.seconds_per_operation;
     }
-    bpar_option *option =
-        &self->options[!may_spread ? BPAR_AT_HOME : forced ? BPAR_FOR_NOW : weigh(self, &situation)];
-    if (!option->schedule.beats.count)
+    bpar_option *option = &self->options[!may_spread ? BPAR_AT_HOME
+                                         : forced    ? BPAR_FOR_NOW
+                                                     : weigh(self, &situation)];
+    if (!option->schedule.beats.count) {
         bpar_option_finish(option, &situation, grouped(&grouping, chain));
+        bpar_search_placements(option, &situation, &grouping);
+    }
     bpar_grouping_release(&grouping);
     return option;
 }

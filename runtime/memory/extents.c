@@ -16,7 +16,8 @@ bpar_extent bpar_extent_at(long address)
     if (found)
         return (bpar_extent){*found, true};
     if ((found = bpar_ranges_find(&statics, byte)))
-        return (bpar_extent){*found, bpar_range_holds((bpar_range){(long)&edata, (long)&end}, *found)};
+        return (bpar_extent){*found,
+                             bpar_range_holds((bpar_range){(long)&edata, (long)&end}, *found)};
     for (long i = locals.count - 1; i >= 0; i--)
         if (bpar_range_holds(locals.items[i], byte))
             return (bpar_extent){locals.items[i], false};

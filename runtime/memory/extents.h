@@ -4,7 +4,7 @@
 #include "memory/ranges.h"
 
 typedef struct {
-    bpar_range range; // empty if the object is not known
+    bpar_range range;   // empty if the object is not known
     bool starts_zeroed; // its pages read as zero until they are touched
 } bpar_extent;
 

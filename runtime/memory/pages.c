@@ -24,7 +24,8 @@ static bpar_range inner_pages(bpar_range range)
 static int advise(bpar_range range, int advice)
 {
     bpar_range pages = inner_pages(range);
-    return bpar_range_empty(pages) ? -1 : madvise((void *)pages.low, pages.high - pages.low, advice);
+    return bpar_range_empty(pages) ? -1
+                                   : madvise((void *)pages.low, pages.high - pages.low, advice);
 }
 
 void bpar_pages_advise(bpar_range range, bool huge)
@@ -88,8 +89,8 @@ bpar_mirror bpar_mirror_open(bpar_range range, bool huge)
     long bytes = range.high - low + 2L * BPAR_HUGE_PAGE;
     void *start = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    BPAR_REQUIRE(start != MAP_FAILED, "cannot reserve %ld bytes of addresses for an array: %s", bytes,
-                 strerror(errno));
+    BPAR_REQUIRE(start != MAP_FAILED, "cannot reserve %ld bytes of addresses for an array: %s",
+                 bytes, strerror(errno));
     bpar_mirror mirror = {bpar_range_at(start, bytes),
                           bpar_ceil_divide((long)start, BPAR_HUGE_PAGE) * BPAR_HUGE_PAGE - low};
     bpar_pages_advise(mirror.mapping, huge);

@@ -6,7 +6,7 @@
 
 // Compared and sent as bytes.
 typedef struct {
-    long tables;            // 1 or 2; 0 for an allocation that is not a table
+    long tables;             // 1 or 2; 0 for an allocation that is not a table
     long first[2], count[2]; // the subscripts; with one table, those of the second are just 0
     long low, pitch;         // a row has the bytes from its pointer + low on, and at most `pitch`
 } bpar_row_form;

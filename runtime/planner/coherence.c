@@ -31,7 +31,7 @@ static bpar_region *region_at(const bpar_coherence *state, long index)
 bpar_coherence *bpar_coherence_new(int rank, int ranks, const bpar_shape *shape)
 {
     bpar_coherence *state = bpar_allocate(1, size_for(ranks));
-    *state = (bpar_coherence){1, rank, ranks, *shape, {0}};
+    *state = (bpar_coherence){1, rank, ranks, .shape = *shape};
     long reach = EVERYWHERE / shape->pitch[0] * shape->pitch[0];
     bpar_shape_range(shape, shape->origin - reach, shape->origin + reach, &state->peers[0].owned);
     return state;
@@ -56,13 +56,16 @@ void bpar_coherence_release(bpar_coherence *state)
 bpar_coherence *bpar_coherence_edit(bpar_coherence **holder)
 {
     bpar_coherence *shared = *holder;
-    if (shared->references == 1)
+    if (shared->references == 1) {
+        shared->fragments = 0;
         return shared;
+    }
     bpar_coherence *copy = bpar_duplicate(shared, size_for(shared->ranks));
     for (long i = 0; i < region_count(shared); i++)
         *region_at(copy, i) = bpar_region_copy(region_at(shared, i));
     shared->references--;
     copy->references = 1;
+    copy->fragments = 0;
     return *holder = copy;
 }
 
@@ -223,12 +226,12 @@ bpar_shortfall bpar_coherence_shortfall(const bpar_coherence *state, int reader,
     return lacking;
 }
 
-long bpar_coherence_fragments(const bpar_coherence *state)
+long bpar_coherence_fragments(bpar_coherence *state)
 {
-    long count = 0;
-    for (int owner = 0; owner < state->ranks; owner++)
-        count += state->peers[owner].owned.count;
-    return count;
+    if (!state->fragments)
+        for (int owner = 0; owner < state->ranks; owner++)
+            state->fragments += state->peers[owner].owned.count;
+    return state->fragments;
 }
 
 bpar_box bpar_coherence_abroad(const bpar_coherence *state)

@@ -17,6 +17,7 @@ typedef struct {
 // Counted and copied on write, so that a cached plan can keep the states before and after it.
 typedef struct {
     int references, rank, ranks;
+    long fragments; // how many boxes are owned, or 0 if that has not been counted since a change
     bpar_shape shape;
     bpar_region common; // has been broadcast, and is valid everywhere
     bpar_peer peers[];
@@ -67,6 +68,6 @@ typedef struct {
 bpar_shortfall bpar_coherence_shortfall(const bpar_coherence *state, int reader,
                                         const bpar_box *box);
 // The number of owned boxes.
-long bpar_coherence_fragments(const bpar_coherence *state);
+long bpar_coherence_fragments(bpar_coherence *state);
 // The hull of what workers own, which may be empty.
 bpar_box bpar_coherence_abroad(const bpar_coherence *state);

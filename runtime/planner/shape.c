@@ -110,7 +110,8 @@ bool bpar_shape_boxes(const bpar_shape *shape, const bpar_strided *bytes, bpar_r
 bpar_strided bpar_shape_bytes(const bpar_shape *shape, const bpar_box *box)
 {
     int last = (int)shape->levels - 1;
-    bpar_strided bytes = {shape->origin + box->begin[last], bpar_box_width(box, last), .dims = last};
+    bpar_strided bytes = {shape->origin + box->begin[last], bpar_box_width(box, last),
+                          .dims = last};
     for (int level = 0; level < last; level++) {
         bytes.start += box->begin[level] * shape->pitch[level];
         bytes.count[level] = bpar_box_width(box, level);

@@ -87,8 +87,9 @@ static void offer_followers(const bpar_situation *situation, const bpar_group *g
 {
     BPAR_EACH (member, &group->members) {
         int slot = situation->chain->views.items[member->view].slot;
-        const bpar_layout *layout =
-            bpar_layout_exists(&settled[slot]) ? &settled[slot] : &situation->standings[slot].layout;
+        const bpar_layout *layout = bpar_layout_exists(&settled[slot])
+                                        ? &settled[slot]
+                                        : &situation->standings[slot].layout;
         if (bpar_layout_exists(layout) && candidates->count < MOST_FOLLOWED)
             offer(candidates, bpar_layout_follow(layout, situation->chain, member), slot);
     }
@@ -122,6 +123,7 @@ static bool offer_wish(const bpar_situation *situation, const bpar_group *group,
     return false;
 }
 
+// Followers come first. If one of them is balanced, the data stays where it is.
 static void keep_balanced(const bpar_group *group, bpar_candidates *candidates)
 {
     double best = 1;
@@ -129,7 +131,8 @@ static void keep_balanced(const bpar_group *group, bpar_candidates *candidates)
         best = fmin(best, bpar_busiest_share(group->lead, &candidate->template));
     long kept = 0;
     BPAR_EACH (candidate, candidates)
-        if (bpar_busiest_share(group->lead, &candidate->template) <= best * TOLERATED_IMBALANCE)
+        if (bpar_busiest_share(group->lead, &candidate->template) <= best * TOLERATED_IMBALANCE &&
+            (candidate->followed >= 0 || !kept || candidates->items[0].followed < 0))
             candidates->items[kept++] = *candidate;
     candidates->count = kept;
 }

@@ -57,9 +57,8 @@ typedef struct {
 
 // Declares `touch`, which points at each of a pattern's touches in turn.
 #define BPAR_EACH_TOUCH(touch, chain, pattern)                                                     \
-    for (const bpar_touch *(touch) = (pattern)->touch_count                                        \
-                                         ? (chain)->touches.items + (pattern)->first_touch         \
-                                         : NULL;                                                   \
+    for (const bpar_touch *(touch) =                                                               \
+             (pattern)->touch_count ? (chain)->touches.items + (pattern)->first_touch : NULL;      \
          (touch) &&                                                                                \
          (touch) < (chain)->touches.items + (pattern)->first_touch + (pattern)->touch_count;       \
          (touch)++)

@@ -83,7 +83,8 @@ typedef struct {
 static trial trial_of(const bpar_situation *situation, const bpar_group *group,
                       const bpar_family *family, const bpar_template *template)
 {
-    trial self = {situation, group, family, template, bpar_busiest_share(family, template), .cells = 1};
+    trial self = {situation, group, family, template, bpar_busiest_share(family, template),
+                  .cells = 1};
     bpar_box positions = positions_of(family), cell = positions;
     for (int k = 0; k < BPAR_TEMPLATE_DIMS; k++) {
         long cells = spread_along(template, k, &positions).cells;
@@ -163,7 +164,8 @@ static double foreign_bytes(const trial *self, const bpar_touch *touch)
         return 0;
     if (touch->mode == BPAR_ACCUMULATE)
         return bpar_touch_volume(chain, touch) * 4 * rounds(self->cells);
-    double bytes = bpar_view_volume(view, &subscripts) * (1 - local_part(self, member, &subscripts));
+    double bytes =
+        bpar_view_volume(view, &subscripts) * (1 - local_part(self, member, &subscripts));
     return fmin(bytes * fmax(1, self->cells * self->share),
                 bpar_touch_volume(chain, touch) * (self->cells > 1 ? 1 - self->share : 1));
 }
@@ -175,8 +177,8 @@ static double exchange_seconds(const trial *self)
     if (bpar_template_size(self->template) > 1)
         BPAR_EACH_TOUCH (touch, self->situation->chain, self->family->heaviest)
             bytes += foreign_bytes(self, touch);
-    double messages = 2.0 * fmax(1, self->cuts) /
-                      fmin((double)self->family->launches, STEPS_PER_EXCHANGE);
+    double messages =
+        2.0 * fmax(1, self->cuts) / fmin((double)self->family->launches, STEPS_PER_EXCHANGE);
     return bytes > 0 ? messages * machine->latency + bytes * machine->seconds_per_byte : 0;
 }
 
@@ -267,11 +269,12 @@ static double move_seconds(const bpar_situation *situation, const bpar_member *m
     demand other = worker ? demand_of(situation, member, template, worker) : (demand){0};
     bool known = situation->states[chain->views.items[member->view].slot];
     double fresh = known ? other.from_host : other.bytes;
-    double senders = other.bytes >= bpar_touch_volume(chain, member->touch) ? 1 + rounds(workers)
-                                                                            : workers;
+    double senders =
+        other.bytes >= bpar_touch_volume(chain, member->touch) ? 1 + rounds(workers) : workers;
     double bytes = member->written ? fresh * workers : 0;
     if (!overwritten(chain, member))
-        bytes += other.from_host * fmin(senders, workers) + fmax(host.from_workers, other.from_workers);
+        bytes +=
+            other.from_host * fmin(senders, workers) + fmax(host.from_workers, other.from_workers);
     return bytes * situation->machine->seconds_per_byte + fresh * FAULT_SECONDS_PER_BYTE;
 }
 
@@ -281,7 +284,8 @@ static bool same_cuts(const bpar_template *a, const bpar_template *b, const bpar
     for (int sample = 1; sample < 16; sample += 2) {
         long position[BPAR_TEMPLATE_DIMS];
         for (int k = 0; k < BPAR_TEMPLATE_DIMS; k++)
-            position[k] = positions->begin[k] + bpar_box_width(positions, k) * (sample * (2 * k + 1) % 17) / 17;
+            position[k] = positions->begin[k] +
+                          bpar_box_width(positions, k) * (sample * (2 * k + 1) % 17) / 17;
         same &= bpar_template_owner(a, position) == bpar_template_owner(b, position);
     }
     return same;

@@ -168,7 +168,8 @@ static unsigned axes_apart(const bpar_view *view, const bpar_shape *shape, const
 
 // Scratch and counts are written by every rank, so they must be whole elements, without gaps, and
 // the same for all.
-static unsigned axes_sharing(const bpar_view *view, const bpar_shape *shape, const bpar_touch *touch)
+static unsigned axes_sharing(const bpar_view *view, const bpar_shape *shape,
+                             const bpar_touch *touch)
 {
     bpar_box subscripts = bpar_touch_extent(touch, view->dims);
     bpar_strided bytes = bpar_view_bytes(view, &subscripts);

@@ -85,8 +85,9 @@ static void add_touch(const bpar_chain *chain, bpar_group *group, const bpar_fam
                       const bpar_touch *touch)
 {
     if (!bpar_group_member(group, touch->view))
-        BPAR_PUSH(&group->members, (bpar_member){touch->view, {NO_DIM, NO_DIM, NO_DIM},
-                                                 .touch = touch, .family = family});
+        BPAR_PUSH(
+            &group->members,
+            (bpar_member){touch->view, {NO_DIM, NO_DIM, NO_DIM}, .touch = touch, .family = family});
     bpar_member *member = bpar_group_member(group, touch->view);
     bool directed = has_direction(member);
     if (!directed)

@@ -1,4 +1,5 @@
-// Groups: the steps of a chain that share arrays along their axes, aligned to stand on one template.
+// Groups: the steps of a chain that share arrays along their axes, aligned to stand on one
+// template.
 #pragma once
 
 #include "schedule/schedule.h"

@@ -24,8 +24,8 @@ bpar_layout bpar_layout_given(const bpar_chain *chain, const bpar_member *member
 bpar_layout bpar_layout_wished(const bpar_chain *chain, const bpar_member *member,
                                const bpar_placement *placement)
 {
-    bpar_layout layout = {chain->views.items[member->view], {-1, -1, -1},
-                          bpar_template_whole(placement->ranks, 0)};
+    bpar_layout layout = {
+        chain->views.items[member->view], {-1, -1, -1}, bpar_template_whole(placement->ranks, 0)};
     layout.template.placement.first = placement->first;
     for (int k = 0; k < BPAR_TEMPLATE_DIMS && k < layout.view.dims && k < placement->dims; k++) {
         layout.dim[k] = k;
@@ -44,7 +44,8 @@ static long first_address(const bpar_view *view, const bpar_touch *touch, const 
     for (int dim = 0; dim < view->dims; dim++) {
         const bpar_span *span = &touch->spans[dim];
         long subscript = span->min;
-        if (span->axis != BPAR_NO_AXIS && span->low > -BPAR_UNBOUNDED && span->high < BPAR_UNBOUNDED)
+        if (span->axis != BPAR_NO_AXIS && span->low > -BPAR_UNBOUNDED &&
+            span->high < BPAR_UNBOUNDED)
             subscript = bpar_floor_divide(span->scale * domain->begin[span->axis] +
                                               (span->low + span->high) / 2,
                                           span->divisor);
@@ -74,8 +75,8 @@ static walk walk_along(const bpar_view *theirs, long dim, const bpar_view *view,
                        const bpar_member *member)
 {
     long stride = theirs->stride[dim], row = dim ? theirs->stride[dim - 1] : BPAR_UNBOUNDED;
-    long bytes = first_address(view, member->touch, &member->family->heaviest->domain) -
-                 theirs->base;
+    long bytes =
+        first_address(view, member->touch, &member->family->heaviest->domain) - theirs->base;
     walk path = {(double)(dim ? bpar_modulo(bytes, row) : bytes) / (double)stride, .k = -1};
     for (int own = 0; own < view->dims && path.k < 0; own++) {
         const bpar_span *span = &member->touch->spans[own];
@@ -114,7 +115,8 @@ bpar_template bpar_layout_follow(const bpar_layout *layout, const bpar_chain *ch
 {
     const bpar_template *theirs = &layout->template;
     bpar_template ours = bpar_template_whole(theirs->placement.ranks, 0);
-    bpar_box positions = bpar_seat_positions(&member->family->seat, &member->family->heaviest->domain);
+    bpar_box positions =
+        bpar_seat_positions(&member->family->seat, &member->family->heaviest->domain);
     long subscripts[BPAR_TEMPLATE_DIMS] = {0};
     for (int k = 0; k < BPAR_TEMPLATE_DIMS; k++) {
         if (!bpar_template_cuts(theirs, k))

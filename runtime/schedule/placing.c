@@ -9,8 +9,8 @@
 
 // Even for good, of two equally quick templates the one that moves less is better.
 static const double LASTING_MOVE_WEIGHT = 0.01;
-// A later candidate must be clearly better than an earlier one.
-static const double MARGIN = 0.99;
+// A later candidate must be better than an earlier one by this part of its running time.
+static const double MARGIN = 0.01;
 
 typedef struct {
     const bpar_situation *situation;
@@ -26,8 +26,9 @@ static const bpar_candidate *cheapest(placer *self, const bpar_group *group)
     const bpar_candidate *best = self->candidates.items;
     bpar_cost best_cost = {0};
     BPAR_EACH (candidate, &self->candidates) {
-        bpar_cost cost = bpar_group_cost(self->situation, group, &candidate->template, self->settled);
-        if (cost.run + weight * cost.move < least * MARGIN) {
+        bpar_cost cost =
+            bpar_group_cost(self->situation, group, &candidate->template, self->settled);
+        if (cost.run * (1 + MARGIN) + weight * cost.move < least) {
             least = cost.run + weight * cost.move;
             best = candidate, best_cost = cost;
         }
@@ -37,7 +38,8 @@ static const bpar_candidate *cheapest(placer *self, const bpar_group *group)
     return best;
 }
 
-static void settle_members(const placer *self, const bpar_group *group, const bpar_candidate *chosen)
+static void settle_members(const placer *self, const bpar_group *group,
+                           const bpar_candidate *chosen)
 {
     const bpar_situation *situation = self->situation;
     BPAR_EACH (member, &group->members) {
@@ -73,7 +75,9 @@ bpar_option bpar_place_chain(const bpar_situation *situation, const bpar_groupin
 {
     const bpar_machine *machine = situation->machine;
     long slots = situation->chain->allocations.count;
-    placer self = {situation, aim, {.layouts = BPAR_NEW(bpar_layout, slots), .at_home = true},
+    placer self = {situation,
+                   aim,
+                   {.layouts = BPAR_NEW(bpar_layout, slots), .at_home = true},
                    .settled = BPAR_NEW(bpar_layout, slots)};
     BPAR_EACH (group, &grouping->groups)
         place_group(&self, group);
@@ -90,9 +94,11 @@ void bpar_option_finish(bpar_option *option, const bpar_situation *situation,
     const bpar_chain *chain = situation->chain;
     for (long i = 0; i < chain->patterns.count; i++) {
         bpar_seat seat = grouping->seats[i];
-        if (chain->patterns.items[i].order == BPAR_PIPELINE)
-            seat.pipeline_tiles = bpar_pipeline_tiles(
-                &chain->patterns.items[i], situation->machine->ranks, situation->machine);
+        const bpar_pattern *pattern = &chain->patterns.items[i];
+        const bpar_machine *machine = situation->machine;
+        seat.slicing = pattern->order == BPAR_PIPELINE
+                           ? bpar_pipeline_tiles(pattern, machine->ranks, machine)
+                           : bpar_slice_width(chain, pattern, machine);
         BPAR_PUSH(&option->schedule.seats, seat);
     }
     const bpar_shape **shapes = BPAR_NEW(const bpar_shape *, chain->allocations.count);

@@ -4,8 +4,8 @@
 #include "schedule/cost.h"
 
 typedef enum {
-    BPAR_AT_HOME, // all on the host
-    BPAR_FOR_NOW, // the quickest way to run the chain once
+    BPAR_AT_HOME,  // all on the host
+    BPAR_FOR_NOW,  // the quickest way to run the chain once
     BPAR_FOR_GOOD, // the quickest way to run it again and again
     BPAR_AIMS
 } bpar_aim;
@@ -15,6 +15,7 @@ typedef struct {
     bpar_cost cost;
     bpar_layout *layouts; // by slot: the new layout of each allocation, or none
     bool at_home;
+    long predicted_bytes; // what its exchanges send, if that has been counted exactly, or else -1
 } bpar_option;
 
 bpar_option bpar_place_chain(const bpar_situation *situation, const bpar_grouping *grouping,

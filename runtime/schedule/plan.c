@@ -44,7 +44,7 @@ static void add_call(bpar_planner *self, const bpar_share *share, int from, int 
 
 // ---- Single steps ----
 
-static void run_own(bpar_planner *self, const bpar_shares *shares)
+static void run_own(bpar_planner *self, const bpar_shares *shares, bpar_action_kind kind)
 {
     long own = 0;
     BPAR_EACH (share, shares)
@@ -52,7 +52,7 @@ static void run_own(bpar_planner *self, const bpar_shares *shares)
     BPAR_EACH (share, shares)
         if (share->rank == self->rank && (own > 1 || !bpar_overlap_exchange(self, share)))
             add_call(self, share, self->rank, self->rank);
-    bpar_close_action(self, BPAR_RUN);
+    bpar_close_action(self, kind);
 }
 
 static void fold_parts(bpar_planner *self, const bpar_shares *shares)
@@ -61,6 +61,27 @@ static void fold_parts(bpar_planner *self, const bpar_shares *shares)
         if (bpar_step_pattern(self->chain, share->step)->result_bytes)
             add_call(self, share, share->rank, 0);
     bpar_close_action(self, BPAR_FOLD);
+}
+
+static bpar_shares sliced(const bpar_shares *shares, long width)
+{
+    bpar_shares slices = {0};
+    BPAR_EACH (share, shares)
+        for (bpar_share slice = *share; slice.block.begin[0] < share->block.end[0];
+             slice.block.begin[0] += width) {
+            slice.block.end[0] = bpar_min(slice.block.begin[0] + width, share->block.end[0]);
+            BPAR_PUSH(&slices, slice);
+        }
+    return slices;
+}
+
+static void run_parallel(bpar_planner *self, const bpar_pattern *pattern, const bpar_shares *shares)
+{
+    long width = pattern->order == BPAR_PARALLEL ? seat_of(self, shares->items->step)->slicing : 0;
+    bpar_shares slices = width ? sliced(shares, width) : (bpar_shares){0};
+    run_own(self, width ? &slices : shares, width ? BPAR_RUN_EITHER_WAY : BPAR_RUN);
+    fold_parts(self, width ? &slices : shares);
+    BPAR_RELEASE(&slices);
 }
 
 static void pass_result(bpar_planner *self, const bpar_shares *shares)
@@ -88,8 +109,7 @@ static void plan_step(bpar_planner *self, const bpar_pattern *pattern, const bpa
     if (pattern->result_bytes && (in_turn || pattern->term_bytes)) {
         pass_result(self, shares);
     } else {
-        run_own(self, shares);
-        fold_parts(self, shares);
+        run_parallel(self, pattern, shares);
     }
     if (self->states)
         bpar_stage_writes(self, shares);
@@ -106,7 +126,8 @@ static void populate(bpar_planner *self, const bpar_pattern *pattern, const bpar
         int slot = bpar_touch_view(self->chain, touch)->slot;
         bpar_find_boxes(self, touch, &share->block);
         BPAR_EACH (box, &self->boxes)
-            if (self->rank == 0 || !bpar_region_meets(&self->states[slot]->peers[self->rank].owned, box))
+            if (self->rank == 0 ||
+                !bpar_region_meets(&self->states[slot]->peers[self->rank].owned, box))
                 BPAR_PUSH(&self->plan.moves, (bpar_move){.slot = slot, .box = *box});
     }
 }
@@ -145,7 +166,7 @@ static void plan_pipeline(bpar_planner *self, const bpar_shares *rows, long tile
             if (stage >= starts[row] && stage < starts[row] + tiles)
                 BPAR_PUSH(&now, tile_of(rows->items[row], stage - starts[row], tiles));
         bpar_stage_exchange(self, &now);
-        run_own(self, &now);
+        run_own(self, &now, BPAR_RUN);
         bpar_stage_writes(self, &now);
         BPAR_EACH (tile, &now)
             BPAR_PUSH(&all, *tile);
@@ -162,7 +183,7 @@ static void plan_alone(bpar_planner *self, long step, const bpar_cells *cells, i
     bpar_shares shares = {0};
     find_shares(self, step, cells, &shares);
     if (pattern->order == BPAR_PIPELINE && shares.count > 1 && self->states)
-        plan_pipeline(self, &shares, seat_of(self, step)->pipeline_tiles, ranks);
+        plan_pipeline(self, &shares, seat_of(self, step)->slicing, ranks);
     else if (shares.count)
         plan_step(self, pattern, &shares);
     BPAR_EACH (share, &shares)

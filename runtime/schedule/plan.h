@@ -17,16 +17,17 @@ typedef enum {
     BPAR_EXCHANGE,
     BPAR_BEGIN_EXCHANGE, // the next BPAR_END_EXCHANGE completes it
     BPAR_END_EXCHANGE,
-    BPAR_PUBLISH, // every rank has the same list, and each peer is a root
+    BPAR_PUBLISH,  // every rank has the same list, and each peer is a root
     BPAR_POPULATE, // the pages are about to be written
     BPAR_CLEAR,
     BPAR_TALLY, // the boxes hold counts, to be added up on the host; each peer is their width
     // These have calls.
     BPAR_RUN,
-    BPAR_RUN_MEANWHILE, // as BPAR_RUN, while an exchange is in flight
-    BPAR_SWEEP, // the calls of a batch, in tiles
-    BPAR_PASS,  // a relay
-    BPAR_FOLD,  // every rank's calls, in order, whose parts the host folds into the result
+    BPAR_RUN_MEANWHILE,  // as BPAR_RUN, while an exchange is in flight
+    BPAR_RUN_EITHER_WAY, // as BPAR_RUN, from whichever end the cache is likelier to hold
+    BPAR_SWEEP,          // the calls of a batch, in tiles
+    BPAR_PASS,           // a relay
+    BPAR_FOLD,           // every rank's calls, in order, whose parts the host folds into the result
 } bpar_action_kind;
 
 typedef struct {

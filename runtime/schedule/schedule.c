@@ -81,8 +81,8 @@ bool bpar_seat_iterations(const bpar_seat *seat, const bpar_box *domain, const b
     *iterations = *domain;
     for (int dim = 0; dim < BPAR_TEMPLATE_DIMS; dim++) {
         int axis = seat->axis[dim];
-        long begin = bpar_max(positions->begin[dim] - seat->shift[dim],
-                              axis < 0 ? 0 : domain->begin[axis]);
+        long begin =
+            bpar_max(positions->begin[dim] - seat->shift[dim], axis < 0 ? 0 : domain->begin[axis]);
         long end =
             bpar_min(positions->end[dim] - seat->shift[dim], axis < 0 ? 1 : domain->end[axis]);
         if (begin >= end)

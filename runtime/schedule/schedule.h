@@ -19,7 +19,9 @@ typedef struct {
 typedef struct {
     int template, axis[BPAR_TEMPLATE_DIMS];
     long shift[BPAR_TEMPLATE_DIMS];
-    long pipeline_tiles; // along axis 1
+    // For a pipeline, the number of tiles along axis 1. Otherwise the width of the slices along
+    // axis 0 that may run in either order, or 0.
+    long slicing;
 } bpar_seat;
 
 // A batch is a run of steps that follow one exchange, and are swept together in skewed tiles.

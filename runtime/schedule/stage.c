@@ -108,7 +108,8 @@ static void list_counts(bpar_planner *self, const bpar_pattern *pattern, bpar_ac
             if (moves->items[i].slot == view->slot)
                 bpar_region_remove(&self->boxes, &moves->items[i].box);
         BPAR_EACH (box, &self->boxes)
-            BPAR_PUSH(moves, (bpar_move){view->slot, (int)view->stride[view->dims - 1], .box = *box});
+            BPAR_PUSH(moves,
+                      (bpar_move){view->slot, (int)view->stride[view->dims - 1], .box = *box});
     }
     bpar_close_action(self, kind);
 }

@@ -13,6 +13,7 @@ enum {
     LEAST_WINDOW = 4,
     TILES_PER_RANK = 16,
     NARROWEST_PIPELINE_TILE = 64,
+    MOST_SLICES_PER_RANK = 64,
 };
 
 static const double USABLE_CACHE = 0.7;
@@ -94,4 +95,33 @@ long bpar_pipeline_tiles(const bpar_pattern *pattern, int ranks, const bpar_mach
     long tiles = bpar_min(worthwhile, width / bpar_max(NARROWEST_PIPELINE_TILE, pattern->grain[1]));
     tiles = bpar_min(tiles, (long)TILES_PER_RANK * ranks);
     return bpar_max(tiles, machine->always ? bpar_min(width, 3) : 1);
+}
+
+// Whether axis 0 walks through the touch's memory from one end to the other.
+static bool streams(const bpar_touch *touch, int dims)
+{
+    int dim = 0;
+    while (dim < dims - 1 && touch->spans[dim].min == touch->spans[dim].max)
+        dim++;
+    return touch->spans[dim].axis == 0 || touch->spans[dim].via;
+}
+
+long bpar_slice_width(const bpar_chain *chain, const bpar_pattern *pattern,
+                      const bpar_machine *machine)
+{
+    double streamed = 0, other = 0, cache = (double)machine->far_cache;
+    BPAR_EACH_TOUCH (touch, chain, pattern) {
+        if (touch->mode == BPAR_PRIVATE)
+            return 0;
+        *(streams(touch, bpar_touch_view(chain, touch)->dims) ? &streamed : &other) +=
+            bpar_touch_volume(chain, touch);
+    }
+    if (pattern->order != BPAR_PARALLEL || !(pattern->cuttable & 1) ||
+        pattern->flags & BPAR_TILED || streamed < 2 * cache * machine->ranks || other > cache / 2)
+        return 0;
+    double slices = fmin(streamed / (cache / 2), MOST_SLICES_PER_RANK * machine->ranks);
+    long grain = bpar_max(1, pattern->grain[0]);
+    return bpar_ceil_divide(1 + (long)((double)bpar_box_width(&pattern->domain, 0) / slices),
+                            grain) *
+           grain;
 }

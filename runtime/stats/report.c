@@ -46,6 +46,9 @@ static void print_rank(FILE *file, int rank, const bpar_rank_report *report)
     fprintf(file, ", \"bytes_sent\": %ld", counters->bytes_sent);
     fprintf(file, ", \"cyclic_transfers\": %ld", counters->cyclic_transfers);
     fprintf(file, ", \"cyclic_bytes_sent\": %ld", counters->cyclic_bytes_sent);
+    fprintf(file, ", \"kernel_bytes_sent\": %ld", counters->kernel_bytes_sent);
+    fprintf(file, ", \"predicted_bytes\": %ld", counters->predicted_bytes);
+    fprintf(file, ", \"unpredicted_chains\": %ld", counters->unpredicted_chains);
     fprintf(file, ", \"peak_rss_bytes\": %ld}", report->peak_rss_bytes);
 }
 

@@ -1,14 +1,10 @@
 #include "placement/alignment.h"
 
 #include "base/integers.h"
+#include "support/unit.h"
 
 #include <limits.h>
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stdint.h>
 #include <stdlib.h>
-
-#include <cmocka.h>
 
 enum { STATEMENTS = 3, ARRAYS = 4, MOST = 9, REACH = 3, WIDEST_SHIFT = 4 * REACH };
 
@@ -36,9 +32,8 @@ static long least_by_search(const bpar_reference *references, int count)
     return least;
 }
 
-static void consumer_follows_producer(void **state)
+TEST(consumer_follows_producer)
 {
-    (void)state;
     // a[i] = b[i + 2]; c[i] = a[i - 5];
     bpar_reference references[] = {{0, 0, 0}, {0, 1, 2}, {1, 2, 0}, {1, 0, -5}};
     long shifts[2];
@@ -47,9 +42,8 @@ static void consumer_follows_producer(void **state)
     assert_int_equal(shifts[1], -5);
 }
 
-static void matches_exhaustive_search(void **state)
+TEST(matches_exhaustive_search)
 {
-    (void)state;
     unsigned seed = 1;
     for (int trial = 0; trial < 1000; trial++) {
         bpar_reference references[MOST];

@@ -1,11 +1,11 @@
 #include "model.h"
 
-#include <setjmp.h>
-#include <stdarg.h>
+#include <bpar/job.h>
+
+#include "support/unit.h"
+
 #include <stdlib.h>
 #include <string.h>
-
-#include <cmocka.h>
 
 enum { MOST_ARRAYS = MOST_READS + 1, FACTOR = 31 };
 
@@ -222,8 +222,37 @@ static bpar_kernel kernel_for(operation does, int axes)
                          .result_bytes = has_result(does) ? sizeof(result) : 0};
 }
 
+static void read_counters(const bpar_task *task)
+{
+    *(bpar_counter_set *)task->result = bpar_counters;
+}
+
+static void add_counters(void *total, const void *part, const void *terms)
+{
+    (void)terms;
+    for (size_t i = 0; i < sizeof(bpar_counter_set) / sizeof(long); i++)
+        ((long *)total)[i] += ((const long *)part)[i];
+}
+
+static const bpar_kernel census = {"tests/model.c:3",
+                                   read_counters,
+                                   add_counters,
+                                   BPAR_PARALLEL,
+                                   1,
+                                   .result_bytes = sizeof(bpar_counter_set)};
+
+bpar_counter_set model_counters(void)
+{
+    bpar_counter_set total = {0};
+    bpar_step step = {&census, .domain.end = {bpar_ranks()}};
+    bpar_synchronize();
+    assert_true(bpar_launch(&(bpar_nest){&step, 1, .result = &total}));
+    return total;
+}
+
 void model_start(void)
 {
+    bpar_register(&census, 1);
     for (int does = 0; does < OPERATION_KINDS; does++) {
         for (int axes = 0; axes <= BPAR_MAX_AXES; axes++)
             kernels[does][axes] = kernel_for(does, axes);
@@ -337,4 +366,25 @@ bool model_run(const statement *self)
     }
     assert_int_equal(found.value, expected.value);
     return launched;
+}
+
+static reference centred_on(grid *it)
+{
+    return (reference){it, false, {{0, 1, 0}, {1, 1, 0}, {2, 1, 0}}};
+}
+
+statement over(operation does, grid *target, long margin)
+{
+    statement self = {does, target->dims, .target = centred_on(target)};
+    for (int axis = 0; axis < self.axes; axis++) {
+        self.domain.begin[axis] = margin;
+        self.domain.end[axis] = target->size[axis] - margin;
+    }
+    return self;
+}
+
+void add_read(statement *self, grid *source, long offset)
+{
+    self->reads[self->read_count] = centred_on(source);
+    self->reads[self->read_count++].at[0].offset = offset;
 }

@@ -1,6 +1,7 @@
 // Loop nests as data: what generated code would be for them, and a serial twin to compare with.
 #pragma once
 
+#include <bpar/counters.h>
 #include <bpar/generated.h>
 
 #include <stdbool.h>
@@ -80,3 +81,12 @@ void grid_check(const grid *self);
 
 // Runs it on the twins, and launches it. If that is refused it runs serially, and this is false.
 bool model_run(const statement *self);
+
+// Runs what is queued, and returns the sums of all ranks' counters. It needs
+// BPAR_DISTRIBUTE=always.
+bpar_counter_set model_counters(void);
+
+// A statement over all of its target that is `margin` from the edges. It has no reads yet.
+statement over(operation does, grid *target, long margin);
+// Adds a read of source[x0 + offset][x1]..
+void add_read(statement *self, grid *source, long offset);

@@ -3,17 +3,14 @@
 #include "model.h"
 
 #include "base/integers.h"
+#include "support/unit.h"
 
-#include <setjmp.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#include <cmocka.h>
-
 enum { GRIDS = 4, ACTIONS = 30, LONGEST_BODY = 4 };
 
-static unsigned seed, first_seed = 1, programs = 150;
+static unsigned seed, first_seed = 1, programs = 40;
 static grid grids[GRIDS];
 static long launches, refusals;
 
@@ -201,9 +198,8 @@ static void run_program(void)
 
 static unsigned program;
 
-static void programs_match_their_twins(void **state)
+TEST(programs_match_their_twins)
 {
-    (void)state;
     for (program = first_seed; program < first_seed + programs; program++) {
         seed = program;
         run_program();

@@ -7,6 +7,9 @@ typedef struct {
     long messages_sent, bytes_sent;
     // The shifts in which this rank sent or received, and its part of bytes_sent.
     long cyclic_transfers, cyclic_bytes_sent;
+    // In translated programs: the part of cyclic_bytes_sent that kernels needed. On rank 0 also
+    // the sum over ranks that placement predicted, and the chains that it made no prediction for.
+    long kernel_bytes_sent, predicted_bytes, unpredicted_chains;
 } bpar_counter_set;
 
 extern bpar_counter_set bpar_counters;

@@ -1,0 +1,67 @@
+// The choices of BPAR_DISTRIBUTE=auto, where they are too clear to depend on the machine's speed.
+#include "model.h"
+
+#include "support/unit.h"
+
+// The part of a statement's iterations that the host ran.
+static double hosts_part(const statement *it)
+{
+    long before = bpar_counters.iterations;
+    assert_true(model_run(it));
+    bpar_synchronize();
+    return (double)(bpar_counters.iterations - before) / (double)grid_elements(it->target.grid);
+}
+
+TEST(a_small_nest_sends_nothing)
+{
+    grid x = grid_new("x", STORED_KNOWN, 1, (long[]){500});
+    statement update = over(MODIFY, &x, 0);
+    long before = bpar_counters.messages_sent;
+    assert_true(hosts_part(&update) == 1);
+    assert_int_equal(bpar_counters.messages_sent, before);
+    assert_false(bpar_live);
+    grid_free(&x);
+}
+
+static void repeat_until_shared(const statement *it)
+{
+    int launches = 0;
+    while (hosts_part(it) == 1)
+        assert_true(++launches < 20);
+}
+
+TEST(a_kernel_that_repeats_earns_its_scatter_and_a_serial_scan_ends_it)
+{
+    grid x = grid_new("x", STORED_KNOWN, 1, (long[]){200000});
+    statement update = over(MODIFY, &x, 0);
+    repeat_until_shared(&update);
+    assert_true(bpar_live);
+    long acquires = 0;
+    for (; bpar_live && acquires < grid_elements(&x); acquires++)
+        bpar_acquire(grid_element(&x, acquires), sizeof(element), false);
+    assert_false(bpar_live);
+    grid_check(&x);
+    grid_free(&x);
+}
+
+TEST(tiny_launches_end_by_bringing_everything_home)
+{
+    grid x = grid_new("x", STORED_KNOWN, 1, (long[]){200000});
+    statement update = over(MODIFY, &x, 0), tiny = over(MODIFY, &x, 99998);
+    repeat_until_shared(&update);
+    for (long launches = 0; BPAR_WORTHWHILE(80); launches++)
+        assert_true(model_run(&tiny) && launches < 100000);
+    grid_check(&x);
+    grid_free(&x);
+}
+
+int main(void)
+{
+    model_start();
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_small_nest_sends_nothing),
+        cmocka_unit_test(a_kernel_that_repeats_earns_its_scatter_and_a_serial_scan_ends_it),
+        cmocka_unit_test(tiny_launches_end_by_bringing_everything_home),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
