@@ -44,7 +44,8 @@ static int rank_at(const Grid *grid, int row, int column)
 }
 
 // In step s, the rank at (r, c) uses panel (r + c * ratio + s) mod rows.
-static void fetch(const Grid *grid, const double *a, const double *b, int step, MPI_Request *requests)
+static void fetch(const Grid *grid, const double *a, const double *b, int step,
+                  MPI_Request *requests)
 {
     int ratio = grid->rows / grid->columns, row = grid->row, column = grid->column;
     int across = (row + step) / ratio, down = column * ratio + step;

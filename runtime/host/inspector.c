@@ -34,6 +34,11 @@ typedef struct {
     bpar_bounds_vector slices;
 } findings;
 
+static bpar_bounds joined(bpar_bounds a, bpar_bounds b)
+{
+    return (bpar_bounds){bpar_min(a.low, b.low), bpar_max(a.high, b.high)};
+}
+
 #define SCAN_AS(type)                                                                              \
     do {                                                                                           \
         const type *values = (const type *)address;                                                \
@@ -49,10 +54,21 @@ typedef struct {
 #if defined(__x86_64__)
 __attribute__((target_clones("avx2", "default")))
 #endif
-__attribute__((optimize("O3"))) static bpar_bounds
+static bpar_bounds
 scan_ints(long address, long count)
 {
-    SCAN_AS(int32_t);
+    const int32_t *indices = (const int32_t *)address;
+    int32_t least = indices[0], most = least;
+    // A count of whole vectors, which compilers vectorise even at -O2.
+    long whole = (count - 1) & -16L;
+    for (long i = 0; i < whole; i++) {
+        least = indices[i] < least ? indices[i] : least;
+        most = indices[i] > most ? indices[i] : most;
+    }
+    bpar_bounds found = {least, most};
+    for (long i = whole; i < count; i++)
+        found = joined(found, (bpar_bounds){indices[i], indices[i]});
+    return found;
 }
 
 static bpar_bounds scan_run(long address, long count, long size, bool is_signed)
@@ -71,11 +87,6 @@ static bpar_bounds scan_run(long address, long count, long size, bool is_signed)
         SCAN_AS(uint8_t);
     // Subscripts wrap at this width, so unsigned ones act as signed.
     SCAN_AS(int64_t);
-}
-
-static bpar_bounds joined(bpar_bounds a, bpar_bounds b)
-{
-    return (bpar_bounds){bpar_min(a.low, b.low), bpar_max(a.high, b.high)};
 }
 
 static bpar_bounds scan(const source *self, const bpar_strided *bytes, int dim, long start)

@@ -260,22 +260,25 @@ static double move_seconds(const bpar_situation *situation, const bpar_member *m
 {
     const bpar_chain *chain = situation->chain;
     bpar_box positions = positions_of(member->family);
-    long last[] = {positions.end[0] - 1, positions.end[1] - 1, positions.end[2] - 1};
-    int worker = bpar_template_owner(template, last);
+    long past_middle[BPAR_TEMPLATE_DIMS];
+    for (int k = 0; k < BPAR_TEMPLATE_DIMS; k++)
+        past_middle[k] = positions.begin[k] + bpar_box_width(&positions, k) * 5 / 8;
+    int worker = bpar_template_owner(template, past_middle);
     double workers = fmax(1, 1 / bpar_busiest_share(member->family, template) - 1);
     if (!worker && bpar_template_size(template) > 1)
         worker = template->placement.ranks - 1;
     demand host = demand_of(situation, member, template, 0);
     demand other = worker ? demand_of(situation, member, template, worker) : (demand){0};
-    bool known = situation->states[chain->views.items[member->view].slot];
-    double fresh = known ? other.from_host : other.bytes;
+    int slot = chain->views.items[member->view].slot;
+    double fresh = situation->states[slot] ? other.from_host : other.bytes;
+    double faulted = fmax(fresh, host.bytes * situation->standings[slot].blank);
     double senders =
         other.bytes >= bpar_touch_volume(chain, member->touch) ? 1 + rounds(workers) : workers;
     double bytes = member->written ? fresh * workers : 0;
     if (!overwritten(chain, member))
         bytes +=
             other.from_host * fmin(senders, workers) + fmax(host.from_workers, other.from_workers);
-    return bytes * situation->machine->seconds_per_byte + fresh * FAULT_SECONDS_PER_BYTE;
+    return bytes * situation->machine->seconds_per_byte + faulted * FAULT_SECONDS_PER_BYTE;
 }
 
 static bool same_cuts(const bpar_template *a, const bpar_template *b, const bpar_box *positions)

@@ -8,7 +8,7 @@ bpar_layout bpar_layout_given(const bpar_chain *chain, const bpar_member *member
                               const bpar_template *template)
 {
     bpar_layout layout = {chain->views.items[member->view],
-                          .template = {template->placement, template->hull}};
+                          .template = {template->placement, .hull = template->hull}};
     layout.view.slot = 0;
     for (int k = 0; k < BPAR_TEMPLATE_DIMS; k++) {
         if (member->dim[k] < 0 && bpar_template_cuts(template, k))

@@ -276,8 +276,9 @@ bpar_plan bpar_plan_chain(const bpar_chain *chain, const bpar_schedule *schedule
     bpar_planner self = {chain, schedule, states, .rank = rank};
     bpar_cells cells = {0};
     for (long first = 0, end = 0; first < chain->steps.count; first = end) {
-        while (++end < chain->steps.count && schedule->beats.items[end].joins)
-            ;
+        end = first + 1;
+        while (end < chain->steps.count && schedule->beats.items[end].joins)
+            end++;
         const bpar_template *template = &schedule->templates.items[seat_of(&self, first)->template];
         bpar_template_cells(template, BPAR_ANY_RANK, &cells);
         if (end - first > 1)

@@ -45,7 +45,7 @@ const bpar_plan *bpar_plan_cached(bpar_memo *cache, const void *bytes, long byte
     outcome *found = bpar_memo_find(cache, &key);
     if (!found)
         found = work_out(cache, &key, chain, schedule, rank);
-    for (long i = 0; i < key.state_count; i++) {
+    for (long i = 0; states && i < key.state_count; i++) {
         bpar_coherence_release(states[i]);
         states[i] = bpar_coherence_keep(found->after[i]);
     }

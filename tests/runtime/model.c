@@ -37,6 +37,7 @@ static void *allocate_from(const grid *self, int dim)
     }
     if (self->kind == STORED_ZEROED)
         return bpar_calloc(1, bytes);
+    // NOLINTNEXTLINE(*.UnixAPI): no grid is empty
     return memset(self->kind == STORED_FOREIGN ? malloc(bytes) : bpar_malloc(bytes), 0, bytes);
 }
 
