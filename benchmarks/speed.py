@@ -12,10 +12,9 @@ import time
 from pathlib import Path
 from statistics import geometric_mean
 
-from tables import print_heading, print_row
-
 from support.commands import ROOT, Command, Fault, core_count, run, succeed
 from support.translation import Toolchain
+from tables import print_heading, print_row
 
 FLAGS = ["-O3", "-march=native"]
 POLLY = ["-polly", "-polly-parallel", "-polly-vectorizer=stripmine"]

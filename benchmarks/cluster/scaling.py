@@ -11,10 +11,9 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from tables import print_heading, print_row
-
 from support.commands import ROOT, Fault, succeed
 from support.translation import Toolchain
+from tables import print_heading, print_row
 
 HERE = Path(__file__).resolve().parent
 SMPICC = ["smpicc", "-DSMPI_NO_OVERRIDE_MALLOC", f"-I{ROOT}/runtime/include"]
@@ -99,7 +98,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=ROOT / "build", help="the build folder")
     parser.add_argument("--problems", nargs="+", choices=PROBLEMS, default=list(PROBLEMS))
-    parser.add_argument("--scalings", nargs="+", choices=["weak", "strong"], default=["weak", "strong"])
+    parser.add_argument(
+        "--scalings", nargs="+", choices=["weak", "strong"], default=["weak", "strong"]
+    )
     parser.add_argument("--ranks", nargs="+", type=int, default=[4, 16, 64, 256])
     parser.add_argument("--runs", type=int, default=2)
     options = parser.parse_args()

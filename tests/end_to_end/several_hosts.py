@@ -13,7 +13,6 @@ from functools import partial
 from pathlib import Path
 
 from same_behaviour import program_of
-
 from support.commands import ROOT, Command, Fault, on_ranks, run, succeed
 from support.tap import report
 from support.translation import Toolchain, Translation

@@ -1,5 +1,6 @@
 foreach name, options : {
-    'random programs': ['--count', '60'],
+    'random programs': ['--count', '15'],
+    'random programs, one run each': ['--quick', '--first', '15', '--count', '45'],
     'random programs are defined': ['--defined', '--count', '20'],
 }
     test(
