@@ -29,6 +29,7 @@ endif
 subdir('runtime')
 if get_option('parallelizer')
     subdir('parallelizer')
+    subdir('dataflow')
 endif
 if get_option('tests')
     subdir('tests')

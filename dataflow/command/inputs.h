@@ -1,0 +1,21 @@
+// The files that a run starts from. All are read and checked before it starts.
+#pragma once
+
+#include "command/options.h"
+#include "machine/machine.h"
+
+typedef struct {
+    Sorter *tokens;  // or NULL
+    GPtrArray *data; // a table for each that the program declares
+} Inputs;
+
+// For g_free.
+char *buran_read_program(const char *path, GError **error);
+
+bool buran_inputs_read(Inputs *inputs, BuranProgram *program, const Options *options,
+                       GError **error);
+// Feeds the file's tokens that have no priority, the host sections', and then the file's others.
+void buran_inputs_feed(const Inputs *inputs, BuranMachine *machine);
+void buran_inputs_clear(Inputs *inputs);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Inputs, buran_inputs_clear)

@@ -1,0 +1,93 @@
+#include "machine/combiner.h"
+
+// A table doubles each time that it fills, up to 10 MB. It is full at a quarter of its slots.
+enum { FIRST_SIZE_LOG = 8, LAST_SIZE_LOG = 18 };
+
+// Where a node's search ends until it has a table.
+static BuranPartial no_slots[2];
+
+void buran_combiner_init(Combiner *combiner, int node_count, void (*send)(void *, const Token *),
+                         void *context)
+{
+    *combiner = (Combiner){.partials = g_new(BuranPartials, node_count),
+                           .tables = g_new0(SumTable, node_count),
+                           .node_count = node_count,
+                           .active = g_new(int, node_count),
+                           .send = send,
+                           .context = context};
+    for (int node = 0; node < node_count; node++)
+        combiner->partials[node] = (BuranPartials){no_slots, 63};
+}
+
+static void free_table(Combiner *combiner, int node)
+{
+    if (combiner->partials[node].slots != no_slots)
+        g_free(combiner->partials[node].slots);
+    g_free(combiner->tables[node].used);
+}
+
+void buran_combiner_clear(Combiner *combiner)
+{
+    for (int node = 0; node < combiner->node_count; node++)
+        free_table(combiner, node);
+    g_free(combiner->partials);
+    g_free(combiner->tables);
+    g_free(combiner->active);
+}
+
+static void flush_node(Combiner *combiner, int node)
+{
+    SumTable *table = &combiner->tables[node];
+    Token token = table->model;
+    for (uint32_t i = 0; i < table->count; i++) {
+        BuranPartial *slot = &combiner->partials[node].slots[table->used[i]];
+        token.datum = slot->datum;
+        token.multiplicity = slot->addends;
+        slot->addends = 0;
+        combiner->send(combiner->context, &token);
+    }
+    table->count = 0;
+}
+
+static void make_room(Combiner *combiner, int node)
+{
+    flush_node(combiner, node);
+    int size_log = MAX(FIRST_SIZE_LOG, 64 - combiner->partials[node].shift + 1);
+    if (size_log > LAST_SIZE_LOG)
+        return;
+    free_table(combiner, node);
+    SumTable *table = &combiner->tables[node];
+    table->capacity = 1U << (size_log - 2);
+    table->used = g_new(uint32_t, table->capacity);
+    combiner->partials[node] =
+        (BuranPartials){g_new0(BuranPartial, (1U << size_log) + table->capacity), 64 - size_log};
+}
+
+void buran_combiner_add(Combiner *combiner, const Token *addend)
+{
+    SumTable *table = &combiner->tables[addend->node];
+    if (table->count == table->capacity)
+        make_room(combiner, addend->node);
+    if (!table->listed) {
+        combiner->active[combiner->active_count++] = addend->node;
+        table->listed = true;
+        table->model = *addend;
+    }
+    const BuranPartials *partials = &combiner->partials[addend->node];
+    BuranPartial *slot = buran_home_slot(partials, addend->datum.key);
+    while (slot->addends)
+        slot++;
+    *slot = (BuranPartial){addend->datum, 1};
+    table->used[table->count++] = (uint32_t)(slot - partials->slots);
+}
+
+bool buran_combiner_flush(Combiner *combiner)
+{
+    bool any = combiner->active_count > 0;
+    while (combiner->active_count) {
+        int node = combiner->active[--combiner->active_count];
+        combiner->tables[node].listed = false;
+        flush_node(combiner, node);
+    }
+    return any;
+}

@@ -1,0 +1,232 @@
+#include "machine/machine.h"
+
+enum { DEFAULT_WINDOW = 16 };
+#define NOTHING_WAITS INT64_MAX
+
+void buran_guard(BuranMachine *machine, void (*work)(BuranMachine *, const void *),
+                 const void *context)
+{
+    jmp_buf escape, *outer = machine->escape;
+    machine->escape = &escape;
+    if (setjmp(escape) == 0)
+        work(machine, context);
+    machine->escape = outer;
+}
+
+void buran_abandon(BuranMachine *machine)
+{
+    machine->failed = true;
+    longjmp(*machine->escape, 1);
+}
+
+// ---- Routing and admission ----
+
+static inline void dispatch(BuranMachine *machine, const Token *token,
+                            void (*carry)(BuranMachine *, int, const Token *))
+{
+    bool is_routed = machine->cores > 1 && token->node < TOKEN_RESULT;
+    int core = is_routed ? buran_route(&machine->routes[token->node], token) : 0;
+    if (core != EVERY_CORE)
+        carry(machine, core, token);
+    else
+        for (core = 0; core < machine->cores; core++)
+            carry(machine, core, token);
+}
+
+static inline void post(void *context, const Token *token)
+{
+    BuranMachine *machine = context;
+    int64_t priority = buran_priority(machine->tree, token);
+    if (priority > machine->horizon)
+        buran_agenda_add(&machine->held, (Appointment){.turn = (double)priority, .token = *token});
+    else
+        dispatch(machine, token, machine->fabric->post);
+}
+
+static int64_t next_held(const BuranMachine *machine)
+{
+    return machine->held.count ? (int64_t)machine->held.items[0].turn : NOTHING_WAITS;
+}
+
+// Collective. Lets the work finish, and admits a window from the least priority that waits on any
+// rank. `wanted` is that of the token which the host holds. False if there is none, or on failure.
+static bool admit_more(BuranMachine *machine, int64_t wanted)
+{
+    if (machine->all_failed)
+        return false;
+    machine->fabric->settle(machine);
+    int64_t next = machine->fabric->agree(machine, MIN(wanted, next_held(machine)));
+    machine->failed = machine->all_failed = machine->error != NULL;
+    if (machine->failed || next == NOTHING_WAITS)
+        return false;
+    machine->horizon = next + machine->window - 1;
+    while (next_held(machine) <= machine->horizon) {
+        Appointment held = buran_agenda_take(&machine->held);
+        dispatch(machine, &held.token, machine->fabric->post);
+    }
+    return true;
+}
+
+static bool is_void(const Token *token)
+{
+    return token->multiplicity == 0 && token->entry != ENTRY_FINALIZER;
+}
+
+bool buran_feed(BuranMachine *machine, const Token *token)
+{
+    int64_t priority = buran_priority(machine->tree, token);
+    while (priority > machine->horizon && !machine->failed)
+        admit_more(machine, priority);
+    if (!machine->failed && !is_void(token))
+        dispatch(machine, token, machine->fabric->feed);
+    return !machine->failed;
+}
+
+bool buran_run(BuranMachine *machine, GError **error)
+{
+    while (admit_more(machine, NOTHING_WAITS))
+        ;
+    machine->horizon = machine->window - 1;
+    return buran_pass_on(error, machine->error ? g_error_copy(machine->error) : NULL);
+}
+
+// ---- Arrival ----
+
+// Two tokens that were both copied would meet on every core. Each core gets both, and can tell.
+static const char *note_copy(BuranMachine *machine, const Token *token)
+{
+    machine->copied[token->node] |= 1U << token->entry;
+    if (machine->copied[token->node] != (1U << ENTRY_FIRST | 1U << ENTRY_SECOND))
+        return NULL;
+    return "masks a field of the node's distribution, and so does a token for the other input; "
+           "only one input's may";
+}
+
+void buran_arrive(BuranMachine *machine, Store *store, const Token *token, BuranNodeCode *code)
+{
+    const Node *node = dfl_node(machine->tree, token->node);
+    const char *fault = NULL;
+    if (G_UNLIKELY(dfl_masked_routing(node, token->entry, token->masked)))
+        fault = note_copy(machine, token);
+    if (G_LIKELY(!fault && !(fault = buran_match(store, token, code, &machine->port))))
+        return;
+    char *name = buran_describe_token(node, token);
+    buran_fail_at(&machine->error, node->place, "%s %s", name, fault);
+    g_free(name);
+    buran_abandon(machine);
+}
+
+char *buran_unmatched(BuranMachine *machine)
+{
+    Leftovers leftovers = {0};
+    machine->fabric->find_leftovers(machine, &leftovers);
+    return buran_leftovers_report(&leftovers, machine->tree);
+}
+
+// ---- The port ----
+
+static void check_send(BuranMachine *machine, const Send *send, int64_t multiplicity)
+{
+    if (send->node && !dfl_check_token(send->node, send->entry, send->masked, multiplicity,
+                                       send->place, &machine->error))
+        buran_abandon(machine);
+}
+
+static void port_send(BuranPort *port, int number, BuranKey key, BuranValue value,
+                      int64_t multiplicity)
+{
+    BuranMachine *machine = (BuranMachine *)port;
+    const Site *site = &machine->sites[number];
+    Token token = site->token;
+    token.datum = (BuranDatum){key, value};
+    token.multiplicity = multiplicity;
+    if (site->combines) {
+        buran_combiner_add(&machine->combiner, &token);
+        return;
+    }
+    if (!site->usually_valid || multiplicity < 1 || multiplicity == DFL_INFINITE)
+        check_send(machine, site->send, multiplicity);
+    if (!site->send->sender) {
+        if (!buran_feed(machine, &token))
+            buran_abandon(machine);
+    } else if (!is_void(&token))
+        post(machine, &token);
+}
+
+__attribute__((noreturn)) static void port_fail(BuranPort *port, int number, int64_t value)
+{
+    BuranMachine *machine = (BuranMachine *)port;
+    const Check *check = &g_array_index(machine->program->checks, Check, number);
+    if (check->field)
+        dfl_check_field(check->field, value, check->expr->place, &machine->error);
+    else
+        buran_fail_at(&machine->error, check->expr->place, "%s", check->expr->operation->fault);
+    buran_abandon(machine);
+}
+
+static BuranValue port_read(BuranPort *port, int number, int64_t first, int64_t second)
+{
+    BuranMachine *machine = (BuranMachine *)port;
+    const Expr *expr = g_array_index(machine->program->checks, Check, number).expr;
+    BuranValue value;
+    if (!buran_data_read(machine->data[expr->symbol->number], expr, first, second, &value,
+                         &machine->error))
+        buran_abandon(machine);
+    return value;
+}
+
+static void run_host(BuranMachine *machine, const void *data)
+{
+    machine->data = data;
+    machine->program->host(&machine->port);
+}
+
+bool buran_run_host(BuranMachine *machine, DataTable *const *data)
+{
+    buran_guard(machine, run_host, (const void *)data);
+    return !machine->failed;
+}
+
+// ---- Life ----
+
+static Site site_of(const Send *send, const Fabric *fabric)
+{
+    return (Site){buran_token_for(send), send, fabric->combines_addends && buran_combines(send),
+                  !send->node ||
+                      dfl_check_token(send->node, send->entry, send->masked, 2, send->place, NULL)};
+}
+
+void buran_machine_init(BuranMachine *machine, const Fabric *fabric, const BuranProgram *program,
+                        int cores, long window)
+{
+    const Program *tree = program->tree;
+    int node_count = (int)tree->nodes->len;
+    *machine = (BuranMachine){.fabric = fabric,
+                              .program = program,
+                              .tree = tree,
+                              .cores = cores,
+                              .sites = g_new(Site, tree->sends->len),
+                              .routes = g_new(Route, node_count),
+                              .copied = g_new0(uint8_t, node_count),
+                              .window = window > 0 ? MIN(window, 1L << 32) : DEFAULT_WINDOW};
+    machine->horizon = machine->window - 1;
+    for (guint i = 0; i < tree->sends->len; i++)
+        machine->sites[i] = site_of(g_ptr_array_index(tree->sends, i), fabric);
+    for (int i = 0; i < node_count; i++)
+        buran_route_init(&machine->routes[i], dfl_node(tree, i), cores);
+    buran_combiner_init(&machine->combiner, node_count, post, machine);
+    machine->port = (BuranPort){machine->combiner.partials, 0, port_send, port_fail, port_read};
+}
+
+void buran_machine_free(BuranMachine *machine)
+{
+    machine->fabric->clear(machine);
+    buran_combiner_clear(&machine->combiner);
+    buran_agenda_clear(&machine->held);
+    g_clear_pointer(&machine->results, buran_sorter_free);
+    g_clear_error(&machine->error);
+    g_free(machine->sites);
+    g_free(machine->routes);
+    g_free(machine->copied);
+    g_free(machine);
+}

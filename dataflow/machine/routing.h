@@ -1,0 +1,20 @@
+// Distribution functions: which core a token goes to.
+#pragma once
+
+#include "match/token.h"
+
+#include <bpar/placement.h>
+
+// For an infinite token that masks a field of the distribution, and so is copied.
+enum { EVERY_CORE = -1 };
+
+typedef struct {
+    const Node *node;
+    int cores;
+    BuranKey hashed;          // for HASH, the bits used
+    bpar_placement placement; // for FLD and ZIP
+    uint64_t spread[256];     // for STD, each byte with its bits a field count apart
+} Route;
+
+void buran_route_init(Route *route, const Node *node, int cores);
+int buran_route(const Route *route, const Token *token);

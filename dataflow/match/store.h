@@ -1,0 +1,57 @@
+// The associative memory of one core: ternary matching by exact hashing.
+//
+// Tokens of one node and entry that mask the same fields form a *pattern*. Two tokens match if they
+// agree outside the union of their masks, which depends only on their patterns. So a pattern keeps
+// its tokens in one index for each such union, and a new token finds all its partners with one
+// lookup for each opposite pattern. A token that brings a new pattern builds the indexes it needs.
+#pragma once
+
+#include "match/index.h"
+#include "match/token.h"
+
+typedef struct {
+    Index **items;
+    int count;
+} IndexList;
+
+typedef struct Pattern {
+    struct Pattern *next;
+    FieldSet masked;
+    IndexList own;    // each holds all of its tokens
+    IndexList probed; // one of each opposite pattern's
+} Pattern;
+
+typedef struct {
+    Pattern *patterns[ENTRY_FINALIZER + 1];
+} NodeStore;
+
+typedef struct {
+    const Program *program;
+    NodeStore *nodes;
+    Arena arena; // of waiting tokens and links
+    Link *spare_tokens, *spare_links;
+    long count, peak; // of tokens
+} Store;
+
+void buran_store_init(Store *store, const Program *program);
+void buran_store_clear(Store *store);
+
+Pattern *buran_store_add_pattern(Store *store, const Token *token);
+
+static inline Pattern *buran_store_pattern(Store *store, const Token *token)
+{
+    for (Pattern *each = store->nodes[token->node].patterns[token->entry]; each; each = each->next)
+        if (each->masked == token->masked)
+            return each;
+    return buran_store_add_pattern(store, token);
+}
+
+// `key` is what it matches by. Only a finalizer's datum may have another.
+void buran_store_add(Store *store, const Pattern *pattern, BuranKey key, const BuranDatum *datum,
+                     int64_t multiplicity);
+// Removes the token that was found at `link`, in `bucket`.
+void buran_store_remove(Store *store, Link *link, Bucket *bucket);
+
+typedef void TokenVisitor(const Token *token, void *context);
+// Visits the tokens of finite multiplicity.
+void buran_store_visit(const Store *store, TokenVisitor *visit, void *context);

@@ -1,0 +1,24 @@
+dataflow_test_deps = [buran_dep, test_support_dep]
+dataflow_samples = meson.project_source_root() / 'samples/dataflow'
+
+foreach name : ['matcher']
+    program = executable(name + '_test', name + '_test.c', dependencies: dataflow_test_deps)
+    test('dataflow ' + name, program, suite: 'unit')
+endforeach
+
+machine_test = executable(
+    'machine_test',
+    'machine_test.c',
+    c_args: '-DSAMPLE_FOLDER="@0@"'.format(dataflow_samples),
+    dependencies: dataflow_test_deps,
+)
+foreach ranks : ['1', '2', '3', '5']
+    test(
+        'dataflow machine on ' + ranks,
+        mpirun,
+        args: ['-n', ranks, machine_test],
+        env: mpi_test_env,
+        suite: ranks == '3' ? 'unit' : [],
+        timeout: 120,
+    )
+endforeach
