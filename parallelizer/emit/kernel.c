@@ -3,6 +3,7 @@
 #include "emit/lanes.h"
 #include "emit/results.h"
 #include "emit/tiles.h"
+#include "emit/unfuse.h"
 #include "ir/print.h"
 #include "nest/algebra.h"
 #include "nest/flow.h"
@@ -167,6 +168,7 @@ static void write_kernel_body(Writer *writer, const Interface *interface, const 
         write_line(writer, "struct %s_result *bpar_result = bpar_this->result;", interface->name);
     GPtrArray *stores = open_results(&printer, step, body);
     spread_lanes(nest, body, printer.declared);
+    round_paired_products(step, body);
     write_nodes(&printer, body);
     FOR_EACH (char, line, stores)
         write_line(writer, "%s", line);
@@ -178,7 +180,8 @@ static void write_kernel(Writer *writer, const Interface *interface, const Step 
     Unit *unit = writer->unit;
     GPtrArray *parameters = unit_list(unit), *arguments = unit_list(unit);
     list_parameters(step, parameters, arguments);
-    write_list(writer, unit_format(unit, "BPAR_TUNED static void %s(", name), parameters, ")");
+    const char *tuning = needs_scalar_code(step) ? "BPAR_TUNED BPAR_SCALAR" : "BPAR_TUNED";
+    write_list(writer, unit_format(unit, "%s static void %s(", tuning, name), parameters, ")");
     write_open(writer, "%s", "");
     write_kernel_body(writer, interface, step);
     write_close(writer, "\n");

@@ -9,6 +9,7 @@ parallelizer_sources += files(
     'results.c',
     'statements.c',
     'tiles.c',
+    'unfuse.c',
     'wavefront.c',
     'writer.c',
 )

@@ -71,6 +71,15 @@ BPAR_INLINE double bpar_trips(long bpar_begin, long bpar_end)
 #endif
 #endif
 
+/* gcc 12 fuses a*b - c with a neighbouring d*e + f, whatever -ffp-contract says. */
+#if __GNUC__ == 12 && !defined(__clang__)
+#define BPAR_ROUNDED(bpar_product) __builtin_assoc_barrier(bpar_product)
+#define BPAR_SCALAR __attribute__((__optimize__("no-tree-vectorize")))
+#else
+#define BPAR_ROUNDED(bpar_product) (bpar_product)
+#define BPAR_SCALAR
+#endif
+
 /* Replace each value by its square root, as sqrt and sqrtf would. */
 void bpar_roots(double *bpar_values, int bpar_count);
 void bpar_rootsf(float *bpar_values, int bpar_count);
