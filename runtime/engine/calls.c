@@ -6,6 +6,7 @@
 
 #include "base/allocate.h"
 #include "engine/kernels.h"
+#include "engine/pivots.h"
 #include "memory/pages.h"
 #include "transport/transport.h"
 
@@ -105,6 +106,13 @@ static void fold(bpar_run *run, const bpar_call *calls, long count)
 
 // ---- Tiles ----
 
+static void call_in_tile(const bpar_run *run, int step, const bpar_box *block)
+{
+    if (run->beside_band)
+        bpar_pivots_restore(step);
+    call(run, step, block, NULL, NULL);
+}
+
 // The tile holds the positions p of a step for which p + lag is within it.
 static void run_tile(const bpar_run *run, const bpar_call *calls, long count, const bpar_box *tile)
 {
@@ -116,7 +124,7 @@ static void run_tile(const bpar_run *run, const bpar_call *calls, long count, co
             positions.begin[k] -= beat->lag[k], positions.end[k] -= beat->lag[k];
         if (bpar_seat_iterations(&work->schedule.seats.items[work->chain.steps.items[it->step]],
                                  &it->block, &positions, &block))
-            call(run, it->step, &block, NULL, NULL);
+            call_in_tile(run, it->step, &block);
     }
 }
 
@@ -154,6 +162,25 @@ static void sweep(const bpar_run *run, const bpar_call *calls, long count)
     int template = schedule->seats.items[patterns[calls->step]].template;
     sweep_along(run, calls, count, schedule->templates.items[template].tile, hull,
                 BPAR_TEMPLATE_DIMS - 1);
+}
+
+static void run_band(const bpar_run *run, const bpar_call *calls, long count)
+{
+    bpar_pivots_begin(&run->work->chain, &run->work->schedule, calls->step, calls->step + count);
+    for (const bpar_call *it = calls; it < calls + count; it++) {
+        bpar_pivots_keep(it->step);
+        if (!bpar_box_empty(&it->block))
+            call(run, it->step, &it->block, NULL, NULL);
+    }
+    bpar_pivots_keep(calls->step + count);
+}
+
+static void sweep_beside_band(bpar_run *run, const bpar_call *calls, long count)
+{
+    run->beside_band = true;
+    sweep(run, calls, count);
+    run->beside_band = false;
+    bpar_pivots_restore_last();
 }
 
 // ---- Relays ----
@@ -232,6 +259,10 @@ void bpar_make_calls(bpar_run *run, bpar_action_kind kind, const bpar_call *call
         run_meanwhile(run, calls);
     else if (kind == BPAR_SWEEP)
         sweep(run, calls, count);
+    else if (kind == BPAR_RUN_BAND)
+        run_band(run, calls, count);
+    else if (kind == BPAR_SWEEP_BESIDE_BAND)
+        sweep_beside_band(run, calls, count);
     else
         for (long i = 0; i < count; i++)
             pass(run, &calls[i]);

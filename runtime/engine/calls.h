@@ -11,6 +11,7 @@ typedef struct {
     void *total;      // the result, where this rank has it
     bpar_bytes parts; // the results of this rank's blocks, until they are folded
     double seconds;   // spent in kernels
+    bool beside_band; // whether calls need their pivots put back
 } bpar_run;
 
 // The kind is one of those that have calls.

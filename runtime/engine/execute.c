@@ -61,7 +61,7 @@ bpar_effort bpar_execute(const bpar_work *work, bool alone, void *result)
     static bpar_bytes parts;
     const bpar_plan *plan = plan_for(work, alone);
     bpar_run run = {work, bases_of(work), result ? result : room_for_result(&work->chain), parts,
-                    0};
+                    0,    false};
     long sent_before = bpar_counters.cyclic_bytes_sent;
     BPAR_EACH (action, &plan->actions)
         if (action->kind < BPAR_RUN)

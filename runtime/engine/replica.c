@@ -70,12 +70,18 @@ static void add_rows(const bpar_replica *self, const bpar_strided *bytes, int di
         add_rows(self, bytes, dim + 1, start + i * bytes->stride[dim], pieces);
 }
 
+void bpar_replica_locate(const bpar_replica *replica, const bpar_strided *bytes,
+                         bpar_piece_vector *pieces)
+{
+    if (replica->outline.form.tables && bpar_rank() == 0)
+        add_rows(replica, bytes, 0, bytes->start, pieces);
+    else
+        BPAR_PUSH(pieces, piece_of(bytes, 0, bytes->start + replica->mirror.offset));
+}
+
 void bpar_replica_pieces(const bpar_replica *replica, const bpar_box *box,
                          bpar_piece_vector *pieces)
 {
     bpar_strided bytes = bpar_shape_bytes(&replica->outline.shape, box);
-    if (replica->outline.form.tables && replica->state->rank == 0)
-        add_rows(replica, &bytes, 0, bytes.start, pieces);
-    else
-        BPAR_PUSH(pieces, piece_of(&bytes, 0, bytes.start + replica->mirror.offset));
+    bpar_replica_locate(replica, &bytes, pieces);
 }

@@ -16,7 +16,7 @@ typedef struct {
 
 typedef struct {
     bpar_outline outline;
-    bpar_coherence *state; // NULL while there is no such allocation
+    bpar_coherence *state; // NULL while no worker knows the allocation
     bpar_mirror mirror;    // on workers
     bpar_rows rows;        // a worker's own; on the host, borrowed from the table
 } bpar_replica;
@@ -28,6 +28,9 @@ bpar_replica *bpar_replica_of(int identity);
 void bpar_replica_define(int identity, const bpar_outline *outline);
 void bpar_replica_drop(int identity);
 
-// Appends where a box's bytes lie on this rank. The order is the same on all.
+// Appends where some of an allocation's bytes lie on this rank. The order is the same on all.
+void bpar_replica_locate(const bpar_replica *replica, const bpar_strided *bytes,
+                         bpar_piece_vector *pieces);
+// The same for a box.
 void bpar_replica_pieces(const bpar_replica *replica, const bpar_box *box,
                          bpar_piece_vector *pieces);

@@ -98,6 +98,14 @@ static bool finely_cut(const bpar_layout *layout)
     return false;
 }
 
+void bpar_allocation_lend_rows(const bpar_allocation *self)
+{
+    bpar_replica *replica = bpar_replica_of(self->identity);
+    replica->outline.form = self->outline.form;
+    if (self->table)
+        replica->rows = self->table->rows;
+}
+
 static void introduce(bpar_allocation *self)
 {
     bpar_outline outline = self->outline;
@@ -109,8 +117,7 @@ static void introduce(bpar_allocation *self)
     outline.range = (bpar_range){outline.range.low - slack, outline.range.high + slack};
     bpar_order_define(self->identity, &outline);
     bpar_shared_count++;
-    if (self->table)
-        bpar_replica_of(self->identity)->rows = self->table->rows;
+    bpar_allocation_lend_rows(self);
     bpar_range_vector runs = blank_runs(self);
     BPAR_EACH (run, &runs)
         bpar_order_blank(self->identity, *run);

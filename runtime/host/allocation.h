@@ -70,6 +70,8 @@ static inline bpar_coherence *bpar_allocation_state(const bpar_allocation *self)
 
 // Of what the queue touches in a private allocation, the part that nothing has touched before.
 double bpar_allocation_blank(bpar_allocation *self);
+// Lets the host's engine find its bytes, even while it is private.
+void bpar_allocation_lend_rows(const bpar_allocation *self);
 // Gives the workers its present outline.
 void bpar_allocation_share(bpar_allocation *self);
 // Brings its data home, and makes it private.

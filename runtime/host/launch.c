@@ -36,15 +36,60 @@ static void note_queued(const bpar_use *use)
         bpar_watches_disturb(use->hull);
 }
 
-// Returns the number of the use's view in the chain, or -1 if it has none.
-static int queue_array(bpar_use *use)
+// How the chain sees one of a nest's arrays.
+typedef struct {
+    int view;       // its number, or -1 if there is none
+    int added_dims; // those that the view has before the array's own
+    long row[BPAR_MAX_DIMS];
+} sight;
+
+static bool is_row_of(const bpar_view *wide, const bpar_use *use, sight *seen)
+{
+    const bpar_view *own = &use->view;
+    int added = wide->dims - own->dims;
+    if (wide->slot != own->slot || added <= 0 ||
+        memcmp(wide->stride + added, own->stride, own->dims * sizeof(long)) != 0)
+        return false;
+    long rest = own->base - wide->base;
+    for (int dim = 0; dim < added; dim++) {
+        seen->row[dim] = bpar_floor_divide(rest, wide->stride[dim]);
+        rest -= seen->row[dim] * wide->stride[dim];
+    }
+    bpar_strided bytes = bpar_view_bytes(own, &use->subscripts);
+    bpar_range touched = {bytes.start, bpar_strided_end(&bytes)};
+    return !rest && bpar_range_holds(use->hull, touched) &&
+           bpar_range_holds((bpar_range){own->base, own->base + wide->stride[added - 1]},
+                            touched) &&
+           bpar_range_holds((bpar_range){wide->low, wide->high}, touched);
+}
+
+// A row of an array that the chain has is seen as part of that, so a step on a boundary can share a
+// batch with the steps on the inside.
+static sight sight_of(const bpar_use *use)
+{
+    bpar_chain *chain = &bpar_queue.chain;
+    sight seen = {0};
+    for (; seen.view < chain->views.count; seen.view++)
+        if (is_row_of(&chain->views.items[seen.view], use, &seen)) {
+            seen.added_dims = chain->views.items[seen.view].dims - use->view.dims;
+            return seen;
+        }
+    seen.view = bpar_chain_view(chain, &use->view);
+    if (seen.view == bpar_queue.wishes.count)
+        BPAR_PUSH(&bpar_queue.wishes, NULL);
+    if (!bpar_queue.wishes.items[seen.view])
+        bpar_queue.wishes.items[seen.view] = bpar_wish_for(use->array->name);
+    return seen;
+}
+
+static sight queue_array(bpar_use *use)
 {
     bpar_inputs *inputs = &bpar_queue.inputs;
     const bpar_allocation *allocation = use->allocation;
     bpar_argument argument = {BPAR_UNTOUCHED, .host = (long)use->array->base};
     if (!allocation) {
         BPAR_PUSH(&inputs->arguments, bpar_box_empty(&use->subscripts) ? argument : copy_of(use));
-        return -1;
+        return (sight){.view = -1};
     }
     argument.slot = use->view.slot = bpar_chain_slot(&bpar_queue.chain, allocation->identity);
     argument.address = use->view.base;
@@ -52,12 +97,7 @@ static int queue_array(bpar_use *use)
         argument.host = (long)bpar_rows_base(&allocation->table->rows, &allocation->outline.form);
     BPAR_PUSH(&inputs->arguments, argument);
     note_queued(use);
-    int view = bpar_chain_view(&bpar_queue.chain, &use->view);
-    if (view == bpar_queue.wishes.count)
-        BPAR_PUSH(&bpar_queue.wishes, NULL);
-    if (!bpar_queue.wishes.items[view])
-        bpar_queue.wishes.items[view] = bpar_wish_for(use->array->name);
-    return view;
+    return sight_of(use);
 }
 
 static unsigned cuttable_axes(const bpar_pattern *pattern)
@@ -72,24 +112,37 @@ static unsigned cuttable_axes(const bpar_pattern *pattern)
     return bpar_cuttable_axes(chain, pattern, shapes.items);
 }
 
-static void queue_touch(const bpar_touch *touch, int view)
+static void add_leading_spans(bpar_touch *touch, const sight *seen)
+{
+    bpar_span *spans = touch->spans;
+    memmove(spans + seen->added_dims, spans, (BPAR_MAX_DIMS - seen->added_dims) * sizeof *spans);
+    memset(spans, 0, seen->added_dims * sizeof *spans);
+    for (int dim = 0; dim < seen->added_dims; dim++) {
+        spans[dim].axis = BPAR_NO_AXIS;
+        spans[dim].min = spans[dim].max = seen->row[dim];
+    }
+}
+
+static void queue_touch(const bpar_touch *touch, const sight *seen)
 {
     bpar_chain *chain = &bpar_queue.chain;
     BPAR_RESERVE(&chain->touches, chain->touches.count + 1);
     bpar_touch *copy = memcpy(&chain->touches.items[chain->touches.count++], touch, sizeof *touch);
-    copy->view = view;
+    copy->view = seen->view;
+    if (seen->added_dims)
+        add_leading_spans(copy, seen);
     for (int dim = 0; dim < BPAR_MAX_DIMS; dim++)
         copy->spans[dim].via += copy->spans[dim].via ? (int)chain->bounds.count : 0;
 }
 
-static void queue_step(const bpar_draft *draft, const bpar_pattern *drafted, const int *views)
+static void queue_step(const bpar_draft *draft, const bpar_pattern *drafted, const sight *sights)
 {
     bpar_chain *chain = &bpar_queue.chain;
     bpar_pattern pattern = *drafted;
     pattern.first_touch = chain->touches.count;
     BPAR_EACH_TOUCH (touch, draft, drafted)
-        if (views[touch->view] >= 0)
-            queue_touch(touch, views[touch->view]);
+        if (sights[touch->view].view >= 0)
+            queue_touch(touch, &sights[touch->view]);
     pattern.touch_count = (int)(chain->touches.count - pattern.first_touch);
     pattern.cuttable = cuttable_axes(&pattern);
     bpar_chain_add_step(chain, pattern);
@@ -98,17 +151,17 @@ static void queue_step(const bpar_draft *draft, const bpar_pattern *drafted, con
 
 static void queue_nest(bpar_draft *draft)
 {
-    static bpar_int_vector views;
+    static BPAR_VECTOR(sight) sights;
     const bpar_nest *nest = draft->nest;
     bpar_inputs *inputs = &bpar_queue.inputs;
     bpar_binding binding = {
         bpar_bytes_append(&inputs->values, nest->values, nest->steps->kernel->value_bytes),
         inputs->arguments.count};
-    views.count = 0;
+    sights.count = 0;
     BPAR_EACH (use, &draft->uses)
-        BPAR_PUSH(&views, queue_array(use));
+        BPAR_PUSH(&sights, queue_array(use));
     BPAR_EACH (pattern, &draft->patterns) {
-        queue_step(draft, pattern, views.items);
+        queue_step(draft, pattern, sights.items);
         BPAR_PUSH(&inputs->bindings, binding);
     }
     BPAR_EACH (bounds, &draft->bounds)

@@ -63,6 +63,8 @@ static bpar_effort run_at_home(const bpar_option *option, void *result)
     static bpar_bytes encoded;
     if (bpar_shared_count)
         take_footprints(&bpar_queue.chain);
+    for (long slot = 0; slot < bpar_queue.chain.allocations.count; slot++)
+        bpar_allocation_lend_rows(allocation_in(slot));
     encoded.count = 0;
     bpar_encode_work(&encoded, &bpar_queue.chain, &option->schedule, &bpar_queue.inputs);
     bpar_work work = bpar_decode_work(encoded.items);

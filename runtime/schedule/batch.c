@@ -5,6 +5,7 @@
 #include "schedule/batch.h"
 
 #include "base/allocate.h"
+#include "schedule/band.h"
 #include "schedule/footprint.h"
 #include "schedule/tiles.h"
 
@@ -224,9 +225,13 @@ static void batch_group(batcher *self, const bpar_machine *machine)
         self->template->tile[k] = self->tiling.width[k];
     limit_overlap(self, machine);
     self->demands = BPAR_NEW(demand, self->group->members.count);
+    bool overlaps = one_cell_each(self->template);
     for (long step = 0; step < self->chain->steps.count; step++)
-        for (long end = end_of_run(self, step); step < end;)
-            step = form_batch(self, step, end);
+        for (long end = end_of_run(self, step); step < end;) {
+            long next = bpar_form_band(self->grouping, self->template, machine, step, end,
+                                       self->schedule->beats.items);
+            step = next > step ? next : overlaps ? form_batch(self, step, end) : step + 1;
+        }
     free(self->demands);
 }
 
@@ -240,7 +245,7 @@ void bpar_batch_steps(const bpar_grouping *grouping, const bpar_shape *const *sh
         batcher self = {chain, grouping, group, schedule,
                         .template = &schedule->templates.items[group->lead->seat.template]};
         bool several = group->families.count > 1 || group->lead->launches > 1;
-        if (several && subscripts_tell(&self, shapes) && one_cell_each(self.template))
+        if (several && subscripts_tell(&self, shapes))
             batch_group(&self, machine);
     }
 }

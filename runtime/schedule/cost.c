@@ -61,7 +61,7 @@ static bpar_box positions_of(const bpar_family *family)
 
 double bpar_busiest_share(const bpar_family *family, const bpar_template *template)
 {
-    bpar_box positions = positions_of(family);
+    bpar_box positions = family->company;
     double share = 1;
     for (int k = 0; k < BPAR_TEMPLATE_DIMS; k++)
         share *= (double)spread_along(template, k, &positions).busiest /
@@ -118,7 +118,7 @@ static double launch_seconds(const trial *self)
     double alone = self->family->operations / (double)self->family->launches *
                    self->situation->seconds_per_operation;
     if (self->cells == 1)
-        return alone;
+        return alone * self->share;
     if (pattern->order == BPAR_RELAY && pattern->result_bytes)
         return alone + self->cells * latency;
     if (pattern->order == BPAR_PIPELINE)

@@ -250,6 +250,40 @@ static void seat_pattern(bpar_grouping *self, long index)
     }
 }
 
+static bpar_box positions_at(const bpar_grouping *self, long step)
+{
+    return bpar_seat_positions(&self->seats[self->chain->steps.items[step]],
+                               &bpar_step_pattern(self->chain, step)->domain);
+}
+
+static void add_company(const bpar_grouping *self, bpar_family *family, long step, int direction)
+{
+    bpar_box *company = &family->company;
+    for (step += direction; step >= 0 && step < self->chain->steps.count; step += direction) {
+        bpar_box next = positions_at(self, step);
+        long *edge = direction > 0 ? company->end : company->begin;
+        if (self->seats[self->chain->steps.items[step]].template != family->group ||
+            *edge != (direction > 0 ? next.begin : next.end)[0])
+            return;
+        *edge = (direction > 0 ? next.end : next.begin)[0];
+    }
+}
+
+static void find_company(const bpar_grouping *self, bpar_family *family)
+{
+    long step = 0;
+    while (bpar_step_pattern(self->chain, step) != family->heaviest)
+        step++;
+    family->company = positions_at(self, step);
+    if (family->heaviest->result_bytes || family->heaviest->order != BPAR_PARALLEL)
+        return;
+    add_company(self, family, step, -1);
+    add_company(self, family, step, 1);
+    bpar_group *group = &self->groups.items[family->group];
+    if (family == group->lead)
+        bpar_box_enclose(&group->hull, &family->company);
+}
+
 bpar_grouping bpar_group_chain(const bpar_chain *chain)
 {
     bpar_grouping self = {chain, .family_of = BPAR_NEW(int, chain->patterns.count),
@@ -262,6 +296,8 @@ bpar_grouping bpar_group_chain(const bpar_chain *chain)
             align_along(chain, group, k);
     for (long pattern = 0; pattern < chain->patterns.count; pattern++)
         seat_pattern(&self, pattern);
+    BPAR_EACH (family, &self.families)
+        find_company(&self, family);
     return self;
 }
 

@@ -12,6 +12,9 @@ typedef struct {
     int group;
     bpar_seat seat;     // of the heaviest pattern
     bpar_box positions; // the hull of all patterns'
+    // The heaviest pattern's positions, with those of the steps around it that adjoin them. Such
+    // steps, as for i < k, i == k and i > k, keep different ranks busy at the same time.
+    bpar_box company;
 } bpar_family;
 
 // How a group indexes a view: dimension k of the template runs along dimension dim[k] of the view,

@@ -270,6 +270,79 @@ static void plan_batch(bpar_planner *self, long first, long end, const bpar_cell
         record_batch(self, first, end, cells);
 }
 
+// ---- Pivot batches ----
+
+static bpar_cell_of part_of(bpar_cell_of cell, long begin, long end)
+{
+    cell.box.begin[0] = bpar_max(cell.box.begin[0], begin);
+    cell.box.end[0] = bpar_min(cell.box.end[0], end);
+    return cell;
+}
+
+static bpar_cell_of band_for(const bpar_planner *self, long first, int rank)
+{
+    const bpar_beat *beat = &self->schedule->beats.items[first];
+    return (bpar_cell_of){rank,
+                          {{beat->band_begin, -BPAR_UNBOUNDED, -BPAR_UNBOUNDED, 0},
+                           {beat->band_end, BPAR_UNBOUNDED, BPAR_UNBOUNDED, 1}}};
+}
+
+// Everything is fetched as it was before the batch.
+static void exchange_for_band(bpar_planner *self, long first, long end, const bpar_cells *cells)
+{
+
+    bpar_cell_of band = band_for(self, first, 0);
+    bpar_shares shares = {0};
+    bpar_share share;
+    for (long step = first; step < end; step++)
+        if (share_in(self, step, &band, &share))
+            BPAR_PUSH(&shares, share);
+    bpar_stage_needs_everywhere(self, &shares);
+    for (long step = first; step < end; step++) {
+        find_shares(self, step, cells, &shares);
+        BPAR_EACH (each, &shares)
+            bpar_stage_needs(self, each, NULL);
+    }
+    bpar_close_action(self, BPAR_EXCHANGE);
+    BPAR_RELEASE(&shares);
+}
+
+static void sweep_beside_band(bpar_planner *self, long first, long end, bpar_cell_of part)
+{
+    bpar_share share;
+    for (long step = first; step < end; step++)
+        if (share_in(self, step, &part, &share))
+            add_call(self, &share, self->rank, self->rank);
+    bpar_close_action(self, BPAR_SWEEP_BESIDE_BAND);
+}
+
+static void plan_pivot_batch(bpar_planner *self, long first, long end, const bpar_cells *cells)
+{
+    if (self->states)
+        exchange_for_band(self, first, end, cells);
+    bpar_cell_of band = band_for(self, first, self->rank);
+    bpar_share share;
+    for (long step = first; step < end; step++) {
+        if (!share_in(self, step, &band, &share))
+            share.block = (bpar_box){0};
+        add_call(self, &share, self->rank, self->rank);
+    }
+    bpar_close_action(self, BPAR_RUN_BAND);
+    BPAR_EACH (cell, cells) {
+        if (cell->owner != self->rank)
+            continue;
+        sweep_beside_band(self, first, end, part_of(*cell, -BPAR_UNBOUNDED, band.box.begin[0]));
+        sweep_beside_band(self, first, end, part_of(*cell, band.box.end[0], BPAR_UNBOUNDED));
+        for (long step = first; step < end; step++)
+            if (share_in(self, step, cell, &share))
+                count_work(self, &share);
+    }
+    if (self->states)
+        record_batch(self, first, end, cells);
+}
+
+// ---- Chains ----
+
 bpar_plan bpar_plan_chain(const bpar_chain *chain, const bpar_schedule *schedule, int rank,
                           bpar_coherence *const *states)
 {
@@ -281,7 +354,9 @@ bpar_plan bpar_plan_chain(const bpar_chain *chain, const bpar_schedule *schedule
             end++;
         const bpar_template *template = &schedule->templates.items[seat_of(&self, first)->template];
         bpar_template_cells(template, BPAR_ANY_RANK, &cells);
-        if (end - first > 1)
+        if (schedule->beats.items[first].band_begin < schedule->beats.items[first].band_end)
+            plan_pivot_batch(&self, first, end, &cells);
+        else if (end - first > 1)
             plan_batch(&self, first, end, &cells);
         else
             plan_alone(&self, first, &cells, template->placement.ranks);

@@ -23,11 +23,13 @@ typedef enum {
     BPAR_TALLY, // the boxes hold counts, to be added up on the host; each peer is their width
     // These have calls.
     BPAR_RUN,
-    BPAR_RUN_MEANWHILE,  // as BPAR_RUN, while an exchange is in flight
-    BPAR_RUN_EITHER_WAY, // as BPAR_RUN, from whichever end the cache is likelier to hold
-    BPAR_SWEEP,          // the calls of a batch, in tiles
-    BPAR_PASS,           // a relay
-    BPAR_FOLD,           // every rank's calls, in order, whose parts the host folds into the result
+    BPAR_RUN_MEANWHILE,     // as BPAR_RUN, while an exchange is in flight
+    BPAR_RUN_EITHER_WAY,    // as BPAR_RUN, from whichever end the cache is likelier to hold
+    BPAR_SWEEP,             // the calls of a batch, in tiles
+    BPAR_RUN_BAND,          // a call for each step of a pivot batch, which may be empty
+    BPAR_SWEEP_BESIDE_BAND, // as BPAR_SWEEP, with that band's pivots
+    BPAR_PASS,              // a relay
+    BPAR_FOLD, // every rank's calls, in order, whose parts the host folds into the result
 } bpar_action_kind;
 
 typedef struct {

@@ -30,6 +30,8 @@ typedef struct {
     // How far beyond its cell a rank computes, in place of receiving what later steps read.
     int before[BPAR_TEMPLATE_DIMS], after[BPAR_TEMPLATE_DIMS];
     int lag[BPAR_TEMPLATE_DIMS]; // how far this step's tiles trail the first step's
+    // For the first step of a pivot batch, the band's positions along dimension 0. See band.h.
+    long band_begin, band_end;
 } bpar_beat;
 
 typedef struct {

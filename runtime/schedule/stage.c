@@ -1,5 +1,6 @@
 #include "schedule/stage.h"
 
+#include "base/allocate.h"
 #include "schedule/footprint.h"
 
 #include <string.h>
@@ -85,6 +86,36 @@ void bpar_stage_common_reads(bpar_planner *self, const bpar_shares *shares)
             bpar_coherence_publish(self->states[slot], box, slot, &self->plan.moves);
     }
     bpar_close_action(self, BPAR_PUBLISH);
+}
+
+// By slot. The caller releases them.
+static bpar_region *needed_regions(bpar_planner *self, const bpar_shares *shares)
+{
+    bpar_region *needed = BPAR_NEW(bpar_region, self->chain->allocations.count);
+    BPAR_EACH (share, shares)
+        BPAR_EACH_TOUCH (touch, self->chain, bpar_step_pattern(self->chain, share->step))
+            if (bpar_find_boxes(self, touch, &share->block))
+                BPAR_EACH (box, &self->boxes)
+                    bpar_region_add(&needed[slot_of(self, touch)], box);
+    return needed;
+}
+
+void bpar_stage_needs_everywhere(bpar_planner *self, const bpar_shares *shares)
+{
+    bpar_region *needed = needed_regions(self, shares);
+    int ranks = self->states[0]->ranks;
+    for (int slot = 0; slot < self->chain->allocations.count; slot++) {
+        BPAR_EACH (box, &needed[slot])
+            if (ranks >= LEAST_BROADCAST_RANKS)
+                bpar_coherence_publish(self->states[slot], box, slot, &self->plan.moves);
+            else
+                for (int rank = 0; rank < ranks; rank++)
+                    bpar_coherence_need(self->states[slot], rank, box, slot, &self->plan.moves);
+        BPAR_RELEASE(&needed[slot]);
+    }
+    free(needed);
+    if (ranks >= LEAST_BROADCAST_RANKS)
+        bpar_close_action(self, BPAR_PUBLISH);
 }
 
 // ---- Counts ----

@@ -28,6 +28,8 @@ bool bpar_find_boxes(bpar_planner *self, const bpar_touch *touch, const bpar_box
 // Adds the moves that a share needs. Unless `produced` is NULL, it holds by slot what earlier
 // shares of the same rank will have written by then, and gains this one's.
 void bpar_stage_needs(bpar_planner *self, const bpar_share *share, bpar_region *produced);
+// Adds broadcasts, or the moves of the next exchange, that let every rank run the shares.
+void bpar_stage_needs_everywhere(bpar_planner *self, const bpar_shares *shares);
 // Adds broadcasts for what all shares of a step read alike.
 void bpar_stage_common_reads(bpar_planner *self, const bpar_shares *shares);
 // Adds the exchange for shares of one step, and prepares their counts.

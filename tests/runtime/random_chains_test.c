@@ -132,6 +132,35 @@ static void run_time_loop(void)
         }
 }
 
+// Launches a statement on rows begin..end, where each reads the pivot row.
+static void launch_on_rows(statement it, long pivot, long begin, long end)
+{
+    it.reads[0].at[0] = (subscript){BPAR_NO_AXIS, 0, pivot};
+    it.domain.begin[0] = begin, it.domain.end[0] = end;
+    keep_inside(&it, &it.reads[it.read_count - 1]);
+    launch(&it);
+}
+
+// As in shortest paths or an elimination. The pivot row changes between its readers.
+static void run_pivot_loop(grid *it)
+{
+    statement update = over(one_in(2) ? MODIFY : UNEVEN, it, 0), scale = over(MODIFY, it, 0);
+    add_read(&update, it, 0);
+    if (one_in(2))
+        update.reads[update.read_count++] =
+            random_reference(grid_other_than(it, NULL), update.axes, false, true);
+    bool both_sides = one_in(2), scales = one_in(2);
+    long first = below(it->size[0]), end = bpar_min(first + below(20), it->size[0]);
+    for (long pivot = first; pivot < end; pivot++) {
+        if (both_sides)
+            launch_on_rows(update, pivot, 0, pivot);
+        scale.domain.begin[0] = pivot, scale.domain.end[0] = pivot + 1;
+        if (scales)
+            launch(&scale);
+        launch_on_rows(update, pivot, pivot + 1, it->size[0]);
+    }
+}
+
 static void touch_element(const grid *it)
 {
     long number = below(grid_elements(it));
@@ -160,7 +189,9 @@ static void act(int dims, long side)
 {
     long choice = below(100), number = below(GRIDS);
     grid *it = &grids[number];
-    if (choice < 45) {
+    if (choice < 8) {
+        run_pivot_loop(it);
+    } else if (choice < 45) {
         statement one = random_statement(false);
         launch(&one);
     } else if (choice < 70) {

@@ -187,6 +187,33 @@ TEST(a_shrinking_domain_stays_where_it_was_dealt)
         assert_int_equal(bytes_for_kernels(), 0); // the rows were broadcast
 }
 
+TEST(several_pivots_travel_in_one_message)
+{
+    enum { SIDE = 200, PIVOTS = 60 };
+    make_grids(STORED_ROWS, 2, SIDE);
+    launch(eliminate(0));
+    start = model_counters();
+    for (long pivot = 1; pivot <= PIVOTS; pivot++)
+        launch(eliminate(pivot));
+    assert_in_range(model_counters().cyclic_transfers - start.cyclic_transfers, 0,
+                    (long)bpar_ranks() * (bpar_ranks() - 1) * PIVOTS / 3);
+}
+
+TEST(a_boundary_row_shares_the_batch_of_the_inside)
+{
+    enum { SIDE = 400 };
+    make_grids(STORED_KNOWN, 2, SIDE);
+    fill_grids();
+    grid row = {"row", STORED_KNOWN, 1, {SIDE}, grid_element(&x, 0), x.twin};
+    for (int time = 0; time < 10; time++) {
+        launch(average(&y, &x));
+        launch(over(ASSIGN, &row, 0));
+        launch(average(&x, &y));
+    }
+    assert_in_range(model_counters().cyclic_transfers - start.cyclic_transfers, 2,
+                    2 * bpar_ranks());
+}
+
 TEST(a_wavefront_is_shared)
 {
     make_grids(STORED_KNOWN, 2, 90);
@@ -214,6 +241,8 @@ int main(void)
         CHECKED(one_element_comes_home_alone),
         CHECKED(an_indirect_read_takes_only_what_its_indices_reach),
         CHECKED(a_shrinking_domain_stays_where_it_was_dealt),
+        CHECKED(several_pivots_travel_in_one_message),
+        CHECKED(a_boundary_row_shares_the_batch_of_the_inside),
         CHECKED(a_wavefront_is_shared),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
