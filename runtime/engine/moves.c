@@ -56,6 +56,29 @@ static bpar_exchange *loaded(const move_list *list)
     return exchange;
 }
 
+static bool has_many_peers(const move_list *list)
+{
+    int first = list->first->peer, second = first;
+    for (const bpar_move *move = list->first; move < list->end; move++) {
+        if (second == first)
+            second = move->peer;
+        if (move->peer != first && move->peer != second)
+            return true;
+    }
+    return false;
+}
+
+// Taking many shifts in turn would add up their latencies, and pass each rank's delays on.
+static void run_exchange(const move_list *list)
+{
+    if (!has_many_peers(list)) {
+        bpar_exchange_run(loaded(list));
+        return;
+    }
+    bpar_exchange_begin(loaded(list));
+    bpar_exchange_end(exchange);
+}
+
 // ---- Broadcasts ----
 
 static void broadcast(const move_list *list, const bpar_move *move)
@@ -165,7 +188,7 @@ void bpar_make_moves(bpar_action_kind kind, const bpar_move *moves, long count,
 {
     move_list list = {moves, moves + count, identities};
     if (kind == BPAR_EXCHANGE)
-        bpar_exchange_run(loaded(&list));
+        run_exchange(&list);
     else if (kind == BPAR_BEGIN_EXCHANGE)
         bpar_exchange_begin(loaded(&list));
     else if (kind == BPAR_END_EXCHANGE)

@@ -25,7 +25,7 @@ bpar_allocation *bpar_allocation_new(void)
     bpar_allocation *self = BPAR_NEW(bpar_allocation, 1);
     self->identity = spare_identities.items[--spare_identities.count];
     self->stretch.allocation = self;
-    self->blank = -1;
+    self->untouched = -1;
     bpar_tracked_count++;
     return bpar_allocations.items[self->identity] = self;
 }
@@ -36,7 +36,7 @@ static void unshare(bpar_allocation *self)
         return;
     bpar_order_drop(self->identity);
     bpar_shared_count--;
-    self->blank = self->dragged_bytes = 0;
+    self->untouched = self->dragged_bytes = 0;
     self->most_fragments = 0;
 }
 
@@ -67,24 +67,24 @@ void bpar_allocation_forget(bpar_allocation *self)
 
 // Serial code may be about to write what it has acquired, but that is never within the queue's
 // hull.
-static bpar_range_vector blank_runs(const bpar_allocation *self)
+static bpar_range_vector untouched_runs(const bpar_allocation *self)
 {
     bpar_range_vector runs = {0};
-    if (self->whole && self->starts_zeroed)
+    if (!self->table)
         bpar_pages_untouched(self->queued, &runs);
     return runs;
 }
 
-double bpar_allocation_blank(bpar_allocation *self)
+double bpar_allocation_untouched(bpar_allocation *self)
 {
-    if (self->blank >= 0)
-        return self->blank;
-    bpar_range_vector runs = blank_runs(self);
+    if (self->untouched >= 0)
+        return self->untouched;
+    bpar_range_vector runs = untouched_runs(self);
     long bytes = 0;
     BPAR_EACH (run, &runs)
         bytes += run->high - run->low;
     BPAR_RELEASE(&runs);
-    return self->blank = (double)bytes / (double)(self->queued.high - self->queued.low);
+    return self->untouched = (double)bytes / (double)(self->queued.high - self->queued.low);
 }
 
 // Whether the layout gives ranks pieces so short that huge pages would hold mostly others' data.
@@ -118,7 +118,8 @@ static void introduce(bpar_allocation *self)
     bpar_order_define(self->identity, &outline);
     bpar_shared_count++;
     bpar_allocation_lend_rows(self);
-    bpar_range_vector runs = blank_runs(self);
+    bpar_range_vector runs =
+        bpar_allocation_zeroed(self) ? untouched_runs(self) : (bpar_range_vector){0};
     BPAR_EACH (run, &runs)
         bpar_order_blank(self->identity, *run);
     BPAR_RELEASE(&runs);

@@ -38,7 +38,7 @@ struct bpar_allocation {
     bpar_range queued, queued_writes; // the hulls of what the queue touches
     // For the cost model.
     bpar_layout layout;
-    double blank; // negative until it has been looked at
+    double untouched; // negative until it has been looked at
     bool changing;
     double dragged_bytes; // read by serial code from workers, since a chain last wrote it
     long misses;          // acquires that had to fetch, since a chain last touched it
@@ -69,7 +69,13 @@ static inline bpar_coherence *bpar_allocation_state(const bpar_allocation *self)
 }
 
 // Of what the queue touches in a private allocation, the part that nothing has touched before.
-double bpar_allocation_blank(bpar_allocation *self);
+double bpar_allocation_untouched(bpar_allocation *self);
+// Whether such a part is sure to be zero, and so need not be sent.
+static inline bool bpar_allocation_zeroed(const bpar_allocation *self)
+{
+    return self->whole && self->starts_zeroed;
+}
+
 // Lets the host's engine find its bytes, even while it is private.
 void bpar_allocation_lend_rows(const bpar_allocation *self);
 // Gives the workers its present outline.

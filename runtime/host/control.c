@@ -18,7 +18,7 @@
 #include <unistd.h>
 
 // A launch costs about a microsecond in all, which must be a small part of the nest's time.
-static const double LEAST_OPERATIONS = 1e5;
+static const double LEAST_OPERATIONS = 3e5;
 
 __thread bpar_caller_kind bpar_caller;
 

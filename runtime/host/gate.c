@@ -34,11 +34,16 @@ void bpar_note_overhead(double seconds)
     overhead += seconds;
 }
 
-void bpar_note_work(double seconds)
+void bpar_note_saving(double seconds)
 {
-    overhead = fmax(overhead - ALLOWANCE * seconds, -MOST_SAVED_SECONDS);
+    overhead = fmax(overhead - seconds, -MOST_SAVED_SECONDS);
     if (overhead < 0)
         patience = 0;
+}
+
+void bpar_note_work(double seconds)
+{
+    bpar_note_saving(ALLOWANCE * seconds);
 }
 
 static double homecoming_seconds(void)

@@ -17,3 +17,5 @@ void bpar_leave(void);
 // at full speed again.
 void bpar_note_overhead(double seconds);
 void bpar_note_work(double seconds);
+// Notes the seconds that workers have saved the host.
+void bpar_note_saving(double seconds);

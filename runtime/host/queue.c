@@ -4,6 +4,7 @@
 
 #include "engine/orders.h"
 #include "host/allocation.h"
+#include "host/gate.h"
 #include "host/settings.h"
 #include "host/trace.h"
 #include "host/verdict.h"
@@ -12,6 +13,9 @@
 
 // Long enough for many batches of a time loop, and short enough to plan in the cache.
 enum { MOST_STEPS = 1024, MOST_PATTERNS = 256, MOST_SLOTS = 64, MOST_VALUE_BYTES = 1 << 20 };
+
+// Of the host's time in the kernels of a shared chain: a cautious guess at what sharing it saved.
+static const double SAVED_PART = 0.5;
 
 bpar_queue_state bpar_queue;
 
@@ -87,7 +91,7 @@ static void note_run(bpar_allocation *allocation)
 {
     allocation->changing = !bpar_range_empty(allocation->queued_writes);
     if (allocation->changing)
-        allocation->blank = allocation->dragged_bytes = 0;
+        allocation->untouched = allocation->dragged_bytes = 0;
     allocation->queued = allocation->queued_writes = (bpar_range){0};
     allocation->misses = 0;
 }
@@ -105,6 +109,8 @@ void bpar_queue_flush(void *result)
     const bpar_option *option = bpar_verdict_on(chain, bpar_queue.wishes.items);
     bpar_effort effort = option->at_home ? run_at_home(option, result) : run_spread(option, result);
     bpar_verdict_learn(effort.operations, effort.seconds);
+    if (!option->at_home)
+        bpar_note_saving(SAVED_PART * effort.seconds);
     if (bpar_settings.trace)
         bpar_trace_chain(chain, option, effort, bpar_seconds() - start);
     for (long slot = 0; slot < chain->allocations.count; slot++)

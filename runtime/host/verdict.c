@@ -89,9 +89,10 @@ static bpar_situation situation_of(const bpar_chain *chain, const bpar_placement
         bpar_allocation *it = allocation_in(chain, slot);
         bpar_coherence *state = bpar_allocation_state(it);
         BPAR_PUSH(&states, state);
-        BPAR_PUSH(&standings, (bpar_standing){it->outline.shape, it->layout,
-                                              may_spread && !state ? bpar_allocation_blank(it) : 0,
-                                              it->changing});
+        double untouched = may_spread && !state ? bpar_allocation_untouched(it) : 0;
+        BPAR_PUSH(&standings,
+                  (bpar_standing){it->outline.shape, it->layout, untouched,
+                                  bpar_allocation_zeroed(it) ? untouched : 0, it->changing});
     }
     return (bpar_situation){chain,           &bpar_settings.machine,
                             standings.items, states.items,
@@ -143,7 +144,7 @@ static bool outgrows_host(const bpar_situation *situation)
     for (long slot = 0; slot < situation->chain->allocations.count; slot++) {
         bpar_range range = allocation_in(situation->chain, slot)->queued;
         bytes += (double)(range.high - range.low) *
-                 (situation->states[slot] ? 1 : situation->standings[slot].blank);
+                 (situation->states[slot] ? 1 : situation->standings[slot].untouched);
     }
     return bytes > situation->machine->memory / 2;
 }

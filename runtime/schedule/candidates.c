@@ -48,9 +48,11 @@ static long turns_for(const bpar_chain *chain, const bpar_group *group, int rank
     return term_turns(chain, group->lead->heaviest, ranks);
 }
 
-static long in_grains(long width, long grain)
+// Rounds up, unless that upsets the balance. A rank with several blocks has more slack.
+static long in_grains(long width, long grain, long turns)
 {
-    return grain > 1 && width >= 4 * grain ? bpar_ceil_divide(width, grain) * grain : width;
+    long rounded = grain > 1 ? bpar_ceil_divide(width, grain) * grain : width;
+    return (rounded - width) * (turns > 1 ? 4 : 64) <= width ? rounded : width;
 }
 
 // Cuts the first `dims` dimensions, and deals dimension 0 out `turns` times.
@@ -64,7 +66,7 @@ static bpar_template fresh(const bpar_group *group, int all_ranks, int ranks, in
         bpar_choose_grid(dims, extent, ranks, grid);
     for (int k = 0; k < BPAR_TEMPLATE_DIMS; k++)
         block[k] = in_grains(bpar_ceil_divide(extent[k], grid[k] * (k ? 1 : turns)),
-                             group->lead->heaviest->grain[k]);
+                             group->lead->heaviest->grain[k], k ? 1 : turns);
     bpar_template template = {bpar_placement_cyclic(BPAR_TEMPLATE_DIMS, block, grid), group->hull,
                               .tile = {0}};
     for (int k = 0; k < BPAR_TEMPLATE_DIMS; k++)

@@ -7,9 +7,15 @@
 
 // Memory that a rank has not touched before costs page faults, besides what fills it.
 static const double FAULT_SECONDS_PER_BYTE = 1e-10;
+// An array that is filled at home is as likely to be sent out next as one filled abroad is to be
+// fetched, so a first fill is charged little of that.
+static const double FIRST_FILL_WEIGHT = 0.25;
+static const double PACKING_SECONDS_PER_BYTE = 2e-10;
 static const double SECONDS_PER_TERM = 7e-10;
-// Each further dimension that is cut shortens rows, and makes faces strided.
-static const double EXTRA_CUT_PENALTY = 1.04;
+// Each further dimension that is cut makes faces strided.
+static const double EXTRA_CUT_PENALTY = 1.02;
+// Starting and finishing a row takes as long as this many of its iterations.
+static const double ROW_OVERHEAD = 32;
 // What blocks are taken to lose when work varies along them, if each rank has only one.
 static const double UNEVENNESS = 0.6;
 // The steps of a time loop share exchanges.
@@ -111,6 +117,29 @@ static double pipeline_seconds(const trial *self, double alone)
     return alone * self->share * stages / own + stages * 2 * machine->latency;
 }
 
+// A tiled kernel packs what it reads, which weighs more the thinner its block is.
+static double packing_seconds(const trial *self)
+{
+    const bpar_chain *chain = self->situation->chain;
+    double bytes = 0;
+    BPAR_EACH_TOUCH (touch, chain, self->family->heaviest) {
+        bpar_box subscripts = bpar_touch_range(chain, touch, &self->block);
+        bytes += bpar_view_volume(bpar_touch_view(chain, touch), &subscripts) -
+                 bpar_touch_volume(chain, touch) / self->cells;
+    }
+    return fmax(0, bytes) * self->cells * self->share * PACKING_SECONDS_PER_BYTE;
+}
+
+static double short_row_penalty(const trial *self)
+{
+    const bpar_pattern *pattern = self->family->heaviest;
+    int last = pattern->axes - 1;
+    if (last < 1 || pattern->flags & BPAR_TILED || bpar_box_empty(&self->block))
+        return 1;
+    return (1 + ROW_OVERHEAD / (double)bpar_box_width(&self->block, last)) /
+           (1 + ROW_OVERHEAD / (double)bpar_box_width(&pattern->domain, last));
+}
+
 static double launch_seconds(const trial *self)
 {
     const bpar_pattern *pattern = self->family->heaviest;
@@ -123,9 +152,12 @@ static double launch_seconds(const trial *self)
         return alone + self->cells * latency;
     if (pattern->order == BPAR_PIPELINE)
         return pipeline_seconds(self, alone);
-    double shared = alone * self->share * pow(EXTRA_CUT_PENALTY, self->cuts - 1);
+    double shared =
+        alone * self->share * pow(EXTRA_CUT_PENALTY, self->cuts - 1) * short_row_penalty(self);
     if (pattern->flags & BPAR_UNEVEN)
         shared *= 1 + UNEVENNESS / fmax(1, self->cells * self->share);
+    if (pattern->flags & BPAR_TILED)
+        shared += fmin(packing_seconds(self), shared / 2);
     if (!pattern->term_bytes)
         return shared + (pattern->result_bytes ? (1 + rounds(self->cells)) * latency : 0);
     double terms = (double)(pattern->term_bytes * bpar_box_width(&pattern->domain, 0)) / 8;
@@ -271,10 +303,12 @@ static double move_seconds(const bpar_situation *situation, const bpar_member *m
     demand other = worker ? demand_of(situation, member, template, worker) : (demand){0};
     int slot = chain->views.items[member->view].slot;
     double fresh = situation->states[slot] ? other.from_host : other.bytes;
-    double faulted = fmax(fresh, host.bytes * situation->standings[slot].blank);
+    double untouched = situation->standings[slot].untouched;
+    double faulted = fmax(fresh, host.bytes * untouched);
     double senders =
         other.bytes >= bpar_touch_volume(chain, member->touch) ? 1 + rounds(workers) : workers;
-    double bytes = member->written ? fresh * workers : 0;
+    double bytes =
+        member->written ? fresh * workers * (1 - untouched * (1 - FIRST_FILL_WEIGHT)) : 0;
     if (!overwritten(chain, member))
         bytes +=
             other.from_host * fmin(senders, workers) + fmax(host.from_workers, other.from_workers);

@@ -9,8 +9,9 @@
 typedef struct {
     bpar_shape shape;
     bpar_layout layout;
-    double blank;  // the part that nothing has touched, while the host has all of it
-    long changing; // whether it has been written since a chain last read it
+    double untouched; // the part that nothing has touched, while the host has all of it
+    double blank;     // the same if that part is known to be zero, or else 0
+    long changing;    // whether it has been written since a chain last read it
 } bpar_standing;
 
 // What a chain is placed from. The arrays are by slot.

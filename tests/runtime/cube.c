@@ -40,13 +40,14 @@ static bpar_chain sweeps(long side, int steps, const long *strides)
     return chain;
 }
 
-cube_loop cube_loop_new(long side, int steps, int ranks)
+cube_loop cube_loop_new(long side, int steps, int ranks, double seconds_per_byte)
 {
     long strides[] = {side * side * 8, side * 8, 8};
     cube_loop self = {sweeps(side, steps, strides), .shape = bpar_shape_flat(0)};
     bpar_shape_refine(&self.shape, 0, strides, 2);
-    bpar_machine machine = {ranks, false, 2e-6, 1e-10, 32 << 10, 1 << 20, 8 << 20, 1e12};
-    bpar_standing standings[CUBES] = {{self.shape, .blank = 1}, {self.shape, .blank = 1}};
+    bpar_machine machine = {ranks, false, 2e-6, seconds_per_byte, 32 << 10, 1 << 20, 8 << 20, 1e12};
+    bpar_standing standings[CUBES] = {{self.shape, .untouched = 1, .blank = 1},
+                                      {self.shape, .untouched = 1, .blank = 1}};
     bpar_situation situation = {&self.chain,
                                 &machine,
                                 standings,
@@ -64,4 +65,19 @@ void cube_loop_release(cube_loop *self)
 {
     bpar_option_release(&self->option);
     bpar_chain_release(&self->chain);
+}
+
+void cube_open_states(const cube_loop *self, int rank, int ranks, bpar_coherence **states)
+{
+    long side = self->shape.pitch[0] / self->shape.pitch[1];
+    for (int cube = 0; cube < CUBES; cube++) {
+        states[cube] = bpar_coherence_new(rank, ranks, &self->shape);
+        bpar_coherence_blank(states[cube], &(bpar_box){{0, 0, 0, 0}, {side, side, side * 8, 1}});
+    }
+}
+
+void cube_close_states(bpar_coherence **states)
+{
+    for (int cube = 0; cube < CUBES; cube++)
+        bpar_coherence_release(states[cube]);
 }

@@ -11,5 +11,9 @@ typedef struct {
     bpar_option option;
 } cube_loop;
 
-cube_loop cube_loop_new(long side, int steps, int ranks);
+cube_loop cube_loop_new(long side, int steps, int ranks, double seconds_per_byte);
 void cube_loop_release(cube_loop *self);
+
+// One rank's states of the cubes, which nothing has touched yet.
+void cube_open_states(const cube_loop *self, int rank, int ranks, bpar_coherence **states);
+void cube_close_states(bpar_coherence **states);

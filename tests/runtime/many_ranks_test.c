@@ -7,6 +7,9 @@
 
 enum { RANKS = 256, SIDE = 640 };
 
+// Seconds for a byte.
+static const double FAST_LINK = 1e-10, SLOW_LINK = 1e-9;
+
 static const bpar_move *next_move(const bpar_moves *moves, const bpar_move *from, int peer,
                                   bool sends)
 {
@@ -29,32 +32,18 @@ static void assert_ends_agree(const bpar_moves *sent, int sender, const bpar_mov
     assert_true(!out && !in);
 }
 
-static void open_blank_states(const cube_loop *loop, int rank, bpar_coherence **states)
-{
-    for (int cube = 0; cube < CUBES; cube++) {
-        states[cube] = bpar_coherence_new(rank, RANKS, &loop->shape);
-        bpar_coherence_blank(states[cube], &(bpar_box){{0, 0, 0, 0}, {SIDE, SIDE, SIDE * 8L, 1}});
-    }
-}
-
-static void close_states(bpar_coherence **states)
-{
-    for (int cube = 0; cube < CUBES; cube++)
-        bpar_coherence_release(states[cube]);
-}
-
 TEST(both_ends_of_every_message_agree_and_only_neighbours_talk)
 {
-    cube_loop loop = cube_loop_new(SIDE, 6, RANKS);
+    cube_loop loop = cube_loop_new(SIDE, 6, RANKS, FAST_LINK);
     bpar_plan *plans = BPAR_NEW(bpar_plan, RANKS);
     long iterations = 0;
     for (int rank = 0; rank < RANKS; rank++) {
         bpar_coherence *states[CUBES];
-        open_blank_states(&loop, rank, states);
+        cube_open_states(&loop, rank, RANKS, states);
         plans[rank] = bpar_plan_chain(&loop.chain, &loop.option.schedule, rank, states);
         iterations += plans[rank].iterations;
         assert_in_range(plans[rank].moves.count, 6, 6 * 2 * 26 * 2);
-        close_states(states);
+        cube_close_states(states);
     }
     assert_int_equal(iterations, 6L * (SIDE - 2) * (SIDE - 2) * (SIDE - 2));
     for (int sender = 0; sender < RANKS; sender++)
@@ -66,9 +55,9 @@ TEST(both_ends_of_every_message_agree_and_only_neighbours_talk)
     cube_loop_release(&loop);
 }
 
-static int dimensions_cut(long side, int ranks)
+static int dimensions_cut(long side, int ranks, double link)
 {
-    cube_loop loop = cube_loop_new(side, 20, ranks);
+    cube_loop loop = cube_loop_new(side, 20, ranks, link);
     int cuts = 0;
     for (int dim = 0; dim < BPAR_TEMPLATE_DIMS; dim++)
         cuts += bpar_template_cuts(loop.option.schedule.templates.items, dim);
@@ -78,25 +67,25 @@ static int dimensions_cut(long side, int ranks)
 
 TEST(more_ranks_get_a_grid_of_more_dimensions)
 {
-    assert_int_equal(dimensions_cut(400, 8), 1);
-    assert_in_range(dimensions_cut(SIDE, RANKS), 2, 3);
-    assert_int_equal(dimensions_cut(1024, 4096), 3);
-    assert_int_equal(dimensions_cut(6, RANKS), 0);
+    assert_int_equal(dimensions_cut(400, 8, FAST_LINK), 1);
+    assert_int_equal(dimensions_cut(SIDE, RANKS, FAST_LINK), 2);
+    assert_int_equal(dimensions_cut(1024, 4096, SLOW_LINK), 3);
+    assert_int_equal(dimensions_cut(6, RANKS, FAST_LINK), 0);
 }
 
 TEST(a_loop_soon_reuses_its_plan_and_its_states)
 {
-    cube_loop loop = cube_loop_new(SIDE, 2, RANKS);
+    cube_loop loop = cube_loop_new(SIDE, 2, RANKS, FAST_LINK);
     bpar_memo cache = bpar_plan_cache();
     bpar_coherence *states[CUBES];
-    open_blank_states(&loop, 100, states);
+    cube_open_states(&loop, 100, RANKS, states);
     for (int time = 0; time < 50; time++) {
         const bpar_plan *plan =
             bpar_plan_cached(&cache, "", 1, &loop.chain, &loop.option.schedule, 100, states);
         assert_true(plan->calls.count > 0);
     }
     assert_in_range(cache.count, 1, 4);
-    close_states(states);
+    cube_close_states(states);
     bpar_memo_clear(&cache);
     cube_loop_release(&loop);
 }
