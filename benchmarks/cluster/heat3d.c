@@ -22,12 +22,15 @@ int main(int count, char **arguments)
             for (long k = 0; k < n; k++)
                 a[i][j][k] = b[i][j][k] = first_temperature(i, j, k);
 
-    double start = now();
-    for (long step = 0; step < steps; step += 2) {
-        diffuse(n, a, b);
-        diffuse(n, b, a);
+    double seconds = 0;
+    for (int round = 0; round < ROUNDS; round++) {
+        double start = now();
+        for (long step = 0; step < steps; step += 2) {
+            diffuse(n, a, b);
+            diffuse(n, b, a);
+        }
+        seconds = now() - start;
     }
-    double seconds = now() - start;
 
     long checksum = 0;
     for (long i = 1; i < n - 1; i++)

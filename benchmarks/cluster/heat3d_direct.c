@@ -128,14 +128,17 @@ int main(int count, char **arguments)
     Pencil pencil = own_pencil(argument(count, arguments, 1));
     double *fields[] = {new_field(&pencil), new_field(&pencil)};
 
-    MPI_Barrier(pencil.grid);
-    double start = now();
-    for (long t = 0; t < steps; t++)
-        step(&pencil, fields[t % 2], fields[1 - t % 2]);
-    MPI_Barrier(pencil.grid);
-    double seconds = now() - start;
+    double seconds = 0;
+    for (int round = 0; round < ROUNDS; round++) {
+        MPI_Barrier(pencil.grid);
+        double start = now();
+        for (long t = 0; t < steps; t++)
+            step(&pencil, fields[t % 2], fields[1 - t % 2]);
+        MPI_Barrier(pencil.grid);
+        seconds = now() - start;
+    }
 
-    long checksum = checksum_of(&pencil, fields[steps % 2]);
+    long checksum = checksum_of(&pencil, fields[0]);
     if (pencil.first[0] == 0 && pencil.first[1] == 0)
         print_result(seconds, checksum);
     free(fields[0]);

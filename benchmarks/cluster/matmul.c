@@ -18,17 +18,21 @@ int main(int count, char **arguments)
     long n = argument(count, arguments, 1);
     double *a = new_doubles(n * n), *b = new_doubles(n * n);
     double *ab = new_doubles(n * n), *aba = new_doubles(n * n);
-    for (long i = 0; i < n; i++)
-        for (long j = 0; j < n; j++) {
-            a[i * n + j] = small_whole(3 * i + 5 * j);
-            b[i * n + j] = small_whole(7 * i + j);
-            ab[i * n + j] = aba[i * n + j] = -1;
-        }
-
-    double start = now();
-    multiply(n, a, b, ab);
-    multiply(n, ab, a, aba);
-    double seconds = now() - start;
+    double seconds = 0;
+    for (int round = 0; round < ROUNDS; round++) {
+        // Filling the factors again makes other ranks' copies stale, so every round has all its
+        // transfers.
+        for (long i = 0; i < n; i++)
+            for (long j = 0; j < n; j++) {
+                a[i * n + j] = small_whole(3 * i + 5 * j);
+                b[i * n + j] = small_whole(7 * i + j);
+                ab[i * n + j] = aba[i * n + j] = -1;
+            }
+        double start = now();
+        multiply(n, a, b, ab);
+        multiply(n, ab, a, aba);
+        seconds = now() - start;
+    }
 
     long checksum = 0;
     for (long i = 0; i < n; i++)

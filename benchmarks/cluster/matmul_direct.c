@@ -94,12 +94,15 @@ int main(int count, char **arguments)
         ab[i] = aba[i] = -1;
     }
 
-    MPI_Barrier(MPI_COMM_WORLD);
-    double start = now();
-    multiply(&grid, a, b, ab);
-    multiply(&grid, ab, a, aba);
-    MPI_Barrier(MPI_COMM_WORLD);
-    double seconds = now() - start;
+    double seconds = 0;
+    for (int round = 0; round < ROUNDS; round++) {
+        MPI_Barrier(MPI_COMM_WORLD);
+        double start = now();
+        multiply(&grid, a, b, ab);
+        multiply(&grid, ab, a, aba);
+        MPI_Barrier(MPI_COMM_WORLD);
+        seconds = now() - start;
+    }
 
     for (long i = 0; i < elements; i++)
         checksum += weighted(aba[i], position(&grid, i, 1, 2));

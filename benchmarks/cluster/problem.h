@@ -5,6 +5,9 @@
 #include <stdlib.h>
 #include <time.h>
 
+// Each program does its work this many times, and times the last. The first takes the page faults.
+enum { ROUNDS = 2 };
+
 static inline long argument(int count, char **arguments, int number)
 {
     long value = number < count ? strtol(arguments[number], NULL, 10) : 0;
