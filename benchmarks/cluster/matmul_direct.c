@@ -110,6 +110,10 @@ int main(int count, char **arguments)
     if (grid.row == 0 && grid.column == 0)
         print_result(seconds, checksum);
     free(a);
+    for (int i = 0; i < 2; i++) {
+        free(grid.left[i]);
+        free(grid.right[i]);
+    }
     MPI_Finalize();
     return 0;
 }
