@@ -103,9 +103,24 @@ static bool may_trap(const Expr *expr)
     return divisor->kind != EXPR_INTEGER || divisor->value <= 0;
 }
 
+// A copy would draw the compiler's warning a second time.
+static bool mixes_signs(const Expr *expr)
+{
+    if (expr->kind != EXPR_CONDITIONAL && (expr->op < OP_LESS || expr->op > OP_NOT_EQUAL))
+        return false;
+    for (int i = 0; i < expr->operand_count; i++) {
+        const Expr *operand = expr->operands[i];
+        if (operand->is_implicit && operand->type->kind == TYPE_UNSIGNED &&
+            operand->operands[0]->type->kind == TYPE_SIGNED &&
+            operand->operands[0]->kind != EXPR_INTEGER)
+            return true;
+    }
+    return false;
+}
+
 static bool can_hoist_operation(const Scope *scope, Expr *expr, bool is_reached)
 {
-    if (expr->op == OP_COMMA || (may_trap(expr) && !is_reached))
+    if (expr->op == OP_COMMA || mixes_signs(expr) || (may_trap(expr) && !is_reached))
         return false;
     // The copy tests its own conditions, so a guarded operand is as safe as it was.
     for (int i = 0; i < expr->operand_count; i++) {

@@ -105,6 +105,11 @@ TEST(nothing_is_hoisted_past_its_guard_or_its_change)
     expect_prelude("g->u = p, g->u[1] = 0;", "ACQUIRE_ALL(WRITE);");
 }
 
+TEST(a_comparison_that_draws_a_warning_is_not_repeated)
+{
+    expect_prelude("p[(unsigned)i < n ? i : 0] = 0;", "ACQUIRE_OBJECT(p, WRITE);");
+}
+
 TEST(a_pointer_that_may_be_unset_is_not_read)
 {
     expect_with("", "double *v; if (i) v = p; while (n--) v[n] = 0;",
@@ -221,6 +226,7 @@ int main(void)
         cmocka_unit_test(scalars_and_plain_library_calls_need_nothing),
         cmocka_unit_test(elements_and_ranges_are_exact),
         cmocka_unit_test(nothing_is_hoisted_past_its_guard_or_its_change),
+        cmocka_unit_test(a_comparison_that_draws_a_warning_is_not_repeated),
         cmocka_unit_test(a_pointer_that_may_be_unset_is_not_read),
         cmocka_unit_test(a_serial_loop_acquires_once),
         cmocka_unit_test(serial_functions_are_summarized),
