@@ -65,7 +65,7 @@ static bool changes_reading(const char *word)
         "|^-(ansi|nostdinc|pthread|trigraphs|m32|m64|m(no-)?(avx|sse|ssse|fma|bmi|f16c|popcnt).*)$"
         "|^-f(no-)?(signed-char|unsigned-char|short-enums|short-wchar|pack-struct.*|ms-extensions"
         "|fast-math|associative-math|unsafe-math-optimizations|finite-math-only|math-errno|openmp"
-        "|gnu89-inline|freestanding|asm|pic|PIC|pie|PIE)$";
+        "|single-precision-constant|gnu89-inline|freestanding|asm|pic|PIC|pie|PIE)$";
     return g_regex_match_simple(pattern, word, G_REGEX_RAW, 0);
 }
 

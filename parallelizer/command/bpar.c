@@ -12,7 +12,7 @@ static const char help[] =
     "\n"
     "Turns a sequential C program into an MPI program that behaves the same.\n"
     "\n"
-    "  -o OUTPUT.c   write the translation\n"
+    "  -o OUTPUT.c   write the translation; - is standard output\n"
     "  --explain     say for each loop nest how it is distributed, or why it is not\n"
     "  --help        show this text\n"
     "  --version     show the version\n"

@@ -96,6 +96,8 @@ static Parallelization *parallelize_or_pass(Unit *unit, const char *const *flags
 {
     if (unit->source->has_openmp && g_strv_contains(flags, "-fopenmp"))
         unit->obstacle = "OpenMP runs its loops on threads; without -fopenmp, bpar would take them";
+    if (g_strv_contains(flags, "-fsingle-precision-constant"))
+        unit->obstacle = "clang cannot read it as -fsingle-precision-constant would have it";
     if (!unit->obstacle)
         return parallelize(unit);
     Parallelization *result = unit_allocate(unit, sizeof *result);
@@ -119,6 +121,9 @@ static bool write_in_place(const char *path, const GString *text, GError **error
 // GLib writes by renaming, which would put a file in the place of a device, a pipe or a link.
 static bool write_output(const char *path, const GString *text, GError **error)
 {
+    if (g_str_equal(path, "-"))
+        return fwrite(text->str, 1, text->len, stdout) == text->len ||
+               refuse(error, "standard output", g_strerror(errno));
     g_autofree char *target = realpath(path, NULL);
     if (target ? !g_file_test(target, G_FILE_TEST_IS_REGULAR)
                : g_file_test(path, G_FILE_TEST_IS_SYMLINK))

@@ -109,6 +109,10 @@ class Translations(InFolder):
             self.assertIn("Translated by bpar", link.read_text())
             self.assertTrue(link.is_symlink())
 
+    def test_a_dash_is_standard_output(self):
+        self.write("out.c", self.succeed(BPAR, "in.c", "-o", "-"))
+        self.assertEqual(self.output_of_translation("out.c"), "9998 in.c:11\n")
+
     def test_pipes_are_written_and_not_replaced(self):
         pipe, link = self.folder / "pipe", self.folder / "link"
         os.mkfifo(pipe)
@@ -159,6 +163,9 @@ class Translations(InFolder):
     def test_code_past_the_nesting_limit(self):
         deep = f"int sum(int x) {{ return {' + '.join(['x'] * 5000)}; }}\n"
         self.assert_passes_through(deep + PROGRAM, "levels deep")
+
+    def test_constants_that_clang_would_read_otherwise(self):
+        self.assert_passes_through(PROGRAM, "clang cannot read", "-fsingle-precision-constant")
 
     def test_openmp(self):
         threaded = PROGRAM.replace("    for (", "#pragma omp parallel for\n    for (")
