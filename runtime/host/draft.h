@@ -8,6 +8,7 @@ typedef struct {
     const bpar_array *array;
     bpar_box subscripts; // the hull; empty if the nest does not touch it
     bool written;
+    bool indirect; // whether an inspector bounds any of its subscripts
     // The object that it is clipped to, or empty. For a table, the rows', from their pointers.
     bpar_range limits;
     bool clipped;                // whether anything was cut off a table's rows

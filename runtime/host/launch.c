@@ -41,6 +41,7 @@ typedef struct {
     int view;       // its number, or -1 if there is none
     int added_dims; // those that the view has before the array's own
     long row[BPAR_MAX_DIMS];
+    long shift; // from the array's first subscript to the view's
 } sight;
 
 static bool is_row_of(const bpar_view *wide, const bpar_use *use, sight *seen)
@@ -50,16 +51,16 @@ static bool is_row_of(const bpar_view *wide, const bpar_use *use, sight *seen)
     if (wide->slot != own->slot || added <= 0 ||
         memcmp(wide->stride + added, own->stride, own->dims * sizeof(long)) != 0)
         return false;
-    long rest = own->base - wide->base;
-    for (int dim = 0; dim < added; dim++) {
-        seen->row[dim] = bpar_floor_divide(rest, wide->stride[dim]);
-        rest -= seen->row[dim] * wide->stride[dim];
-    }
     bpar_strided bytes = bpar_view_bytes(own, &use->subscripts);
     bpar_range touched = {bytes.start, bpar_strided_end(&bytes)};
-    return !rest && bpar_range_holds(use->hull, touched) &&
-           bpar_range_holds((bpar_range){own->base, own->base + wide->stride[added - 1]},
-                            touched) &&
+    long row = wide->base;
+    for (int dim = 0; dim < added; dim++) {
+        seen->row[dim] = bpar_floor_divide(touched.low - row, wide->stride[dim]);
+        row += seen->row[dim] * wide->stride[dim];
+    }
+    seen->shift = (own->base - row) / own->stride[0];
+    return (own->base - row) % own->stride[0] == 0 && !(seen->shift && use->indirect) &&
+           touched.high <= row + wide->stride[added - 1] && bpar_range_holds(use->hull, touched) &&
            bpar_range_holds((bpar_range){wide->low, wide->high}, touched);
 }
 
@@ -112,9 +113,17 @@ static unsigned cuttable_axes(const bpar_pattern *pattern)
     return bpar_cuttable_axes(chain, pattern, shapes.items);
 }
 
+static void shift_span(bpar_span *span, long shift)
+{
+    span->min += shift, span->max += shift;
+    span->low += span->low > -BPAR_UNBOUNDED ? shift * span->divisor : 0;
+    span->high += span->high < BPAR_UNBOUNDED ? shift * span->divisor : 0;
+}
+
 static void add_leading_spans(bpar_touch *touch, const sight *seen)
 {
     bpar_span *spans = touch->spans;
+    shift_span(spans, seen->shift);
     memmove(spans + seen->added_dims, spans, (BPAR_MAX_DIMS - seen->added_dims) * sizeof *spans);
     memset(spans, 0, seen->added_dims * sizeof *spans);
     for (int dim = 0; dim < seen->added_dims; dim++) {

@@ -173,8 +173,10 @@ static bool add_touch(bpar_draft *draft, const bpar_step *step, int number)
     if (!is_sound(use->array))
         return false;
     for (int dim = 0; dim < dims; dim++)
-        if (access->spans[dim].via)
+        if (access->spans[dim].via) {
+            use->indirect = true;
             bpar_inspect(draft, step, number, dim);
+        }
     return touches_nothing(touch->spans, dims) || make_finite(use, touch->spans);
 }
 
@@ -225,6 +227,18 @@ static bool is_countable(const bpar_box *domain)
     return points < 0x1p56;
 }
 
+// A pipeline whose iterations read all the earlier rows or columns does more work as it goes.
+static bool looks_far_back(const bpar_step *step, const bpar_nest *nest)
+{
+    for (const bpar_access *it = step->accesses; it < step->accesses + step->access_count; it++)
+        for (const bpar_span *span = it->spans; span < it->spans + nest->arrays[it->array].dims;
+             span++)
+            if (!span->via && span->axis == 0 &&
+                (span->low <= -BPAR_UNBOUNDED) != (span->high >= BPAR_UNBOUNDED))
+                return true;
+    return false;
+}
+
 static bool add_step(bpar_draft *draft, const bpar_step *step)
 {
     bpar_pattern pattern = pattern_for(step);
@@ -232,6 +246,8 @@ static bool add_step(bpar_draft *draft, const bpar_step *step)
         return false;
     if (bpar_box_empty(&pattern.domain))
         return true;
+    if (pattern.order == BPAR_PIPELINE && looks_far_back(step, draft->nest))
+        pattern.flags |= BPAR_UNEVEN;
     pattern.first_touch = draft->touches.count;
     BPAR_PUSH(&draft->patterns, pattern);
     for (int number = 0; number < step->access_count; number++)

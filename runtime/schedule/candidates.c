@@ -14,6 +14,8 @@ enum {
 };
 
 static const double TERM_BLOCK_BYTES = 1 << 20;
+// Planning a block takes a few microseconds on every rank.
+static const double LEAST_TURN_SECONDS = 1e-4;
 // When every rank must take part, how much worse a balance may be to leave the data in place.
 static const double TOLERATED_IMBALANCE = 1.34;
 
@@ -39,20 +41,33 @@ static long term_turns(const bpar_chain *chain, const bpar_pattern *pattern, int
     return (long)fmin(turns, data > 0 ? MOST_TERM_TURNS : 1 << 14);
 }
 
-static long turns_for(const bpar_chain *chain, const bpar_group *group, int ranks)
+// NULL if the heavy families are all even.
+static const bpar_pattern *uneven_pattern(const bpar_group *group)
 {
     BPAR_EACH (family, &group->families)
         if ((*family)->heaviest->flags & BPAR_UNEVEN &&
             4 * (*family)->operations >= group->lead->operations)
-            return bpar_max(2, bpar_min(UNEVEN_TURNS, MOST_CELLS / 2 / ranks));
-    return term_turns(chain, group->lead->heaviest, ranks);
+            return (*family)->heaviest;
+    return NULL;
 }
 
-// Rounds up, unless that upsets the balance. A rank with several blocks has more slack.
+static long turns_for(const bpar_situation *situation, const bpar_group *group, int ranks)
+{
+    const bpar_pattern *uneven = uneven_pattern(group);
+    if (!uneven)
+        return term_turns(situation->chain, group->lead->heaviest, ranks);
+    double worthwhile =
+        uneven->operations * situation->seconds_per_operation / ranks / LEAST_TURN_SECONDS;
+    long turns = bpar_min(UNEVEN_TURNS, MOST_CELLS / 2 / ranks);
+    return bpar_max(2, situation->machine->always ? turns : (long)fmin((double)turns, worthwhile));
+}
+
+// Rounds up, unless that upsets the balance. A rank can make up for that by taking fewer turns.
 static long in_grains(long width, long grain, long turns)
 {
     long rounded = grain > 1 ? bpar_ceil_divide(width, grain) * grain : width;
-    return (rounded - width) * (turns > 1 ? 4 : 64) <= width ? rounded : width;
+    return (turns > 1 ? 3 * rounded <= turns * width : 64 * rounded <= 65 * width) ? rounded
+                                                                                   : width;
 }
 
 // Cuts the first `dims` dimensions, and deals dimension 0 out `turns` times.
@@ -78,7 +93,7 @@ static bpar_template fresh(const bpar_group *group, int all_ranks, int ranks, in
 static void offer_fresh(const bpar_situation *situation, const bpar_group *group, int ranks,
                         bpar_candidates *candidates)
 {
-    long turns = turns_for(situation->chain, group, ranks);
+    long turns = turns_for(situation, group, ranks);
     for (int dims = 1; dims <= BPAR_TEMPLATE_DIMS; dims++)
         if (group->lead->seat.axis[dims - 1] != BPAR_NO_AXIS)
             offer(candidates, fresh(group, situation->machine->ranks, ranks, dims, turns), -1);
@@ -139,6 +154,16 @@ static void keep_balanced(const bpar_group *group, bpar_candidates *candidates)
     candidates->count = kept;
 }
 
+// A shrinking domain is not dealt out afresh while its old blocks still make a few turns.
+static bool keeps_turning(const bpar_group *group, const bpar_candidates *followers)
+{
+    BPAR_EACH (follower, followers)
+        if (uneven_pattern(group) && bpar_cells_under(group->lead, &follower->template) >
+                                         2.0 * follower->template.placement.ranks)
+            return true;
+    return false;
+}
+
 void bpar_find_candidates(const bpar_situation *situation, const bpar_group *group,
                           const bpar_layout *settled, bpar_candidates *candidates)
 {
@@ -147,7 +172,8 @@ void bpar_find_candidates(const bpar_situation *situation, const bpar_group *gro
     if (offer_wish(situation, group, candidates))
         return;
     offer_followers(situation, group, settled, candidates);
-    for (int ranks = machine->ranks; ranks > 1; ranks = machine->always ? 1 : ranks / 2)
+    for (int ranks = keeps_turning(group, candidates) ? 1 : machine->ranks; ranks > 1;
+         ranks = machine->always ? 1 : ranks / 2)
         offer_fresh(situation, group, ranks, candidates);
     offer(candidates, bpar_template_whole(machine->ranks, 0), -1);
     if (machine->always)

@@ -65,6 +65,15 @@ static bpar_box positions_of(const bpar_family *family)
     return bpar_seat_positions(&family->seat, &family->heaviest->domain);
 }
 
+double bpar_cells_under(const bpar_family *family, const bpar_template *template)
+{
+    bpar_box positions = positions_of(family);
+    double cells = 1;
+    for (int k = 0; k < BPAR_TEMPLATE_DIMS; k++)
+        cells *= (double)spread_along(template, k, &positions).cells;
+    return cells;
+}
+
 double bpar_busiest_share(const bpar_family *family, const bpar_template *template)
 {
     bpar_box positions = family->company;
@@ -108,13 +117,19 @@ static double rounds(double ranks)
     return ceil(log2(fmax(ranks, 1)));
 }
 
+static double unevenness(const trial *self)
+{
+    bool uneven = self->family->heaviest->flags & BPAR_UNEVEN;
+    return 1 + (uneven ? UNEVENNESS / fmax(1, self->cells * self->share) : 0);
+}
+
 static double pipeline_seconds(const trial *self, double alone)
 {
     const bpar_machine *machine = self->situation->machine;
     double ranks = fmin(self->cells, self->template->placement.ranks);
     double tiles = (double)bpar_pipeline_tiles(self->family->heaviest, (int)ranks, machine);
     double own = tiles * ceil(self->cells / ranks), stages = fmax(own + ranks - 1, self->cells);
-    return alone * self->share * stages / own + stages * 2 * machine->latency;
+    return alone * self->share * unevenness(self) * stages / own + stages * 2 * machine->latency;
 }
 
 // A tiled kernel packs what it reads, which weighs more the thinner its block is.
@@ -154,8 +169,7 @@ static double launch_seconds(const trial *self)
         return pipeline_seconds(self, alone);
     double shared =
         alone * self->share * pow(EXTRA_CUT_PENALTY, self->cuts - 1) * short_row_penalty(self);
-    if (pattern->flags & BPAR_UNEVEN)
-        shared *= 1 + UNEVENNESS / fmax(1, self->cells * self->share);
+    shared *= unevenness(self);
     if (pattern->flags & BPAR_TILED)
         shared += fmin(packing_seconds(self), shared / 2);
     if (!pattern->term_bytes)

@@ -34,5 +34,7 @@ typedef struct {
 bpar_cost bpar_group_cost(const bpar_situation *situation, const bpar_group *group,
                           const bpar_template *template, const bpar_layout *settled);
 
+// The number of cells that a family's heaviest launch has iterations in.
+double bpar_cells_under(const bpar_family *family, const bpar_template *template);
 // The part of a family's heaviest launch that the busiest rank runs.
 double bpar_busiest_share(const bpar_family *family, const bpar_template *template);
