@@ -12,6 +12,16 @@ benchmark(
     timeout: 0,
 )
 
+planning = executable('planning', 'cluster/planning.c', dependencies: [runtime_dep, cube_dep])
+benchmark(
+    'runtime overhead',
+    python,
+    args: [files('cluster/overhead.py'), benchmark_options],
+    env: benchmark_env,
+    depends: [bpar, runtime_library, planning],
+    timeout: 0,
+)
+
 smpicc = find_program('smpicc', required: false)
 if smpicc.found()
     smpi_headers = import('fs').parent(smpicc.full_path()) / '../include/smpi'

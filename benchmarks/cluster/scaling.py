@@ -29,24 +29,25 @@ SETTINGS = {
 
 @dataclass(frozen=True)
 class Problem:
-    """Its work is the cube of its side."""
+    """Its work is the cube of its side. Weak scaling keeps each rank's share of its arrays."""
 
     name: str
     strong_side: int
     side_per_rank: int
+    dimensions: int
     other_arguments: tuple[str, ...]
     flags: tuple[str, ...]
     libraries: tuple[str, ...] = ()
 
     def side(self, scaling: str, ranks: int) -> int:
-        weak_side = 16 * round(self.side_per_rank * float(ranks ** (1 / 3)) / 16)
+        weak_side = 16 * round(self.side_per_rank * float(ranks ** (1 / self.dimensions)) / 16)
         return weak_side if scaling == "weak" else self.strong_side
 
 
 # Fused multiply-adds would change heat3d's checksum. matmul's arithmetic is exact either way.
 PROBLEMS = {
-    "heat3d": Problem("heat3d", 400, 100, ("20",), ("-ffp-contract=off",)),
-    "matmul": Problem("matmul", 3072, 640, (), (), ("openblas",)),
+    "heat3d": Problem("heat3d", 400, 100, 3, ("12",), ("-ffp-contract=off",)),
+    "matmul": Problem("matmul", 2560, 160, 2, (), (), ("openblas",)),
 }
 
 
