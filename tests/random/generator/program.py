@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-from generator import nests, patterns, serial
+from generator import idioms, nests, patterns, serial
 from generator.arrays import Array, Kind, Storage
 from generator.choices import Choices
 from generator.loops import counting, exactly, nest
@@ -16,6 +16,7 @@ Step = Callable[[Choices, World], list[str]]
 STEPS: Sequence[tuple[float, Step]] = (
     (28, nests.map_nest),
     (16, nests.reduction_nest),
+    (24, idioms.idiom),
     (10, patterns.stencil),
     (8, patterns.product),
     (5, patterns.wavefront),
