@@ -81,8 +81,7 @@ static void check_divisors(Analysis *analysis, const Expr *expr)
 {
     for (int k = 0; k < expr->operand_count; k++)
         check_divisors(analysis, expr->operands[k]);
-    if (expr->kind != EXPR_BINARY || (expr->op != OP_DIVIDE && expr->op != OP_REMAINDER) ||
-        !type_is_integer(expr->type) || expr->operands[1]->kind == EXPR_INTEGER)
+    if (!divides_by_variable(expr, NULL))
         return;
     Unit *unit = analysis->nest->unit;
     analysis_check(analysis,

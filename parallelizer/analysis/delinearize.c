@@ -186,21 +186,23 @@ GPtrArray *guess_lengths(const Analysis *analysis, const GPtrArray *subscripts, 
 }
 
 // A typical value, to tell the offset of a neighbouring row from a place at the end of this one.
-// Sizes count as large, other parameters as small, and a counter stands halfway.
+// What a row's length is made of counts as large, another loop's size as a quarter of the row,
+// other parameters as small, and a counter stands halfway.
 typedef struct {
     Unit *unit;
     const GPtrArray *loops, *lengths;
+    int64_t row; // the length of the one in hand
 } Sample;
 
-static bool is_size(const Sample *sample, const Variable *variable)
+static int64_t typical_value(const Sample *sample, const Variable *variable)
 {
     FOR_EACH (Expr, length, sample->lengths)
         if (expr_mentions(length, variable))
-            return true;
+            return SAMPLE_LENGTH;
     FOR_EACH (Node, loop, sample->loops)
         if (expr_mentions(loop->end, variable))
-            return true;
-    return false;
+            return sample->row / 4;
+    return 1;
 }
 
 static Expr *sample_leaf(Expr *expr, void *data)
@@ -214,15 +216,15 @@ static Expr *sample_leaf(Expr *expr, void *data)
                 make_quotient(sample->unit, make_sum(sample->unit, loop->begin, loop->end), 2);
             return expr_rewrite(sample->unit, middle, sample_leaf, sample);
         }
-    return expr_integer(sample->unit, expr->type,
-                        is_size(sample, expr->variable) ? SAMPLE_LENGTH : 1);
+    return expr_integer(sample->unit, expr->type, typical_value(sample, expr->variable));
 }
 
 // How many whole rows the inner subscript typically holds.
 static int64_t typical_carry(Sample *sample, Expr *inner, Expr *length)
 {
-    const Expr *place = expr_rewrite(sample->unit, inner, sample_leaf, sample);
     const Expr *size = expr_rewrite(sample->unit, length, sample_leaf, sample);
+    sample->row = MIN(size->value, SAMPLE_LENGTH);
+    const Expr *place = expr_rewrite(sample->unit, inner, sample_leaf, sample);
     if (place->kind != EXPR_INTEGER || size->kind != EXPR_INTEGER || size->value <= 0)
         return 0;
     return (place->value >= 0 ? place->value : place->value - size->value + 1) / size->value;
@@ -257,7 +259,7 @@ GPtrArray *split_subscript(const Analysis *analysis, const GPtrArray *loops, Exp
     if (expansion.terms->len > MOST_TERMS)
         return NULL;
     *is_narrow = expansion.is_narrow;
-    Sample sample = {unit, loops, lengths};
+    Sample sample = {unit, loops, lengths, 0};
     GPtrArray *parts = unit_list(unit);
     for (guint k = lengths->len; k-- > 0;)
         g_ptr_array_insert(parts, 0, split_off_row(&sample, expansion.terms, lengths->pdata[k]));

@@ -50,12 +50,17 @@ static void add_conflict(Model *model, const Access *first, const Access *second
     g_ptr_array_add(model->conflicts, conflict);
 }
 
+static isl_map *sharing_a_cell(const Access *left, const Access *right)
+{
+    return isl_map_apply_range(isl_map_copy(left->cells),
+                               isl_map_reverse(isl_map_copy(right->cells)));
+}
+
 static void add_conflicts(Model *model, const Access *left, const Access *right)
 {
     if (left->array != right->array || !(left->is_write || right->is_write))
         return;
-    g_autoptr(isl_map) pairs =
-        isl_map_apply_range(isl_map_copy(left->cells), isl_map_reverse(isl_map_copy(right->cells)));
+    g_autoptr(isl_map) pairs = sharing_a_cell(left, right);
     if (map_is_empty(pairs))
         return;
     add_conflict(model, left, right, isl_map_copy(pairs));
@@ -108,6 +113,34 @@ const Conflict *carried_conflict(Model *model, const Node *loop)
         if (loop_carries_conflict(loop, conflict))
             return conflict;
     return NULL;
+}
+
+static bool meet_within(const Node *loop, int fixed, const Access *left, const Access *right)
+{
+    if (left->array != right->array || position_depth_of(&left->position, loop) < 0 ||
+        position_depth_of(&right->position, loop) < 0)
+        return false;
+    g_autoptr(isl_map) pairs = agreeing(sharing_a_cell(left, right), fixed);
+    return !map_is_empty(pairs);
+}
+
+bool reads_own_writes(const Model *model, const Node *loop)
+{
+    FOR_EACH (Access, write, model->accesses)
+        FOR_EACH (Access, read, model->accesses)
+            if (write->is_write && !read->is_write &&
+                meet_within(loop, position_depth_of(&write->position, loop), write, read))
+                return true;
+    return false;
+}
+
+bool has_no_alias(const Model *model, const Node *loop, int fixed, const Access *access)
+{
+    FOR_EACH (Access, other, model->accesses)
+        if (!expr_equal(other->reference, access->reference) &&
+            meet_within(loop, fixed, access, other))
+            return false;
+    return true;
 }
 
 const Conflict *conflict_across(Model *model, const GPtrArray *loops, Directions directions,

@@ -18,6 +18,11 @@ Directions conflict_directions(const Conflict *conflict, int fixed, int first_de
 bool loop_carries_conflict(const Node *loop, const Conflict *conflict);
 // One such conflict, or NULL.
 const Conflict *carried_conflict(Model *model, const Node *loop);
+// Whether one run of the loop both reads and writes some element, in any order.
+bool reads_own_writes(const Model *model, const Node *loop);
+// Whether, in iterations of the loop that agree in their `fixed` outermost counters, only
+// references equal to the access's touch its elements.
+bool has_no_alias(const Model *model, const Node *loop, int fixed, const Access *access);
 // A conflict that lies between the loops (Node) at different counters, in one of the directions
 // given, or that reaches outside them; or NULL. Conflicts on the excused arrays do not count.
 const Conflict *conflict_across(Model *model, const GPtrArray *loops, Directions directions,

@@ -1,6 +1,7 @@
 #include "analysis/model.h"
 
 #include "nest/algebra.h"
+#include "nest/failure.h"
 
 // The state of the walk at one point of the tree.
 typedef struct {
@@ -105,8 +106,12 @@ static void check_premise(const Walk *walk, const Node *loop)
     bool is_exact = true;
     analysis_forbid(analysis,
                     affine_condition(analysis, &walk->position, loop->premise, false, &is_exact));
-    if (!walk->model->doubtful_loop && !set_is_empty(walk->position.domain) &&
-        !analysis_allows(analysis, walk->position.domain))
+    // A guard is meant never to be reached, but the loop around it is.
+    const GPtrArray *loops = walk->position.loops;
+    isl_set *wanted = is_failure_guard(loop) && loops->len
+                          ? model_loop(walk->model, loops->pdata[loops->len - 1])->position.domain
+                          : walk->position.domain;
+    if (!walk->model->doubtful_loop && !set_is_empty(wanted) && !analysis_allows(analysis, wanted))
         walk->model->doubtful_loop = loop->source;
 }
 

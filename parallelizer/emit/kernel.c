@@ -8,6 +8,7 @@
 #include "nest/algebra.h"
 #include "nest/flow.h"
 #include "nest/text.h"
+#include "schedule/traits.h"
 
 static void add_lengths(const Nest *nest, const Array *array, GPtrArray *values)
 {
@@ -124,7 +125,8 @@ static Expr *block_bound(Printer *printer, const Variable *counter, const char *
 }
 
 // A block lies within the range of a lone loop with fixed bounds. Other loops keep theirs as well.
-static void bound_by_block(Printer *printer, const Step *step, const GPtrArray *body, int axis)
+static void bound_by_block(Printer *printer, const Step *step, const GPtrArray *body, int axis,
+                           Node *panels)
 {
     Unit *unit = printer->nest->unit;
     const GPtrArray *loops = step->axes.loops[axis], *nodes = nodes_flatten(unit, body);
@@ -134,6 +136,17 @@ static void bound_by_block(Printer *printer, const Step *step, const GPtrArray *
             widest = loop->counter;
     Expr *begin = block_bound(printer, widest, "begin", axis),
          *end = block_bound(printer, widest, "end", axis);
+    if (axis == step->panel_axis) {
+        panels->counter = nest_variable(printer->nest, unit_format(unit, "%s_panel", widest->name),
+                                        type_long(unit));
+        panels->begin = begin;
+        panels->end = end;
+        panels->stride = COMPUTING_LANES;
+        begin = expr_variable(unit, panels->counter);
+        end = make_cast(unit, widest->type,
+                        make_minimum(unit, make_offset(unit, begin, panels->stride), end));
+        begin = make_cast(unit, widest->type, begin);
+    }
     FOR_EACH (Node, loop, nodes) {
         if (loop->axis != axis)
             continue;
@@ -162,14 +175,16 @@ static void write_kernel_body(Writer *writer, const Interface *interface, const 
         g_ptr_array_add(printer.declared, array->variable);
     GPtrArray *body = nodes_copy(nest->unit, step->body);
     nodes_any(body, drop_premise, NULL);
+    Node *panels = node_new(nest->unit, NODE_LOOP, nest->stmt->place);
+    panels->body = body;
     for (int axis = 0; axis < step->axes.count; axis++)
-        bound_by_block(&printer, step, body, axis);
+        bound_by_block(&printer, step, body, axis, panels);
     if (step_has_result(step))
         write_line(writer, "struct %s_result *bpar_result = bpar_this->result;", interface->name);
     GPtrArray *stores = open_results(&printer, step, body);
     spread_lanes(nest, body, printer.declared);
     round_paired_products(step, body);
-    write_nodes(&printer, body);
+    write_nodes(&printer, panels->counter ? list_of(nest->unit, panels) : body);
     FOR_EACH (char, line, stores)
         write_line(writer, "%s", line);
 }
@@ -212,11 +227,6 @@ static void write_combine(Writer *writer, const Interface *interface, const Step
     write_close(writer, "\n");
 }
 
-static bool is_product(const Node *node, G_GNUC_UNUSED const void *data)
-{
-    return node->style == LOOP_PRODUCT;
-}
-
 static const char *flags_text(Unit *unit, const Step *step)
 {
     GPtrArray *flags = unit_list(unit);
@@ -227,21 +237,22 @@ static const char *flags_text(Unit *unit, const Step *step)
         add_text(flags, "BPAR_COMMUTATIVE");
     if (step->is_uneven)
         add_text(flags, "BPAR_UNEVEN");
-    if (nodes_any(step->body, is_product, NULL))
+    if (nodes_have_style(step->body, LOOP_PRODUCT))
         add_text(flags, "BPAR_TILED");
     return flags->len ? join(unit, flags, " | ") : "0";
 }
 
 static const char *grain_text(Unit *unit, const Step *step)
 {
-    enum { VECTOR_GRAIN = 32, PANEL_GRAIN = 48 };
+    enum { PANEL_GRAIN = 48 };
     GPtrArray *grains = unit_list(unit);
     for (int axis = 0; axis < MAX(step->axes.count, 1); axis++) {
         int grain = 0;
         FOR_EACH (Node, loop, step->axes.loops[axis])
-            grain = MAX(grain, loop->style == LOOP_PRODUCT  ? PANEL_GRAIN
-                               : loop->style == LOOP_VECTOR ? 0
-                                                            : MIN(loop->width, VECTOR_GRAIN));
+            grain = MAX(grain, loop->style == LOOP_PRODUCT ? PANEL_GRAIN
+                               : loop->style == LOOP_VECTOR && (axis > 0 || loop == step_loop(step))
+                                   ? 0
+                                   : MIN(loop->width, COMPUTING_LANES));
         add_text(grains, unit_format(unit, "%d", grain));
     }
     return join(unit, grains, ", ");

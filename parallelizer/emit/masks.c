@@ -1,5 +1,6 @@
 #include "emit/masks.h"
 
+#include "emit/strip.h"
 #include "nest/algebra.h"
 #include "nest/flow.h"
 
@@ -52,12 +53,6 @@ static void mask_assignment(const Masking *masking, const Node *node, Expr *path
 
 // `path` tells whether the branches around the nodes are taken; NULL if there are none.
 static void mask_nodes(const Masking *masking, const GPtrArray *nodes, Expr *path, GPtrArray *out);
-
-static Node *in_lockstep(Node *node)
-{
-    node->style = LOOP_LOCKSTEP;
-    return node;
-}
 
 static void mask_loop(const Masking *masking, const Node *loop, GPtrArray *out)
 {

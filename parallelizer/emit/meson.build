@@ -1,6 +1,10 @@
 parallelizer_sources += files(
     'bounds.c',
+    'branches.c',
     'descriptors.c',
+    'entry.c',
+    'inlets.c',
+    'inner_loops.c',
     'kernel.c',
     'lanes.c',
     'launch.c',
@@ -8,6 +12,7 @@ parallelizer_sources += files(
     'remarks.c',
     'results.c',
     'statements.c',
+    'strip.c',
     'tiles.c',
     'unfuse.c',
     'wavefront.c',

@@ -72,7 +72,7 @@ static const char *style_text(Unit *unit, const Node *loop)
 static const char *order_text(const Step *step, Place place)
 {
     Unit *unit = step->analysis->nest->unit;
-    if (step->analysis->nest->stmt->kind == STMT_EXPR)
+    if (step->analysis->nest->stmt->kind == STMT_EXPR && step->order == BPAR_SINGLE)
         return "runs on the rank that holds its element";
     if (step->order == BPAR_SINGLE)
         return explain_obstacle(unit, place, &step->obstacle)->text;

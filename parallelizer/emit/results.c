@@ -47,7 +47,7 @@ static bool needs_flag(const Result *result)
            (result->companions && result->companions->len);
 }
 
-static const Result *shared_result(const Plan *plan, const Variable *variable, const Step **owner)
+static const Result *owned_result(const Plan *plan, const Variable *variable, const Step **owner)
 {
     FOR_EACH (Step, step, plan->steps)
         if (step_is_shared(step) && step_result(step, variable)) {
@@ -62,7 +62,7 @@ void write_result_fields(Writer *writer, const Plan *plan)
     GPtrArray *kept = kept_variables(plan);
     FOR_EACH (Variable, variable, kept) {
         const Step *step = NULL;
-        const Result *result = shared_result(plan, variable, &step);
+        const Result *result = owned_result(plan, variable, &step);
         const char *name = variable->name;
         write_line(writer, "%s;", print_declaration(writer->unit, variable->type, name));
         if (starts_unset(plan->nest, variable) || (result && needs_flag(result)))

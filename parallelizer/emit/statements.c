@@ -11,11 +11,6 @@ static bool involves(const Node *node, const Variable *variable)
            nodes_mention(node->otherwise, variable);
 }
 
-static bool counts_with(const Node *node, const void *variable)
-{
-    return node->counter == variable;
-}
-
 static bool is_private_to(const GPtrArray *nodes, const Variable *variable)
 {
     return !nodes || !nodes_use(nodes, variable);
@@ -96,7 +91,7 @@ static void write_if(Printer *printer, const Node *node)
     write_close(writer, "");
 }
 
-void write_loop(Printer *printer, const Node *loop)
+static void write_counted(Printer *printer, const Node *loop)
 {
     Unit *unit = printer->nest->unit;
     const char *pragma = loop->style == LOOP_VECTOR     ? "BPAR_INDEPENDENT"
@@ -117,6 +112,61 @@ void write_loop(Printer *printer, const Node *loop)
     write_nodes(printer, loop->body);
     g_ptr_array_remove(printer->declared, loop->counter);
     write_end_for(printer->writer);
+}
+
+static const char *first_address(Unit *unit, const Node *loop, Expr *element)
+{
+    Expr *first = expr_replace(unit, element, expr_variable(unit, loop->counter), loop->begin);
+    return unit_format(unit, "&%s, sizeof(%s)", print_exactly(unit, first), element->type->name);
+}
+
+static void open_if_it_runs(const Printer *printer, const Node *loop)
+{
+    Unit *unit = printer->nest->unit;
+    write_open(printer->writer, "if (%s)",
+               print_exactly(unit, make_comparison(unit, OP_LESS, loop->begin, loop->end)));
+}
+
+static void write_aligned(Printer *printer, const Node *loop)
+{
+    Unit *unit = printer->nest->unit;
+    Writer *writer = printer->writer;
+    open_if_it_runs(printer, loop);
+    write_line(writer, "bpar_parts bpar_part = bpar_cut_row(%s, %s,",
+               print_converted(unit, loop->begin), print_converted(unit, loop->end));
+    write_line(writer, "        %s, %d);", first_address(unit, loop, loop->anchor),
+               loop->is_repeatable);
+    write_open(writer, "while (bpar_next_part(&bpar_part))");
+    Node *part = node_with_body(unit, loop, loop->body);
+    part->begin = make_verbatim(unit, type_long(unit), "bpar_part.begin");
+    part->end =
+        make_cast(unit, loop->counter->type, make_verbatim(unit, type_long(unit), "bpar_part.end"));
+    write_counted(printer, part);
+    write_close(writer, "");
+    write_close(writer, "");
+}
+
+static bool is_streamed(const Expr *expr, const void *counter)
+{
+    return expr->kind == EXPR_INDEX && type_is_arithmetic(expr->type) &&
+           expr->operands[0]->kind == EXPR_VARIABLE &&
+           is_variable(strip_widening(expr->operands[1]), counter);
+}
+
+static void write_prefetches(const Printer *printer, const Node *loop)
+{
+    Unit *unit = printer->nest->unit;
+    GPtrArray *streams = nodes_collect(unit, loop->body, is_streamed, loop->counter);
+    FOR_EACH (Expr, element, streams)
+        write_line(printer->writer, "bpar_look_ahead(%s, %s);", first_address(unit, loop, element),
+                   print_exactly(unit, make_difference(unit, loop->end, loop->begin)));
+}
+
+void write_loop(Printer *printer, const Node *loop)
+{
+    if (loop->style == LOOP_PREFETCHED)
+        write_prefetches(printer, loop);
+    (loop->anchor ? write_aligned : write_counted)(printer, loop);
 }
 
 static bool relabel(const Node *node, const void *data)

@@ -109,13 +109,6 @@ static void write_packing(const Tiling *tiling, bool is_row)
     write_end_for(writer);
 }
 
-static Expr *verbatim(Unit *unit, const Type *type, const char *text)
-{
-    Expr *expr = expr_new(unit, EXPR_OPAQUE, type, 0);
-    expr->text = text;
-    return expr;
-}
-
 // Runs the nodes for each element of the tile that the product has.
 static void write_elementwise(const Tiling *tiling, const GPtrArray *nodes, const char *last_line)
 {
@@ -163,7 +156,7 @@ static Expr *from_panels(Expr *expr, void *data)
             is_row ? "(bpar_row - bpar_top) * bpar_depth + bpar_k * BPAR_TILE_ROWS + bpar_r"
                    : "bpar_k * bpar_width + bpar_c";
         if (k >= 0)
-            return verbatim(
+            return make_verbatim(
                 tiling->unit, expr->type,
                 unit_format(tiling->unit, "%s[%s]", panel_name(tiling, is_row, (guint)k), place));
     }
@@ -175,7 +168,7 @@ static void write_accumulation(const Tiling *tiling)
 {
     Unit *unit = tiling->unit;
     const Node *update = tiling->product.update;
-    Expr *total = verbatim(unit, update->target->type, "bpar_totals[bpar_r][bpar_c]");
+    Expr *total = make_verbatim(unit, update->target->type, "bpar_totals[bpar_r][bpar_c]");
     write_line(tiling->writer, "%s bpar_totals[BPAR_TILE_ROWS][bpar_width];", tiling->type);
     write_tile_loop(tiling, "bpar_totals[bpar_r][bpar_c] = bpar_tile[bpar_r][bpar_c]");
     open_depth_loop(tiling);
@@ -191,7 +184,7 @@ static void write_tile(const Tiling *tiling)
     Unit *unit = tiling->unit;
     const Product *product = &tiling->product;
     Expr *total = product->update->target;
-    Expr *cell = verbatim(
+    Expr *cell = make_verbatim(
         unit, total->type,
         unit_format(unit, "bpar_tile[bpar_r][%s - bpar_column]", product->columns->counter->name));
     GPtrArray *before = nodes_copy(unit, product->before),

@@ -10,6 +10,7 @@ Expr *make_cast(Unit *unit, const Type *type, Expr *operand);
 Expr *make_sum(Unit *unit, Expr *left, Expr *right);
 Expr *make_difference(Unit *unit, Expr *left, Expr *right);
 Expr *make_product(Unit *unit, Expr *left, Expr *right);
+Expr *make_division(Unit *unit, Expr *left, Expr *right);
 Expr *make_quotient(Unit *unit, Expr *left, int64_t divisor);
 Expr *make_offset(Unit *unit, Expr *base, int64_t offset);
 Expr *make_negation(Unit *unit, Expr *operand);
@@ -26,6 +27,8 @@ Expr *make_call(Unit *unit, const char *name, const Type *result, Expr *const ar
 Expr *make_and(Unit *unit, Expr *left, Expr *right);
 Expr *make_choice(Unit *unit, Expr *condition, Expr *if_true, Expr *if_false);
 Expr *make_index(Unit *unit, Expr *pointer, Expr *subscript);
+// An expression that is printed as this text.
+Expr *make_verbatim(Unit *unit, const Type *type, const char *text);
 // Simplifies one node whose operands are simple: (&x)[0] is x, (p + 1)[i] is p[1 + i], 2 * 3 is 6.
 Expr *simplify_node(Unit *unit, Expr *expr);
 
@@ -55,8 +58,20 @@ Operator mirror(Operator op);
 typedef bool ExprTest(const Expr *expr, const void *data);
 // Whether the test holds for any part of the expression, which may be NULL.
 bool expr_any(const Expr *expr, ExprTest *test, const void *data);
-// An ExprTest: whether the type is real or complex floating.
+// Tests for it. Whether the type is real or complex floating;
 bool is_floating(const Expr *expr, const void *unused);
+// whether it divides an integer by one that might be 0;
+bool divides_by_variable(const Expr *expr, const void *unused);
+// whether it does so, or is an element or a call, and so must not be evaluated on a guess;
+bool may_trap(const Expr *expr, const void *unused);
+// whether it equals another;
+bool is_same(const Expr *expr, const void *other);
+// and whether it is a variable that some nodes (Node) store through.
+bool is_stored_by(const Expr *expr, const void *nodes);
+
+// Adds to `found`, once each, the outermost parts that pass the test and that are evaluated
+// whenever the expression is.
+void find_sure(Expr *expr, ExprTest *test, const void *data, GPtrArray *found);
 bool expr_mentions(const Expr *expr, const Variable *variable);
 // Whether it reads through a pointer.
 bool expr_loads(const Expr *expr);

@@ -223,9 +223,14 @@ Expr *make_product(Unit *unit, Expr *left, Expr *right)
     return combine(unit, OP_MULTIPLY, left, right);
 }
 
+Expr *make_division(Unit *unit, Expr *left, Expr *right)
+{
+    return combine(unit, OP_DIVIDE, left, right);
+}
+
 Expr *make_quotient(Unit *unit, Expr *left, int64_t divisor)
 {
-    return combine(unit, OP_DIVIDE, left, narrowest(unit, divisor));
+    return make_division(unit, left, narrowest(unit, divisor));
 }
 
 Expr *make_offset(Unit *unit, Expr *base, int64_t offset)
@@ -313,4 +318,11 @@ Expr *make_index(Unit *unit, Expr *pointer, Expr *subscript)
     expr->operands[0] = pointer;
     expr->operands[1] = subscript;
     return simplify_index(unit, expr);
+}
+
+Expr *make_verbatim(Unit *unit, const Type *type, const char *text)
+{
+    Expr *expr = expr_new(unit, EXPR_OPAQUE, type, 0);
+    expr->text = text;
+    return expr;
 }

@@ -56,9 +56,7 @@ static bool is_foreign(const Nest *nest, const Variable *variable)
 
 static bool has_load(const Expr *expr, G_GNUC_UNUSED const void *data)
 {
-    return expr->kind == EXPR_INDEX || expr->kind == EXPR_CALL || expr->kind == EXPR_STRING ||
-           (expr->kind == EXPR_BINARY && (expr->op == OP_DIVIDE || expr->op == OP_REMAINDER) &&
-            expr->operands[1]->kind != EXPR_INTEGER);
+    return may_trap(expr, NULL) || expr->kind == EXPR_STRING;
 }
 
 static bool is_local(const Expr *expr, const void *data)
@@ -82,14 +80,29 @@ static bool indexes_otherwise(const Expr *expr, const void *index)
            !expr_equal(expr->operands[1], known->operands[1]);
 }
 
-static bool is_same(const Expr *expr, const void *other)
-{
-    return expr_equal(expr, other);
-}
-
 static bool bounds_loop(const Node *node, const void *expr)
 {
     return node->kind == NODE_LOOP && node_any_expr(node, is_same, expr);
+}
+
+static bool is_indexed_by(const Expr *expr, const void *part)
+{
+    return expr->kind == EXPR_INDEX && expr_any(expr->operands[1], is_same, part);
+}
+
+// Whether the first iteration, if there is one, reads the value.
+static bool surely_reads(Unit *unit, const GPtrArray *nodes, const Expr *value)
+{
+    GPtrArray *found = unit_list(unit);
+    FOR_EACH (Node, node, nodes) {
+        if (node->target)
+            find_sure(node->target, is_same, value, found);
+        if (node->value)
+            find_sure(node->value, is_same, value, found);
+        if (node->kind == NODE_LOOP && surely_reads(unit, node->body, value))
+            return true;
+    }
+    return found->len && !nodes_escape(nodes);
 }
 
 static bool is_named_array(const Nest *nest, const Expr *pointer)
@@ -127,8 +140,10 @@ static bool is_cell(const Nest *nest, const Expr *element, const Expr *whole)
     if (!is_named && is_constant(subscript, 0) &&
         !nodes_any_expr(nest->body, indexes_otherwise, element))
         return true;
-    return type_is_integer(whole->type) && nodes_any(nest->body, bounds_loop, whole) &&
-           !nodes_store_through(nest->body, root_of(base));
+    return type_is_integer(whole->type) && !nodes_store_through(nest->body, root_of(base)) &&
+           (nodes_any(nest->body, bounds_loop, whole) ||
+            (nodes_any_expr(nest->body, is_indexed_by, whole) &&
+             surely_reads(nest->unit, nest->body, whole)));
 }
 
 // Whether the lvalue, a part of `whole`, lies at one place throughout the nest and is a cell.
@@ -159,6 +174,14 @@ static bool is_pointer_formula(const Nest *nest, const Expr *expr)
                         (expr->kind == EXPR_BINARY && expr->type->kind != TYPE_POINTER);
     return is_operation && has_pointer_operand(expr) && expr->operands[0]->kind != EXPR_INTEGER &&
            is_settled(nest, expr);
+}
+
+// As a number: that of a pointer is opaque text, to be evaluated where the nest stands.
+static bool is_function_address(const Expr *expr)
+{
+    return type_is_integer(expr->type) &&
+           ((expr->kind == EXPR_OPAQUE && !expr->operand_count) ||
+            (expr->kind == EXPR_CAST && expr->operands[0]->kind == EXPR_FUNCTION));
 }
 
 static Expr *capture_value(Expr *expr, void *data);
@@ -195,7 +218,8 @@ static Expr *capture_value(Expr *expr, void *data)
     Nest *nest = pass->nest;
     const Expr *lvalue = expr_is_decay(expr) ? expr->operands[0] : expr;
     if (expr->is_bit_field || is_part_of_whole(pass, lvalue) ||
-        !(is_fixed(nest, lvalue, lvalue) || is_pointer_formula(nest, expr)))
+        !(is_fixed(nest, lvalue, lvalue) || is_pointer_formula(nest, expr) ||
+          is_function_address(expr)))
         return capture_within(pass, expr);
     pass->has_captured = true;
     return capture(nest, name_of(nest->unit, expr), expr);

@@ -57,3 +57,12 @@ bool is_cheap_call(const Expr *call)
     return calls_function(call, "fabs") || calls_function(call, "copysign") ||
            calls_function(call, "abs") || calls_function(call, "labs");
 }
+
+bool is_block_call(const Expr *expr)
+{
+    const Function *function = expr_callee(expr);
+    return function && function->is_system && !function->body && expr->operand_count == 4 &&
+           expr->operands[1]->type->kind == TYPE_POINTER &&
+           (g_str_equal(plain_name(function), "memcpy") ||
+            g_str_equal(plain_name(function), "memset"));
+}

@@ -17,7 +17,7 @@ typedef struct {
     Nest *nest;
     Unit *unit;
     Frame *frame;
-    Place place;           // of the statement in hand
+    Stmt *stmt;            // the one in hand
     int budget;            // nodes that may still be made
     int hidden_effects;    // writes so far, by inlined calls, that their callers can see
     const Expr *discarded; // the expression in hand, if nothing reads its value
@@ -34,7 +34,17 @@ Expr *lower_expr(Lowering *lowering, Expr *expr, GPtrArray *out);
 // The same for an expression, which may be NULL, whose value nothing reads.
 void lower_effects(Lowering *lowering, Expr *expr, GPtrArray *out);
 Expr *lower_condition(Lowering *lowering, Expr *expr, GPtrArray *out);
+// A copy of the node, with its operands lowered from `first` on.
+Expr *lower_operands(Lowering *lowering, const Expr *expr, int first, GPtrArray *out);
+Expr *lower_call(Lowering *lowering, const Expr *call, GPtrArray *out);
 void lower_loop(Lowering *lowering, Stmt *stmt, GPtrArray *out);
+// For a call of memcpy or memset whose operands are lowered. Returns whether it could.
+bool lower_block_call(Lowering *lowering, const Expr *call, GPtrArray *out);
+
+// What an expression with no value, or one that cannot be lowered, comes to.
+Expr *nothing(Lowering *lowering);
+// The function, or failing that the pointer, that the expression stands for in this call.
+Expr *function_in(const Lowering *lowering, Expr *pointer);
 
 Node *lower_add(Lowering *lowering, NodeKind kind, GPtrArray *out);
 void lower_assign(Lowering *lowering, Expr *target, Expr *value, GPtrArray *out);
@@ -42,6 +52,8 @@ void lower_assign(Lowering *lowering, Expr *target, Expr *value, GPtrArray *out)
 Expr *lower_temporary(Lowering *lowering, const char *name, Expr *value, GPtrArray *out);
 // A new variable with no value yet.
 Expr *lower_declare(Lowering *lowering, const char *name, const Type *type, GPtrArray *out);
+// Appends a guard in place of a failure, unless the launch cannot rule that one out.
+bool lower_failure(Lowering *lowering, GPtrArray *out);
 void lower_exit(Lowering *lowering, int label, GPtrArray *out);
 // Appends the nodes as a scope, or in place if its exits can become branches.
 void lower_scope(Lowering *lowering, int label, GPtrArray *nodes, GPtrArray *out);

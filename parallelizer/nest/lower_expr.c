@@ -1,14 +1,7 @@
 #include "nest/algebra.h"
-#include "nest/library.h"
+#include "nest/callee.h"
+#include "nest/failure.h"
 #include "nest/lower.h"
-
-enum { LARGEST_COPIED_ARGUMENT = 24, LARGEST_EXPRESSION = 4000 };
-
-// What an expression with no value, or one that cannot be lowered, comes to.
-static Expr *nothing(Lowering *lowering)
-{
-    return expr_integer(lowering->unit, type_int(lowering->unit), 0);
-}
 
 // Whether a call could change the expression's value.
 static bool is_exposed(const Expr *expr, const void *nest)
@@ -34,12 +27,17 @@ static bool address_is_exposed(const Nest *nest, const Expr *lvalue)
 
 static void refuse_unordered(Lowering *lowering)
 {
-    nest_refuse(lowering->nest, lowering->place, "give the call a statement of its own",
+    nest_refuse(lowering->nest, lowering->stmt->place, "give the call a statement of its own",
                 "C leaves the order of a call's side effects open");
 }
 
+Expr *nothing(Lowering *lowering)
+{
+    return expr_integer(lowering->unit, type_int(lowering->unit), 0);
+}
+
 // C lets the compiler order operands as it likes, so none may see another's side effects.
-static Expr *lower_operands(Lowering *lowering, const Expr *expr, int first, GPtrArray *out)
+Expr *lower_operands(Lowering *lowering, const Expr *expr, int first, GPtrArray *out)
 {
     Expr *copy = expr_copy(lowering->unit, expr);
     int acting = 0, involved = 0;
@@ -176,113 +174,6 @@ static Expr *lower_logic(Lowering *lowering, const Expr *expr, GPtrArray *out)
                   arms, out);
 }
 
-static bool has_effect(const Expr *expr, G_GNUC_UNUSED const void *data)
-{
-    if (expr->kind == EXPR_CALL)
-        return expr->operands[0]->kind != EXPR_FUNCTION ||
-               !is_pure_library_function(expr->operands[0]->function);
-    return expr->kind == EXPR_ASSIGN || expr->kind == EXPR_INCREMENT || expr->kind == EXPR_OPAQUE;
-}
-
-// The expression that is all a function does, if it has no side effects.
-static Expr *formula_of(const Function *function)
-{
-    const GPtrArray *body = function->body->children;
-    const Stmt *only = body && body->len == 1 ? body->pdata[0] : NULL;
-    return only && only->kind == STMT_RETURN && only->expr &&
-                   !expr_any(only->expr, has_effect, NULL)
-               ? only->expr
-               : NULL;
-}
-
-static void bind_argument(Lowering *lowering, Variable *parameter, Expr *value, bool may_copy,
-                          GPtrArray *out)
-{
-    // Variable lengths must agree with the argument's, so its own type serves.
-    if (!type_is_variable(parameter->type))
-        value = make_cast(lowering->unit, parameter->type, value);
-    if (!may_copy || parameter->address_taken || expr_size(value) > LARGEST_COPIED_ARGUMENT)
-        value = lower_temporary(lowering, parameter->name, value, out);
-    g_hash_table_insert(lowering->frame->values, parameter, value);
-}
-
-static Expr *lower_body(Lowering *lowering, const Function *function, GPtrArray *out)
-{
-    Frame *frame = lowering->frame;
-    Expr *result = nothing(lowering);
-    if (function->result->kind != TYPE_VOID) {
-        const char *name = unit_format(lowering->unit, "%s_result", function->name);
-        result = lower_declare(lowering, name, function->result, out);
-        frame->result = result->variable;
-    }
-    frame->return_label = ++lowering->nest->labels;
-    GPtrArray *nodes = unit_list(lowering->unit);
-    lower_stmt(lowering, function->body, nodes);
-    lower_scope(lowering, frame->return_label, nodes, out);
-    return result;
-}
-
-static Expr *inline_call(Lowering *lowering, const Expr *call, GPtrArray *out)
-{
-    const Function *function = call->operands[0]->function;
-    g_autoptr(GHashTable) values = g_hash_table_new(NULL, NULL);
-    Frame frame = {.function = function, .values = values, .caller = lowering->frame};
-    lowering->frame = &frame;
-    Expr *formula = formula_of(function);
-    if (expr_any(function->lengths, has_effect, NULL))
-        nest_refuse(lowering->nest, call->place, NULL, "an array's length has side effects");
-    for (int k = 1; k < call->operand_count; k++)
-        bind_argument(lowering, function->parameters->pdata[k - 1], call->operands[k], formula,
-                      out);
-    Expr *result =
-        formula ? lower_expr(lowering, formula, out) : lower_body(lowering, function, out);
-    lowering->frame = frame.caller;
-    if (expr_size(result) > LARGEST_EXPRESSION)
-        nest_refuse(lowering->nest, call->place, NULL, "it is too costly to analyse");
-    return function->result->kind == TYPE_VOID
-               ? result
-               : make_cast(lowering->unit, function->result, result);
-}
-
-static bool may_inline(Lowering *lowering, const Expr *call)
-{
-    const Function *function = call->operands[0]->function;
-    if (!function->body || function->is_replaceable || function->is_variadic)
-        return nest_refuse(lowering->nest, call->place,
-                           function->is_system ? "move the call to a loop of its own"
-                                               : "define it in this file, as static",
-                           "it calls '%s', which may have side effects", function->name);
-    if ((int)function->parameters->len != call->operand_count - 1)
-        return nest_refuse(lowering->nest, call->place, NULL,
-                           "it calls '%s' with the wrong number of arguments", function->name);
-    bool is_recursive = function == lowering->nest->function;
-    for (const Frame *frame = lowering->frame; frame; frame = frame->caller)
-        is_recursive |= frame->function == function;
-    if (is_recursive)
-        return nest_refuse(lowering->nest, call->place, "write it as a loop",
-                           "it calls '%s', which is recursive", function->name);
-    return true;
-}
-
-static Expr *lower_call(Lowering *lowering, const Expr *expr, GPtrArray *out)
-{
-    if (expr->operands[0]->kind != EXPR_FUNCTION) {
-        nest_refuse(lowering->nest, expr->place, "call the function by its name",
-                    "it calls through a pointer");
-        return nothing(lowering);
-    }
-    bool is_library = is_pure_library_function(expr->operands[0]->function);
-    if (!is_library && !may_inline(lowering, expr))
-        return nothing(lowering);
-    Expr *call = lower_operands(lowering, expr, 1, out);
-    if (lowering->nest->obstacle.cause)
-        return nothing(lowering);
-    if (!is_library)
-        return inline_call(lowering, call, out);
-    lowering->nest->calls_library |= !is_cheap_call(call);
-    return calls_function(call, "expect") ? call->operands[1] : call;
-}
-
 static Expr *lower_name(Lowering *lowering, Expr *expr)
 {
     Expr *value = g_hash_table_lookup(lowering->frame->values, expr->variable);
@@ -334,10 +225,17 @@ static bool is_supported(Lowering *lowering, const Expr *expr)
 
 Expr *lower_expr(Lowering *lowering, Expr *expr, GPtrArray *out)
 {
+    if (is_function_pointer(expr->type) && function_in(lowering, expr)->kind == EXPR_FUNCTION)
+        return function_in(lowering, expr);
     if (is_compound_literal(expr))
         return lower_temporary(lowering, "literal", lower_expr(lowering, expr->operands[0], out),
                                out);
-    if (!is_supported(lowering, expr))
+    if (expr->kind == EXPR_OPAQUE && expr->body && expr->type->kind == TYPE_VOID) {
+        lower_stmt(lowering, expr->body, out);
+        return nothing(lowering);
+    }
+    if ((expr->type->kind == TYPE_VOID && expr_fails(expr) && lower_failure(lowering, out)) ||
+        !is_supported(lowering, expr))
         return nothing(lowering);
     switch (expr->kind) {
     case EXPR_VARIABLE:

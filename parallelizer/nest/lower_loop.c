@@ -8,7 +8,8 @@ typedef struct {
     Expr *counter, *limit;
     const Type *compared;
     Operator op;
-    int64_t step;
+    int direction;    // of the step: 1 or -1
+    Expr *stride;     // its size
     bool steps_first; // the test is `counter-- > limit`
 } Count;
 
@@ -18,21 +19,27 @@ typedef struct {
     Expr *condition;
 } Parts;
 
-// The constant by which an assignment moves its variable, or 0.
-static int64_t step_of(const Node *node)
+// The count's counter and step, if the assignment moves its variable; otherwise no direction.
+static Count step_of(Unit *unit, const Node *node)
 {
     if (node->kind != NODE_ASSIGN || node->target->kind != EXPR_VARIABLE)
-        return 0;
+        return (Count){0};
     Expr *sum = node->value->kind == EXPR_CAST ? node->value->operands[0] : node->value;
     if (sum->kind != EXPR_BINARY || (sum->op != OP_ADD && sum->op != OP_SUBTRACT) ||
         node->target->type->kind == TYPE_BOOL || sum->type->kind == TYPE_FLOATING)
-        return 0;
-    int side = sum->op == OP_ADD && sum->operands[0]->kind == EXPR_INTEGER;
-    const Expr *amount = sum->operands[1 - side];
+        return (Count){0};
+    int side = sum->op == OP_ADD && !expr_mentions(sum->operands[0], node->target->variable);
+    Expr *amount = sum->operands[1 - side];
     if (!is_variable(strip_widening(sum->operands[side]), node->target->variable) ||
-        amount->kind != EXPR_INTEGER || amount->value < -INT16_MAX || amount->value > INT32_MAX / 4)
-        return 0;
-    return sum->op == OP_ADD ? amount->value : -amount->value;
+        !type_is_integer(amount->type) || expr_mentions(amount, node->target->variable))
+        return (Count){0};
+    int sign = sum->op == OP_ADD ? 1 : -1;
+    if (amount->kind != EXPR_INTEGER)
+        return (Count){node->target, .direction = sign, .stride = strip_widening(amount)};
+    if (!amount->value || amount->value < -INT16_MAX || amount->value > INT32_MAX / 4)
+        return (Count){0};
+    return (Count){node->target, .direction = amount->value > 0 ? sign : -sign,
+                   .stride = expr_integer(unit, type_int(unit), ABS(amount->value))};
 }
 
 static bool is_integer_cast(const Expr *expr)
@@ -41,12 +48,47 @@ static bool is_integer_cast(const Expr *expr)
            expr->type->size >= expr->operands[0]->type->size && expr->type->kind != TYPE_BOOL;
 }
 
+static bool moves_toward_limit(const Count *count)
+{
+    if (count->op == OP_NOT_EQUAL)
+        return is_constant(count->stride, 1);
+    return (count->direction > 0) == (count->op == OP_LESS || count->op == OP_LESS_EQUAL);
+}
+
+// The furthest value of the counter that passes the test.
+static Expr *last_admitted(Unit *unit, const Count *count)
+{
+    bool is_inclusive = count->op == OP_LESS_EQUAL || count->op == OP_GREATER_EQUAL;
+    return make_offset(unit, count->limit, is_inclusive ? 0 : count->direction > 0 ? -1 : 1);
+}
+
+static bool match_test(Unit *unit, Expr *condition, const Variable *tested, Count *count);
+
+// `i < m && i <= n` is one test, against the nearer limit.
+static bool match_both_tests(Unit *unit, const Expr *both, const Variable *tested, Count *count)
+{
+    Count counts[] = {*count, *count};
+    for (int k = 0; k < 2; k++)
+        if (!match_test(unit, both->operands[k], tested, &counts[k]) ||
+            counts[k].op == OP_NOT_EQUAL || !moves_toward_limit(&counts[k]) ||
+            counts[k].compared != tested->type || tested->type->kind != TYPE_SIGNED)
+            return false;
+    bool rises = count->direction > 0;
+    count->compared = tested->type;
+    count->op = rises ? OP_LESS_EQUAL : OP_GREATER_EQUAL;
+    count->limit = (rises ? make_minimum : make_maximum)(unit, last_admitted(unit, &counts[0]),
+                                                         last_admitted(unit, &counts[1]));
+    return !expr_any(counts[1].limit, may_trap, NULL);
+}
+
 // Fills in the test's side of the count, if the condition compares `tested` with a limit.
 static bool match_test(Unit *unit, Expr *condition, const Variable *tested, Count *count)
 {
     if (is_variable(condition, tested) && type_is_integer(condition->type))
         condition = expr_binary(unit, type_int(unit), OP_NOT_EQUAL, condition,
                                 expr_integer(unit, condition->type, 0));
+    if (condition->kind == EXPR_BINARY && condition->op == OP_AND)
+        return match_both_tests(unit, condition, tested, count);
     if (!is_comparison(condition) || condition->op == OP_EQUAL)
         return false;
     for (int side = 0; side < 2; side++) {
@@ -61,22 +103,17 @@ static bool match_test(Unit *unit, Expr *condition, const Variable *tested, Coun
     return false;
 }
 
-static bool moves_toward_limit(const Count *count)
-{
-    if (count->op == OP_NOT_EQUAL)
-        return ABS(count->step) == 1;
-    return (count->step > 0) == (count->op == OP_LESS || count->op == OP_LESS_EQUAL);
-}
-
 // The test `i-- > limit` lowers to: old = i; i = i - 1; old > limit.
 static bool match_countdown(Unit *unit, const Parts *parts, Count *count)
 {
     if (parts->test->len != 2 || parts->step->len)
         return false;
     const Node *save = parts->test->pdata[0], *move = parts->test->pdata[1];
-    *count = (Count){.counter = move->target, .step = step_of(move), .steps_first = true};
-    return count->step == -1 && save->kind == NODE_ASSIGN && save->target->kind == EXPR_VARIABLE &&
-           expr_equal(save->value, move->target) && type_is_integer(move->target->type) &&
+    *count = step_of(unit, move);
+    count->steps_first = true;
+    return count->direction < 0 && is_constant(count->stride, 1) && save->kind == NODE_ASSIGN &&
+           save->target->kind == EXPR_VARIABLE && expr_equal(save->value, move->target) &&
+           type_is_integer(move->target->type) &&
            match_test(unit, parts->condition, save->target->variable, count);
 }
 
@@ -87,8 +124,8 @@ static bool match_step(Unit *unit, const Parts *parts, GPtrArray *list, Count *c
     GPtrArray *later = unit_list(unit);
     for (guint k = list->len; k-- > 0; g_ptr_array_add(later, list->pdata[k])) {
         const Node *node = list->pdata[k];
-        *count = (Count){.counter = node->target, .step = step_of(node)};
-        if (!count->step || !match_test(unit, parts->condition, node->target->variable, count))
+        *count = step_of(unit, node);
+        if (!count->direction || !match_test(unit, parts->condition, node->target->variable, count))
             continue;
         if (nodes_mention(later, node->target->variable) || nodes_escape(later))
             return false;
@@ -96,13 +133,6 @@ static bool match_step(Unit *unit, const Parts *parts, GPtrArray *list, Count *c
         return true;
     }
     return false;
-}
-
-// The furthest value of the counter that passes the test.
-static Expr *last_admitted(Unit *unit, const Count *count)
-{
-    bool is_inclusive = count->op == OP_LESS_EQUAL || count->op == OP_GREATER_EQUAL;
-    return make_offset(unit, count->limit, is_inclusive ? 0 : count->step > 0 ? -1 : 1);
 }
 
 static Expr *at_least(Unit *unit, Expr *value, int64_t bound)
@@ -115,21 +145,23 @@ static Expr *at_least(Unit *unit, Expr *value, int64_t bound)
 static Expr *premise_of(Unit *unit, const Count *count, Expr *first)
 {
     const Type *type = count->counter->type;
-    Expr *premise = NULL;
+    bool is_fixed = count->stride->kind == EXPR_INTEGER;
+    Expr *premise = is_fixed ? NULL : at_least(unit, count->stride, 1);
     if (count->op == OP_NOT_EQUAL)
-        premise = make_comparison(unit, count->step > 0 ? OP_LESS_EQUAL : OP_GREATER_EQUAL, first,
-                                  count->limit);
+        premise = make_comparison(unit, count->direction > 0 ? OP_LESS_EQUAL : OP_GREATER_EQUAL,
+                                  first, count->limit);
     bool is_unsigned = count->compared->kind == TYPE_UNSIGNED || type->kind == TYPE_UNSIGNED;
     if (count->compared->kind == TYPE_UNSIGNED)
         premise =
             make_and(unit, premise,
                      make_and(unit, at_least(unit, first, 0), at_least(unit, count->limit, 0)));
-    if (!is_unsigned && type == count->compared)
+    if (!is_unsigned && type == count->compared && type_contains(type, count->stride->type))
         return premise;
-    Expr *beyond = make_sum(unit, last_admitted(unit, count), make_long(unit, count->step));
-    if (count->step < 0 && (is_unsigned || type->size < 8))
+    Expr *beyond = (count->direction > 0 ? make_sum : make_difference)(
+        unit, last_admitted(unit, count), make_cast(unit, type_long(unit), count->stride));
+    if (count->direction < 0 && (is_unsigned || type->size < 8))
         return make_and(unit, premise, at_least(unit, beyond, is_unsigned ? 0 : type_lowest(type)));
-    if (count->step < 0 || type->size == 8)
+    if (count->direction < 0 || type->size == 8)
         return premise;
     return make_and(
         unit, premise,
@@ -139,27 +171,24 @@ static Expr *premise_of(Unit *unit, const Count *count, Expr *first)
 // The source counter's value when the loop's own is `position`.
 static Expr *counter_at(Unit *unit, const Count *count, Expr *first, Expr *position)
 {
-    if (ABS(count->step) == 1)
-        return count->step > 0 ? position : make_negation(unit, position);
-    return make_sum(unit, first,
-                    make_product(unit,
-                                 make_cast(unit, position->type, make_long(unit, count->step)),
-                                 position));
+    if (is_constant(count->stride, 1))
+        return count->direction > 0 ? position : make_negation(unit, position);
+    Expr *distance = make_product(unit, make_cast(unit, position->type, count->stride), position);
+    return (count->direction > 0 ? make_sum : make_difference)(unit, first, distance);
 }
 
 static void set_bounds(Unit *unit, const Count *count, Expr *first, Node *loop)
 {
     const Type *type = loop->counter->type;
     Expr *last = last_admitted(unit, count);
-    if (ABS(count->step) == 1) {
-        loop->begin = count->step > 0 ? first : make_negation(unit, first);
-        loop->end = make_offset(unit, count->step > 0 ? last : make_negation(unit, last), 1);
+    if (is_constant(count->stride, 1)) {
+        loop->begin = count->direction > 0 ? first : make_negation(unit, first);
+        loop->end = make_offset(unit, count->direction > 0 ? last : make_negation(unit, last), 1);
     } else {
-        Expr *span = count->step > 0 ? make_difference(unit, last, first)
-                                     : make_difference(unit, first, last);
+        Expr *span = count->direction > 0 ? make_difference(unit, last, first)
+                                          : make_difference(unit, first, last);
         loop->begin = make_long(unit, 0);
-        loop->end =
-            make_quotient(unit, make_offset(unit, span, ABS(count->step)), ABS(count->step));
+        loop->end = make_division(unit, make_sum(unit, span, count->stride), count->stride);
     }
     loop->begin = make_cast(unit, type, loop->begin);
     loop->end = make_cast(unit, type, loop->end);
@@ -194,7 +223,7 @@ static void add_counted(Lowering *lowering, Stmt *stmt, Count count, const Parts
     Node *loop = lower_add(lowering, NODE_LOOP, out);
     const Type *type =
         type_contains(type_int(unit), first->type) ? type_int(unit) : type_long(unit);
-    bool is_plain = count.step == 1 && first == start;
+    bool is_plain = count.direction > 0 && is_constant(count.stride, 1) && first == start;
     loop->counter =
         nest_variable(lowering->nest, is_plain ? name : unit_format(unit, "%s_step", name), type);
     loop->source = stmt;
@@ -215,7 +244,7 @@ static bool is_steady(Unit *unit, const Count *count, const GPtrArray *nodes)
 {
     const Variable *counter = count->counter->variable;
     return !nodes_write(nodes, counter) && !list_has(nodes_addressed(unit, nodes), counter) &&
-           is_invariant(count->limit, nodes);
+           is_invariant(count->limit, nodes) && is_invariant(count->stride, nodes);
 }
 
 static bool match_count(Unit *unit, Parts *parts, Count *count)

@@ -1,4 +1,5 @@
 #include "nest/algebra.h"
+#include "nest/failure.h"
 #include "nest/lower.h"
 
 // Far above any real nest, even with its calls inlined.
@@ -9,7 +10,7 @@ Node *lower_add(Lowering *lowering, NodeKind kind, GPtrArray *out)
     if (--lowering->budget < 0)
         nest_refuse(lowering->nest, lowering->nest->stmt->place, NULL,
                     "it is too costly to analyse, with over %d statements", MOST_NODES);
-    Node *node = node_new(lowering->unit, kind, lowering->place);
+    Node *node = node_new(lowering->unit, kind, lowering->stmt->place);
     g_ptr_array_add(out, node);
     return node;
 }
@@ -42,6 +43,14 @@ Expr *lower_temporary(Lowering *lowering, const char *name, Expr *value, GPtrArr
 void lower_exit(Lowering *lowering, int label, GPtrArray *out)
 {
     lower_add(lowering, NODE_EXIT, out)->label = label;
+}
+
+bool lower_failure(Lowering *lowering, GPtrArray *out)
+{
+    if (list_has(lowering->nest->uncounted, lowering->stmt))
+        return false;
+    g_ptr_array_add(out, failure_guard(lowering->nest, lowering->stmt));
+    return true;
 }
 
 static bool is_exit(const Node *node, const void *label)
@@ -94,7 +103,7 @@ void lower_scope(Lowering *lowering, int label, GPtrArray *nodes, GPtrArray *out
 static void lower_variable(Lowering *lowering, Variable *variable, GPtrArray *out)
 {
     if (variable->storage == STORAGE_GLOBAL) {
-        nest_refuse(lowering->nest, lowering->place, "declare it outside the function",
+        nest_refuse(lowering->nest, lowering->stmt->place, "declare it outside the function",
                     "it declares the external variable '%s'", variable->name);
         return;
     }
@@ -180,7 +189,7 @@ static void lower_jump(Lowering *lowering, const char *keyword, int label, GPtrA
     if (label)
         lower_exit(lowering, label, out);
     else
-        nest_refuse(lowering->nest, lowering->place, "test for it in a loop of its own",
+        nest_refuse(lowering->nest, lowering->stmt->place, "test for it in a loop of its own",
                     "a %s leaves it early", keyword);
 }
 
@@ -246,10 +255,11 @@ void lower_stmt(Lowering *lowering, Stmt *stmt, GPtrArray *out)
 {
     if (!stmt || lowering->nest->obstacle.cause)
         return;
-    Place outer = lowering->place;
-    lowering->place = stmt->place;
-    lower_by_kind(lowering, stmt, out);
-    lowering->place = outer;
+    Stmt *outer = lowering->stmt;
+    lowering->stmt = stmt;
+    if (!stmt_fails(stmt) || !lower_failure(lowering, out))
+        lower_by_kind(lowering, stmt, out);
+    lowering->stmt = outer;
 }
 
 static bool refuse_label(Stmt *stmt, void *data)
@@ -267,7 +277,7 @@ void lower_nest(Nest *nest)
 {
     g_autoptr(GHashTable) values = g_hash_table_new(NULL, NULL);
     Frame frame = {.values = values};
-    Lowering lowering = {nest, nest->unit, &frame, nest->stmt->place, MOST_NODES, 0, NULL};
+    Lowering lowering = {nest, nest->unit, &frame, nest->stmt, MOST_NODES, 0, NULL};
     lower_stmt(&lowering, nest->stmt, nest->body);
     // Lowering skips branches that cannot be taken, but a jump could still enter them.
     walk_stmt(nest->stmt, &(Visitor){.stmt = refuse_label, .data = nest});

@@ -5,7 +5,9 @@
 #include "nest/flow.h"
 #include "nest/induction.h"
 #include "nest/lower.h"
+#include "nest/mirror.h"
 #include "nest/propagate.h"
+#include "nest/scalars.h"
 #include "nest/tables.h"
 #include "nest/validate.h"
 
@@ -55,11 +57,6 @@ static void name_counters(Nest *nest, const GPtrArray *nodes, GPtrArray *taken)
     }
 }
 
-static bool counts_with(const Node *node, const void *variable)
-{
-    return node->counter == variable;
-}
-
 static bool is_captured_from(const Nest *nest, const Variable *variable)
 {
     FOR_EACH (Capture, capture, nest->captures)
@@ -101,6 +98,7 @@ static void simplify(Nest *nest)
 {
     propagate(nest);
     fold_tables(nest);
+    split_small_arrays(nest);
     for (int round = 0, remaining = SETTLING_ROUNDS; remaining > 0 && round < MOST_ROUNDS;
          round++) {
         propagate(nest);
@@ -126,6 +124,7 @@ Nest *nest_build(Unit *unit, Function *function, Stmt *stmt, const GPtrArray *un
     if (nest->obstacle.cause)
         return nest;
     simplify(nest);
+    chain_mirrored_stores(nest->body);
     GPtrArray *all = unit_list(unit);
     list_append(all, nest->body);
     drop_unused(nest, all);

@@ -124,6 +124,16 @@ static void forget_written(Propagation *pass, Node *node)
     }
 }
 
+// Lanes can run under a mask through a scope that has only variables.
+static void forget_floating_loads(Propagation *pass)
+{
+    for (guint k = pass->bindings->len; k-- > 0;) {
+        const Expr *value = ((Binding *)pass->bindings->pdata[k])->value;
+        if (is_floating(value, NULL) && expr_loads(value))
+            g_ptr_array_remove_index(pass->bindings, k);
+    }
+}
+
 static void propagate_list(Propagation *pass, GPtrArray *nodes);
 
 // Returns what is known at the end of a branch, and leaves the pass as it was.
@@ -170,8 +180,13 @@ static void propagate_node(Propagation *pass, Node *node)
         propagate_if(pass, node);
         return;
     }
+    // A scope runs once, so what is known before it holds at its start.
+    if (node->kind == NODE_SCOPE) {
+        forget_floating_loads(pass);
+        propagate_branch(pass, node->body);
+    }
     forget_written(pass, node);
-    if (node->body)
+    if (node->kind == NODE_LOOP || node->kind == NODE_REPEAT)
         propagate_branch(pass, node->body);
     else if (node->kind == NODE_ASSIGN && target->kind == EXPR_VARIABLE)
         bind(pass, target->variable, node->value);

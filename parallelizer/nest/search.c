@@ -109,6 +109,40 @@ bool is_floating(const Expr *expr, G_GNUC_UNUSED const void *unused)
     return expr->type->kind == TYPE_FLOATING || expr->type->kind == TYPE_COMPLEX;
 }
 
+bool divides_by_variable(const Expr *expr, G_GNUC_UNUSED const void *unused)
+{
+    return expr->kind == EXPR_BINARY && (expr->op == OP_DIVIDE || expr->op == OP_REMAINDER) &&
+           type_is_integer(expr->type) && expr->operands[1]->kind != EXPR_INTEGER;
+}
+
+bool may_trap(const Expr *expr, G_GNUC_UNUSED const void *unused)
+{
+    return expr->kind == EXPR_INDEX || expr->kind == EXPR_CALL || divides_by_variable(expr, NULL);
+}
+
+bool is_same(const Expr *expr, const void *other)
+{
+    return expr_equal(expr, other);
+}
+
+bool is_stored_by(const Expr *expr, const void *nodes)
+{
+    return expr->kind == EXPR_VARIABLE && nodes_store_through(nodes, expr->variable);
+}
+
+void find_sure(Expr *expr, ExprTest *test, const void *data, GPtrArray *found)
+{
+    if (test(expr, data)) {
+        if (find_equal(found, expr) < 0)
+            g_ptr_array_add(found, expr);
+        return;
+    }
+    bool is_guarding = expr->kind == EXPR_CONDITIONAL ||
+                       (expr->kind == EXPR_BINARY && (expr->op == OP_AND || expr->op == OP_OR));
+    for (int k = 0; k < (is_guarding ? 1 : expr->operand_count); k++)
+        find_sure(expr->operands[k], test, data, found);
+}
+
 static bool names(const Expr *expr, const void *variable)
 {
     return is_variable(expr, variable);
@@ -222,7 +256,8 @@ Expr *expr_rewrite(Unit *unit, Expr *expr, Rewriter *rewriter, void *data)
 
 void node_rewrite(Unit *unit, Node *node, Rewriter *rewriter, void *data)
 {
-    Expr **slots[] = {&node->begin, &node->end, &node->premise, &node->value, &node->target};
+    Expr **slots[] = {&node->begin,  &node->end,    &node->premise, &node->value,
+                      &node->target, &node->anchor, &node->total};
     for (size_t k = 0; k < G_N_ELEMENTS(slots); k++)
         *slots[k] = expr_rewrite(unit, *slots[k], rewriter, data);
 }

@@ -2,6 +2,7 @@
 
 #include "nest/algebra.h"
 #include "nest/flow.h"
+#include "nest/scalars.h"
 
 // The largest lattices in use have 27 directions.
 enum { MOST_TRIPS = 27, MOST_UNROLLED_NODES = 400 };
@@ -82,6 +83,13 @@ static bool is_indexed_by_table(const Expr *expr, const void *folding)
     return expr->kind == EXPR_INDEX && expr_any(expr->operands[1], reads_table_by_counter, folding);
 }
 
+static bool indexes_small_array(const Expr *expr, const void *data)
+{
+    const Folding *folding = data;
+    return expr->kind == EXPR_INDEX && is_small_array(folding->nest, variable_of(expr)) &&
+           expr_mentions(expr->operands[1], folding->counter->variable);
+}
+
 static bool is_worth_unrolling(Nest *nest, const Node *loop)
 {
     if (loop->kind != NODE_LOOP || loop->premise || loop_trip_count(loop) < 0 ||
@@ -90,7 +98,9 @@ static bool is_worth_unrolling(Nest *nest, const Node *loop)
     Folding folding = {nest, expr_variable(nest->unit, loop->counter)};
     return nodes_flatten(nest->unit, loop->body)->len * loop_trip_count(loop) <=
                MOST_UNROLLED_NODES &&
-           nodes_any_expr(loop->body, is_indexed_by_table, &folding);
+           (nodes_any_expr(loop->body, is_indexed_by_table, &folding) ||
+            (!nodes_have_loop(loop->body) &&
+             nodes_any_expr(loop->body, indexes_small_array, &folding)));
 }
 
 static void unroll_within(Nest *nest, GPtrArray *nodes, bool is_outermost)

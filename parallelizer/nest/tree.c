@@ -99,6 +99,31 @@ bool nodes_any(const GPtrArray *nodes, bool (*test)(const Node *node, const void
     return false;
 }
 
+bool is_compound(const Node *node, G_GNUC_UNUSED const void *unused)
+{
+    return node->kind == NODE_LOOP || node->kind == NODE_REPEAT || node->kind == NODE_SCOPE;
+}
+
+bool counts_with(const Node *node, const void *variable)
+{
+    return node->counter == variable;
+}
+
+bool is_same_node(const Node *node, const void *other)
+{
+    return node == other;
+}
+
+static bool has_style(const Node *node, const void *style)
+{
+    return node->style == *(const LoopStyle *)style;
+}
+
+bool nodes_have_style(const GPtrArray *nodes, LoopStyle style)
+{
+    return nodes_any(nodes, has_style, &style);
+}
+
 static bool collect(const Node *node, const void *list)
 {
     g_ptr_array_add((GPtrArray *)list, (Node *)node);

@@ -25,7 +25,10 @@ typedef enum {
     LOOP_WAVEFRONT,   // the same, with each `skew` iterations of the inner loop behind the last
     LOOP_LOCKSTEP,    // inside lanes: the strip goes through it together
     LOOP_PREFIX,      // likewise, but only as far as the strip's first iteration goes
-    LOOP_BOUNDARY,    // a few iterations, peeled off
+    LOOP_RAGGED,      // likewise, over the range that all of its iterations have
+    LOOP_PACKED, // likewise, reading copies made before the loop around it, with lanes side by side
+    LOOP_BOUNDARY,   // a few iterations, peeled off
+    LOOP_PREFETCHED, // one row of a compressed matrix, too short for the hardware to look ahead
     LOOP_UNROLLED,
     LOOP_PRODUCT // the outermost of three that make a matrix product
 } LoopStyle;
@@ -46,8 +49,12 @@ typedef struct Node {
     int axis; // of the kernel, whose block bounds the loop
     LoopStyle style;
     int width, skew;
-    int stride;    // kernels may step by more than one; 0 means 1
-    bool is_piece; // of a loop whose range was split
+    Expr
+        *total; // of a loop in lockstep: an element that it accumulates in and that nothing aliases
+    Expr *anchor; // of a vector loop: an element that it stores, whose vectors should be aligned
+    bool is_repeatable; // and whether its iterations may run twice
+    int stride;         // kernels may step by more than one; 0 means 1
+    bool is_piece;      // of a loop whose range was split
 } Node;
 
 // A value that the nest takes from, or leaves in, the program around it.
@@ -74,8 +81,8 @@ typedef struct {
     GPtrArray *captures;                   // Capture
     GPtrArray *variables;                  // Variable: all that the nest has made
     GPtrArray *names;                      // char: those in use, once the nest is complete
-    const GPtrArray
-        *uncounted; // Stmt: loops whose counters may wrap, which lowering leaves as they are
+    // Stmt: loops and failures whose premises the launch cannot check, so that they must have none.
+    const GPtrArray *uncounted;
     int labels;
     bool calls_library; // a function that may set errno
     Obstacle obstacle;
@@ -105,6 +112,13 @@ GPtrArray *nodes_flatten(Unit *unit, const GPtrArray *nodes);
 // Whether the test holds for a node at any depth.
 bool nodes_any(const GPtrArray *nodes, bool (*test)(const Node *node, const void *data),
                const void *data);
+// Tests for it: whether the node is a loop, a repeat or a scope; is a loop with that counter; or
+// is that other node.
+bool is_compound(const Node *node, const void *unused);
+bool counts_with(const Node *node, const void *variable);
+bool is_same_node(const Node *node, const void *other);
+// Whether a loop at any depth has the style.
+bool nodes_have_style(const GPtrArray *nodes, LoopStyle style);
 // The loop that is all of this one's body, or NULL.
 Node *node_inner_loop(const Node *loop);
 // Whether an exit inside the nodes leaves them.

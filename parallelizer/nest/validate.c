@@ -14,6 +14,10 @@ static bool refuse_foreign(const Expr *expr, const void *data)
         !is_shared_constant(expr->variable))
         nest_refuse(nest, expr->place, NULL, "it uses the address or a bit-field of '%s'",
                     expr->variable->name);
+    for (int k = expr->kind == EXPR_CALL; k < expr->operand_count; k++)
+        if (expr->operands[k]->kind == EXPR_FUNCTION)
+            nest_refuse(nest, expr->place, NULL, "it takes the address of '%s'",
+                        expr->operands[k]->function->name);
     if (expr->kind == EXPR_CAST && !expr_is_decay(expr) && !type_is_printable(expr->type))
         nest_refuse(nest, expr->place, "declare the type outside the function",
                     "it casts to a local or variable-length type");
@@ -47,17 +51,15 @@ static void check_pointers(Nest *nest, const Node *node, const Expr *expr, bool 
         check_pointers(nest, node, expr->operands[k], expr->kind == EXPR_INDEX && k == 0);
 }
 
-static bool is_stored_by(const Expr *expr, const void *nodes)
-{
-    return expr->kind == EXPR_VARIABLE && nodes_store_through(nodes, expr->variable);
-}
-
 static bool check_node(const Node *node, const void *data)
 {
     Nest *nest = (Nest *)data;
     const Expr *parts[] = {node->target, node->value, node->begin, node->end};
     for (size_t k = 0; k < G_N_ELEMENTS(parts); k++)
         check_pointers(nest, node, parts[k], false);
+    if (node->value && node->value->kind == EXPR_FUNCTION)
+        nest_refuse(nest, node->place, NULL, "it takes the address of '%s'",
+                    node->value->function->name);
     if (node->kind == NODE_LOOP && expr_any(node->end, is_stored_by, node->body))
         nest_refuse(nest, node->place, "copy the bound to a variable first",
                     "a loop may change its own bound");

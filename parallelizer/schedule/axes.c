@@ -16,11 +16,6 @@ static Unit *unit_of(const Step *step)
     return step->analysis->nest->unit;
 }
 
-static bool is_same_node(const Node *node, const void *other)
-{
-    return node == other;
-}
-
 static bool holds(const Node *outer, const Node *inner)
 {
     return nodes_any(outer->body, is_same_node, inner);
@@ -257,6 +252,14 @@ static void remove_axes(Step *step)
     step->axes.count = 0;
 }
 
+// Every rank would go through all of the loops around it for a few elements.
+static bool is_narrow_inner_loop(const Step *step, const Node *loop)
+{
+    enum { LEAST_INNER_TRIPS = 32 };
+    return loop != step_loop(step) && loop_trip_count(loop) >= 0 &&
+           loop_trip_count(loop) < LEAST_INNER_TRIPS;
+}
+
 static void find_parallel_axes(Step *step)
 {
     GPtrArray *candidates = candidates_of(step);
@@ -264,6 +267,7 @@ static void find_parallel_axes(Step *step)
         if (step->axes.count == BPAR_MAX_AXES || step->scratch->len || step->tallies->len)
             return;
         if (could_be_axis(step, loops) &&
+            (step->axes.count || !is_narrow_inner_loop(step, loops->pdata[0])) &&
             (loops->pdata[0] == step_loop(step)
                  ? outermost_is_independent(step, loops)
                  : !conflict_across(step->model, loops, BACKWARD | FORWARD, NULL)))
@@ -398,11 +402,13 @@ static bool flows_forward(Step *step, const GPtrArray *loops)
            !conflict_across(step->model, loops, BACKWARD, NULL);
 }
 
-bool make_pipeline(Step *step)
+bool make_pipeline(Step *step, bool is_inside_out)
 {
     if (!step_loop(step) || !find_results(step))
         return false;
     GPtrArray *candidates = candidates_of(step);
+    if (is_inside_out)
+        g_ptr_array_add(candidates, g_ptr_array_steal_index(candidates, 0));
     FOR_EACH (GPtrArray, loops, candidates)
         if (step->axes.count < 2 && flows_forward(step, loops))
             add_axis(step, loops);
@@ -410,6 +416,7 @@ bool make_pipeline(Step *step)
         remove_axes(step);
         return false;
     }
+    judge_balance(step);
     step->order = BPAR_PIPELINE;
     return true;
 }

@@ -5,7 +5,8 @@
 
 // Each returns whether the step now has that order. The first leaves an obstacle if it fails.
 bool make_parallel(Step *step);
-bool make_pipeline(Step *step);
+// With `is_inside_out`, the outermost loop is the second axis and not the first.
+bool make_pipeline(Step *step, bool is_inside_out);
 bool make_relay(Step *step);
 
 // Lists the step's results. Fails, with an obstacle, if a variable is a true recurrence.

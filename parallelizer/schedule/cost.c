@@ -68,6 +68,13 @@ static const char *sum_text(const Analysis *analysis, const GPtrArray *nodes,
     return unit_format(unit, "(%d.0%s)", straight, loops->str);
 }
 
+// The launch checks the divisors of a bound as it stands, but not those at a midpoint.
+static bool can_estimate(const Analysis *analysis, const Expr *bound, const Expr *at_middle)
+{
+    return is_parameter(analysis, at_middle) &&
+           (at_middle == bound || !expr_any(bound, divides_by_variable, NULL));
+}
+
 static const char *loop_text(const Analysis *analysis, const Node *loop, const Midpoint *points)
 {
     Unit *unit = analysis->nest->unit;
@@ -75,7 +82,7 @@ static const char *loop_text(const Analysis *analysis, const Node *loop, const M
         return unit_format(unit, "%d * %s", REPEAT_TRIPS, sum_text(analysis, loop->body, points));
     Expr *begin = expr_rewrite(unit, loop->begin, at_midpoint, (void *)points);
     Expr *end = expr_rewrite(unit, loop->end, at_midpoint, (void *)points);
-    if (!is_parameter(analysis, begin) || !is_parameter(analysis, end))
+    if (!can_estimate(analysis, loop->begin, begin) || !can_estimate(analysis, loop->end, end))
         return unit_format(unit, "%d * %s", UNKNOWN_TRIPS, sum_text(analysis, loop->body, points));
     Expr *middle = make_sum(unit, make_quotient(unit, begin, 2), make_quotient(unit, end, 2));
     const char *body = sum_text(analysis, loop->body, &(Midpoint){loop->counter, middle, points});

@@ -1,7 +1,9 @@
 parallelizer_sources += files(
     'axes.c',
+    'commute.c',
     'cost.c',
     'fission.c',
+    'lockstep.c',
     'peel.c',
     'plan.c',
     'product.c',
@@ -9,6 +11,7 @@ parallelizer_sources += files(
     'sites.c',
     'split.c',
     'step.c',
+    'traits.c',
     'tune.c',
     'vector.c',
 )

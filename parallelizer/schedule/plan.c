@@ -1,5 +1,7 @@
 #include "schedule/plan.h"
 
+#include "nest/algebra.h"
+#include "nest/failure.h"
 #include "nest/flow.h"
 #include "schedule/axes.h"
 #include "schedule/fission.h"
@@ -15,11 +17,6 @@ static int depth_of(const GPtrArray *nodes)
                                         (node->kind == NODE_LOOP && !is_short_loop(node))));
     }
     return deepest;
-}
-
-static bool is_product(const Node *node, G_GNUC_UNUSED const void *data)
-{
-    return node->style == LOOP_PRODUCT;
 }
 
 static Step *step_for(const Plan *plan, GPtrArray *body)
@@ -46,7 +43,7 @@ static Outcome try_pieces(const Plan *plan, const GPtrArray *pieces)
         Step *step = step_for(plan, list_of(plan->nest->unit, piece));
         g_ptr_array_add(outcome.steps, step);
         outcome.shared += step_is_shared(step);
-        outcome.products += nodes_any(step->body, is_product, NULL);
+        outcome.products += nodes_have_style(step->body, LOOP_PRODUCT);
         if (!step_is_shared(step))
             outcome.serial_depth = MAX(outcome.serial_depth, MAX(depth_of(step->body), 1));
     }
@@ -66,18 +63,71 @@ static bool adopt_if(Plan *plan, Outcome outcome, bool is_better)
 static GPtrArray *unmarked(Unit *unit, GPtrArray *pieces)
 {
     GPtrArray *nodes = nodes_flatten(unit, pieces);
-    FOR_EACH (Node, node, nodes)
+    FOR_EACH (Node, node, nodes) {
         node->axis = NO_AXIS;
+        node->style = LOOP_PLAIN;
+    }
     return pieces;
 }
 
-// A parallel loop is still cut up to bare a matrix product, or to align its statements.
+static int dimension_along(const Access *access, const Node *loop)
+{
+    int d = 0;
+    while (d < access->array->dims && !expr_mentions(access->subscripts[d], loop->counter))
+        d++;
+    return d;
+}
+
+// Blocks that write both a[i][j] and a[j][i] have boxes that overlap, although no element does.
+static bool writes_mirrored(const Step *step)
+{
+    const Node *loop = step_loop(step);
+    FOR_EACH (Access, one, step->model->accesses)
+        FOR_EACH (Access, other, step->model->accesses)
+            if (one->is_write && other->is_write && one->array == other->array &&
+                dimension_along(one, loop) != dimension_along(other, loop))
+                return true;
+    return false;
+}
+
+static bool writes_columns(const Step *step)
+{
+    const Node *loop = step_loop(step);
+    FOR_EACH (Access, access, step->model->accesses)
+        if (access->is_write && (access->array->dims != 2 || dimension_along(access, loop) != 1))
+            return false;
+    return step->axes.count == 1 && loop->axis == 0 && !step->results->len &&
+           nodes_have_loop(loop->body);
+}
+
+// Ranks mostly hold rows. Sweeps down the columns can pass through them, with no transposition.
+static void adopt_column_pipelines(Plan *plan, const Step *whole)
+{
+    Unit *unit = plan->nest->unit;
+    Outcome outcome = {.steps = g_ptr_array_new_with_free_func(step_free)};
+    GPtrArray *pieces = unmarked(unit, cut_statements(whole, false));
+    FOR_EACH (Node, piece, pieces) {
+        Step *step = step_new(plan->analysis, list_of(unit, piece), plan->live);
+        g_ptr_array_add(outcome.steps, step);
+        outcome.shared +=
+            nodes_have_loop(piece->body) ? make_pipeline(step, true) : make_parallel(step);
+    }
+    adopt_if(plan, outcome, outcome.shared == (int)pieces->len);
+}
+
+// A parallel loop is still cut up to part mirrored writes, to bare a matrix product, or to align
+// its statements.
 static void refine(Plan *plan, const Step *whole)
 {
     Unit *unit = plan->nest->unit;
-    if (may_hold_product(whole->body) && !nodes_any(whole->body, is_product, NULL)) {
+    bool is_mirrored = writes_mirrored(whole);
+    if (is_mirrored ||
+        (may_hold_product(whole->body) && !nodes_have_style(whole->body, LOOP_PRODUCT))) {
         Outcome outcome = try_pieces(plan, unmarked(unit, cut_statements(whole, true)));
-        adopt_if(plan, outcome, outcome.products && !outcome.serial_depth);
+        adopt_if(plan, outcome,
+                 (is_mirrored ? outcome.shared : outcome.products) && !outcome.serial_depth);
+    } else if (writes_columns(whole)) {
+        adopt_column_pipelines(plan, whole);
     } else if (whole->model->loops->len == 1 && step_loop(whole)->body->len > 1) {
         GPtrArray *pieces = unmarked(unit, cut_statements(whole, false));
         if (pieces->len > 1 && gains_from_shifts(whole, pieces)) {
@@ -100,7 +150,7 @@ static void rescue(Plan *plan, Step *whole)
     if (!step_loop(whole) || adopt_if_shared(plan, split_range(whole, step_loop(whole)), 0) ||
         adopt_if_shared(plan, cut_statements(whole, false), 1))
         return;
-    if (whole->model->loops->len > 1 && !make_pipeline(whole))
+    if (whole->model->loops->len > 1 && !make_pipeline(whole, false))
         adopt_if_shared(plan, cut_statements(whole, true), 1);
 }
 
@@ -125,6 +175,8 @@ Plan *plan_new(Nest *nest, isl_ctx *isl)
     plan->doubtful_loop = whole->model->doubtful_loop;
     if (plan->doubtful_loop || nest->obstacle.cause)
         return plan;
+    if (remove_failure_guards(whole->body))
+        step_remodel(whole);
     if (make_parallel(whole)) {
         mark_products(whole);
         refine(plan, whole);

@@ -4,7 +4,7 @@
 #include "nest/algebra.h"
 #include "nest/flow.h"
 
-enum { MOST_OPERANDS = 4 };
+enum { MOST_OPERANDS = 4, LARGEST_TEMPORARY = 40 };
 
 // The update also runs on a tile's padding, so it must be arithmetic that cannot trap.
 static bool is_unsafe(const Expr *expr, G_GNUC_UNUSED const void *data)
@@ -49,15 +49,10 @@ static bool is_set_before(const Expr *expr, const void *data)
            nodes_assign(product->before, expr->variable);
 }
 
-static bool is_stored(const Expr *expr, const void *nodes)
-{
-    return expr->kind == EXPR_VARIABLE && nodes_store_through(nodes, expr->variable);
-}
-
 static bool are_read_only(const GPtrArray *operands, const GPtrArray *nodes)
 {
     FOR_EACH (Expr, operand, operands)
-        if (expr_any(operand, is_stored, nodes))
+        if (expr_any(operand, is_stored_by, nodes))
             return false;
     return operands->len > 0;
 }
@@ -130,13 +125,8 @@ static bool is_independent(Step *step, const Node *loop)
     return !carried_conflict(step->model, loop);
 }
 
-static bool bounds_mention(const Node *loop, const Node *other)
-{
-    return node_mentions(loop, other->counter);
-}
-
 // Exchanges a loop with the one that is its body, in place.
-static void interchange(Step *step, Node *outer, Node *inner)
+static void interchange(Node *outer, Node *inner)
 {
     Node outer_header = *outer;
     GPtrArray *innermost = inner->body;
@@ -144,35 +134,62 @@ static void interchange(Step *step, Node *outer, Node *inner)
     outer->body = outer_header.body;
     *inner = outer_header;
     inner->body = innermost;
-    for (int axis = 0; axis < step->axes.count; axis++)
-        for (guint k = 0; k < step->axes.loops[axis]->len; k++) {
-            void **slot = &step->axes.loops[axis]->pdata[k];
-            *slot = *slot == outer ? inner : *slot == inner ? outer : *slot;
-        }
 }
 
 // An axis has no conflict between its iterations, so any loop may sink through it.
-static void sink_below_axes(Step *step, Node *loop)
+static void sink_below_axes(Node *loop)
 {
     for (Node *inner = NULL; (inner = node_inner_loop(loop)); loop = inner)
-        if (loop->axis == NO_AXIS && inner->axis != NO_AXIS && !bounds_mention(inner, loop) &&
-            !inner->premise)
-            interchange(step, loop, inner);
+        if (loop->axis == NO_AXIS && inner->axis != NO_AXIS && !node_mentions(inner, loop->counter))
+            interchange(loop, inner);
 }
 
-// Puts a perfect nest around one statement in the order rows, columns, depth, if that makes a
-// product.
+// Whether the loop's first node only names a value, which the rest could compute again.
+static bool starts_with_temporary(const Step *step, const Node *loop)
+{
+    const Node *first = loop->body->pdata[0];
+    const Variable *variable = first->target ? first->target->variable : NULL;
+    if (!variable || !type_is_arithmetic(variable->type) ||
+        outlives_iteration(step->body, loop, variable, step_keeps(step, variable)))
+        return false;
+    GPtrArray *rest = nodes_copy(step->analysis->nest->unit, loop->body);
+    g_ptr_array_remove_index(rest, 0);
+    return first->kind == NODE_DECLARE ||
+           (!nodes_write(rest, variable) && is_invariant(first->value, rest) &&
+            !expr_any(first->value, is_stored_by, rest) &&
+            expr_size(first->value) <= LARGEST_TEMPORARY);
+}
+
+// As in t = a[i][k] before a row's updates, or d = a[i][k] - b[j][k] before s += d * d.
+static void inline_temporaries(const Step *step, Node *loop)
+{
+    while (loop->body->len > 1 && starts_with_temporary(step, loop)) {
+        const Node *first = g_ptr_array_steal_index(loop->body, 0);
+        if (first->value)
+            nodes_replace(step->analysis->nest->unit, loop->body, first->target, first->value);
+    }
+}
+
+static bool is_product(const Node *node, const void *unit)
+{
+    Product product;
+    return match_product((Unit *)unit, (Node *)node, &product);
+}
+
+// Makes the nest perfect, in the order rows, columns, depth, if that gives a product.
 static void reorder(Step *step)
 {
     Unit *unit = step->analysis->nest->unit;
     Step trial = *step;
-    trial.axes.count = 0;
-    Node *copy = node_copy(unit, step_loop(step));
-    sink_below_axes(&trial, copy);
-    Product product;
-    if (match_product(unit, step_loop(step), &product) || !match_product(unit, copy, &product))
+    trial.body = nodes_copy(unit, step->body);
+    GPtrArray *nodes = nodes_flatten(unit, trial.body);
+    FOR_EACH (Node, node, nodes)
+        if (node->kind == NODE_LOOP)
+            inline_temporaries(&trial, node);
+    sink_below_axes(step_loop(&trial));
+    if (nodes_any(step->body, is_product, unit) || !nodes_any(trial.body, is_product, unit))
         return;
-    sink_below_axes(step, step_loop(step));
+    list_replace(step->body, trial.body);
     step_remodel(step);
 }
 

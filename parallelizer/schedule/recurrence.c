@@ -3,6 +3,7 @@
 #include "analysis/dependence.h"
 #include "nest/algebra.h"
 #include "nest/flow.h"
+#include "schedule/traits.h"
 
 enum { LARGEST_SKEW = 4 };
 
@@ -41,7 +42,7 @@ static bool lag_suffices(Step *step, const Node *loop, int skew)
     return true;
 }
 
-int wavefront_skew(Step *step, const Node *loop)
+static int wavefront_skew(Step *step, const Node *loop)
 {
     const Node *inner = node_inner_loop(loop);
     if (!inner || nodes_have_loop(inner->body) || node_mentions(inner, loop->counter))
@@ -50,6 +51,30 @@ int wavefront_skew(Step *step, const Node *loop)
         if (lag_suffices(step, loop, skew))
             return skew;
     return 0;
+}
+
+static bool is_free_of_order(const Step *step, const Variable *variable)
+{
+    const Result *result = shared_result(step, variable);
+    return result && is_commutative(step->analysis->nest->unit, result);
+}
+
+// Only a floating recurrence is slow enough to gain.
+void try_wavefront(Step *step, Node *loop)
+{
+    const Node *inner = node_inner_loop(loop);
+    if (!inner || is_short_loop(loop) || nodes_escape(loop->body) ||
+        !nodes_any_expr(inner->body, is_floating, NULL) || !carried_conflict(step->model, inner))
+        return;
+    FOR_EACH (Variable, variable, step->analysis->nest->variables)
+        if (outlives_iteration(step->body, inner, variable, step_keeps(step, variable)) &&
+            !is_free_of_order(step, variable))
+            return;
+    loop->skew = wavefront_skew(step, loop);
+    if (loop->skew) {
+        loop->style = LOOP_WAVEFRONT;
+        loop->width = INTERLEAVED_LANES;
+    }
 }
 
 // The constant c of an inner loop that ends at counter + c, if it does.

@@ -3,9 +3,9 @@
 
 #include "schedule/step.h"
 
-// For a loop around one that is a recurrence too, as in Gauss-Seidel: how many iterations each row
-// must stay behind the one before it for the rows to be independent. 0 if no small lag will do.
-int wavefront_skew(Step *step, const Node *loop);
+// Gives the style LOOP_WAVEFRONT to a loop around one that is a recurrence too, as in Gauss-Seidel,
+// if its rows are independent when each stays a few iterations behind the one before.
+void try_wavefront(Step *step, Node *loop);
 // For a loop like that of a triangular solve: the inner loop, running up to the counter, whose
 // iterations need nothing from the iterations of the outer loop beyond them. NULL if there is none.
 Node *independent_prefix(Step *step, const Node *loop);

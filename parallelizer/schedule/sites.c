@@ -2,6 +2,7 @@
 
 #include "nest/algebra.h"
 #include "nest/environment.h"
+#include "nest/library.h"
 #include "nest/nest.h"
 #include "schedule/tune.h"
 
@@ -74,7 +75,8 @@ static void check_surroundings(const Search *search, Nest *nest)
                     "it may set errno, which the program reads");
     if (!nest->body->len)
         nest_refuse(nest, place, NULL, "it computes nothing that needs a loop");
-    if (is_loop(nest->stmt) && statements_run(nest->body) < MOST_TINY_STATEMENTS)
+    if (nodes_any(nest->body, is_compound, NULL) &&
+        statements_run(nest->body) < MOST_TINY_STATEMENTS)
         nest_refuse(nest, place, NULL, "it is too short to share");
 }
 
@@ -196,24 +198,27 @@ static bool is_worth_running_in_place(const Search *search, const Candidate *can
         tune_step(step);
         check_quota(search->isl, candidate->plan->nest);
     }
-    bool reduces =
-        step->order == BPAR_RELAY && step->results->len && g_hash_table_size(search->working);
-    return reduces || is_amid_work(search, candidate->stmt) || gains_from_tuning(step);
+    bool saves_transfers =
+        step_is_shared(step) || (step->order == BPAR_RELAY && step->results->len);
+    return (saves_transfers && g_hash_table_size(search->working)) ||
+           is_amid_work(search, candidate->stmt) || gains_from_tuning(step);
 }
 
-static bool stores_element(const Stmt *stmt)
+static bool is_worth_trying(const Search *search, const Stmt *stmt)
 {
+    if (stmt->kind != STMT_EXPR || stmt == stmt->parent->start || is_working(search, stmt))
+        return false;
     const Expr *expr = stmt->expr;
-    return stmt->kind == STMT_EXPR && stmt != stmt->parent->start &&
-           (expr->kind == EXPR_ASSIGN || expr->kind == EXPR_INCREMENT) &&
-           expr->operands[0]->kind == EXPR_INDEX;
+    bool stores_element = (expr->kind == EXPR_ASSIGN || expr->kind == EXPR_INCREMENT) &&
+                          expr->operands[0]->kind == EXPR_INDEX;
+    return is_block_call(expr) || (stores_element && is_amid_work(search, stmt));
 }
 
 static bool try_serial(Stmt *stmt, void *data)
 {
     Search *search = data;
     Candidate *candidate = is_loop(stmt) ? candidate_for(search, stmt) : NULL;
-    if (!is_working(search, stmt) && stores_element(stmt) && is_amid_work(search, stmt))
+    if (is_worth_trying(search, stmt))
         candidate = add_candidate(search, stmt);
     if (candidate && !is_working(search, stmt))
         candidate->is_site = is_worth_running_in_place(search, candidate);

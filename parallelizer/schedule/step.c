@@ -11,6 +11,7 @@ Step *step_new(Analysis *analysis, GPtrArray *body, const GPtrArray *live)
                    body,
                    model_new(analysis, body),
                    BPAR_SINGLE,
+                   .panel_axis = NO_AXIS,
                    .results = unit_list(unit),
                    .scratch = unit_list(unit),
                    .tallies = unit_list(unit)};
@@ -25,10 +26,30 @@ void step_free(void *step)
     g_free(step);
 }
 
+static void find_marked_axes(Step *step)
+{
+    for (int axis = 0; axis < step->axes.count; axis++)
+        step->axes.loops[axis] = unit_list(step->analysis->nest->unit);
+    FOR_EACH (Loop, loop, step->model->loops)
+        if (loop->node->axis != NO_AXIS)
+            g_ptr_array_add(step->axes.loops[loop->node->axis], loop->node);
+}
+
 void step_remodel(Step *step)
 {
     model_free(step->model);
     step->model = model_new(step->analysis, step->body);
+    find_marked_axes(step);
+}
+
+Step *step_like(const Step *step, GPtrArray *body)
+{
+    Step *copy = step_new(step->analysis, body, step->live);
+    copy->order = step->order;
+    copy->has_terms = step->has_terms;
+    copy->axes.count = step->axes.count;
+    find_marked_axes(copy);
+    return copy;
 }
 
 Node *step_loop(const Step *step)

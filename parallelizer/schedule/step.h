@@ -15,6 +15,7 @@ typedef struct Step {
     GPtrArray *scratch, *tallies; // Array
     bool has_terms;               // floating reductions are computed ahead, and folded in order
     bool is_uneven;
+    int panel_axis; // along which a block runs in narrow panels that stay in the cache, or NO_AXIS
     Obstacle obstacle;  // why its iterations do not run at the same time
     struct Step *tuned; // the same work, in the shape that the kernel has
 } Step;
@@ -25,6 +26,8 @@ void step_free(void *step);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Step, step_free)
 // After a change to the tree.
 void step_remodel(Step *step);
+// A step with the same order and no results, around a tree whose loops are marked with its axes.
+Step *step_like(const Step *step, GPtrArray *body);
 
 // The loop that is the whole step, or NULL.
 Node *step_loop(const Step *step);

@@ -1,6 +1,7 @@
 #include "schedule/tune.h"
 
 #include "schedule/axes.h"
+#include "schedule/commute.h"
 #include "schedule/peel.h"
 #include "schedule/split.h"
 #include "schedule/vector.h"
@@ -22,22 +23,6 @@ static bool cut_innermost(const Step *step, GPtrArray *nodes, Cutter *cut)
     }
     list_replace(nodes, kept);
     return changed;
-}
-
-// A copy of the step around a copy of its tree, whose loops keep their marks.
-static Step *step_like(const Step *step, GPtrArray *body)
-{
-    Unit *unit = step->analysis->nest->unit;
-    Step *copy = step_new(step->analysis, body, step->live);
-    copy->order = step->order;
-    copy->has_terms = step->has_terms;
-    copy->axes.count = step->axes.count;
-    for (int axis = 0; axis < step->axes.count; axis++)
-        copy->axes.loops[axis] = unit_list(unit);
-    FOR_EACH (Loop, loop, copy->model->loops)
-        if (loop->node->axis != NO_AXIS)
-            g_ptr_array_add(copy->axes.loops[loop->node->axis], loop->node);
-    return copy;
 }
 
 // Whether the copy has the step's results. An extreme with companions needs its one update.
@@ -77,17 +62,15 @@ void tune_step(Step *step)
     if (step->tuned)
         return;
     Step *tuned = step_like(step, nodes_copy(step->analysis->nest->unit, step->body));
+    if (advance_inner_loops(tuned))
+        step_remodel(tuned);
     has_results_of(tuned, step);
     step->tuned = cut_if_possible(cut_if_possible(tuned, split_range), peel_boundaries);
     choose_styles(step->tuned);
 }
 
-static bool runs_in_lockstep(const Node *node, G_GNUC_UNUSED const void *data)
-{
-    return node->style == LOOP_WAVEFRONT || node->style == LOOP_PREFIX;
-}
-
 bool gains_from_tuning(const Step *step)
 {
-    return step->tuned && nodes_any(step->tuned->body, runs_in_lockstep, NULL);
+    const GPtrArray *body = step->tuned ? step->tuned->body : NULL;
+    return nodes_have_style(body, LOOP_WAVEFRONT) || nodes_have_style(body, LOOP_PREFIX);
 }

@@ -5,5 +5,3 @@
 
 // Sets the style of the step's loops.
 void choose_styles(Step *step);
-// Whether it calls sqrt or sqrtf.
-bool is_root(const Expr *expr, const void *unused);

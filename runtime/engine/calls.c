@@ -38,7 +38,7 @@ static void call(const bpar_run *run, int step, const bpar_box *block, void *res
                       .terms = terms};
     memcpy(task.block.begin, block->begin, sizeof task.block.begin);
     memcpy(task.block.end, block->end, sizeof task.block.end);
-    bpar_kernel_run(kernel_of(run, step), &task);
+    kernel_of(run, step)->run(&task);
 }
 
 // ---- Independent blocks ----

@@ -18,14 +18,10 @@ static BPAR_VECTOR(kernel_table) tables;
 static BPAR_VECTOR(const bpar_kernel *) kernels;
 static bool closed;
 
-typedef struct {
+static struct {
     void *memory;
     long bytes;
-} scratch_area;
-
-// A kernel's nth request gets the nth area.
-static BPAR_VECTOR(scratch_area) areas;
-static long areas_in_use;
+} scratch;
 
 void bpar_register(const bpar_kernel *bpar_kernels, int bpar_count)
 {
@@ -62,22 +58,13 @@ int bpar_kernel_number(const bpar_kernel *kernel)
     return -1;
 }
 
-void bpar_kernel_run(const bpar_kernel *kernel, const bpar_task *task)
-{
-    kernel->run(task);
-    areas_in_use = 0;
-}
-
 void *bpar_scratch(long bpar_bytes)
 {
-    if (areas_in_use == areas.count)
-        BPAR_PUSH(&areas, (scratch_area){0});
-    scratch_area *area = &areas.items[areas_in_use++];
-    if (area->bytes < bpar_bytes + SCRATCH_ALIGNMENT) {
-        free(area->memory);
-        area->bytes = bpar_max(bpar_bytes + SCRATCH_ALIGNMENT, area->bytes + area->bytes / 2);
-        area->memory = bpar_reallocate(NULL, 1, area->bytes);
-        bpar_pages_advise(bpar_range_at(area->memory, area->bytes), true);
+    if (scratch.bytes < bpar_bytes + SCRATCH_ALIGNMENT) {
+        free(scratch.memory);
+        scratch.bytes = bpar_max(bpar_bytes + SCRATCH_ALIGNMENT, scratch.bytes + scratch.bytes / 2);
+        scratch.memory = bpar_reallocate(NULL, 1, scratch.bytes);
+        bpar_pages_advise(bpar_range_at(scratch.memory, scratch.bytes), true);
     }
-    return (char *)area->memory + bpar_modulo(-(long)area->memory, SCRATCH_ALIGNMENT);
+    return (char *)scratch.memory + bpar_modulo(-(long)scratch.memory, SCRATCH_ALIGNMENT);
 }

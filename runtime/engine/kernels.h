@@ -9,6 +9,3 @@ int bpar_kernel_count(void);
 const bpar_kernel *bpar_kernel_at(int number);
 // -1 if it is not registered.
 int bpar_kernel_number(const bpar_kernel *kernel);
-
-// Runs a kernel, and takes back its scratch memory.
-void bpar_kernel_run(const bpar_kernel *kernel, const bpar_task *task);

@@ -157,7 +157,7 @@ extern int bpar_live;
 extern double bpar_least_operations;
 #define BPAR_WORTHWHILE(operations) (bpar_live || (operations) >= bpar_least_operations)
 
-/* At least `bytes` bytes, aligned to 64, that a kernel may use until it returns. */
+/* At least `bytes` bytes, aligned to 64, that a kernel may use until it returns or asks again. */
 void *bpar_scratch(long bpar_bytes);
 
 /* ---- Start ---- */

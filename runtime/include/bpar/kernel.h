@@ -5,6 +5,7 @@
 #include <bpar/generated.h>
 
 #define BPAR_PRAGMA(text) _Pragma(#text)
+#define BPAR_OUTLINED static __attribute__((__noinline__))
 #define BPAR_INLINE static __inline__ __attribute__((__always_inline__, __unused__))
 
 /* ---- Spans ---- */
@@ -79,6 +80,50 @@ BPAR_INLINE double bpar_trips(long bpar_begin, long bpar_end)
 #define BPAR_ROUNDED(bpar_product) (bpar_product)
 #define BPAR_SCALAR
 #endif
+/* A loop's range, in up to three parts, so that most of its vectors fill whole cache lines. Where
+ * iterations may run twice, the first and the last part are whole vectors that overlap the rest. */
+typedef struct {
+    long begin, end; /* of the part in hand */
+    long next, aligned, last;
+    long width; /* of a vector, or 1 if parts may not overlap */
+} bpar_parts;
+
+BPAR_INLINE bpar_parts bpar_cut_row(long bpar_begin, long bpar_end, const void *bpar_first,
+                                    long bpar_size, int bpar_repeatable)
+{
+    const long bpar_width = 64 / bpar_size;
+    const int bpar_pays = bpar_end - bpar_begin >= (bpar_repeatable ? 2 : 24) * bpar_width;
+    bpar_parts bpar_this;
+    bpar_this.next = bpar_begin;
+    bpar_this.aligned =
+        bpar_begin + (bpar_pays ? (long)(-(unsigned long)bpar_first % 64) / bpar_size : 0);
+    bpar_this.last = bpar_end;
+    bpar_this.width = bpar_pays && bpar_repeatable ? bpar_width : 1;
+    return bpar_this;
+}
+
+BPAR_INLINE int bpar_next_part(bpar_parts *bpar_this)
+{
+    const long bpar_at = bpar_this->next, bpar_width = bpar_this->width;
+    const long bpar_whole = (bpar_this->last - bpar_at) & -bpar_width;
+    if (bpar_at < bpar_this->aligned) {
+        bpar_this->begin = bpar_at;
+        bpar_this->end = bpar_max(bpar_this->aligned, bpar_at + bpar_width);
+        bpar_this->next = bpar_this->aligned;
+    } else {
+        bpar_this->begin = bpar_whole ? bpar_at : bpar_this->last - bpar_width;
+        bpar_this->next = bpar_this->end = bpar_whole ? bpar_at + bpar_whole : bpar_this->last;
+    }
+    return bpar_at < bpar_this->last;
+}
+
+/* Asks for what lies a page beyond some elements of a stream. */
+BPAR_INLINE void bpar_look_ahead(const void *bpar_first, long bpar_size, long bpar_count)
+{
+    long bpar_at;
+    for (bpar_at = 0; bpar_at < bpar_min(bpar_count * bpar_size, 4096); bpar_at += 64)
+        __builtin_prefetch((const char *)bpar_first + 4096 + bpar_at);
+}
 
 /* Replace each value by its square root, as sqrt and sqrtf would. */
 void bpar_roots(double *bpar_values, int bpar_count);
@@ -164,8 +209,9 @@ BPAR_INLINE void *bpar_carve(char **bpar_space, long bpar_count, long bpar_size)
     BPAR_IGNORE("-Wpragmas")                                                                       \
     BPAR_IGNORE("-Wunused-variable")                                                               \
     BPAR_IGNORE("-Wunused-parameter")                                                              \
-    BPAR_IGNORE("-Wunused-but-set-variable") BPAR_IGNORE("-Wunused-label") BPAR_IGNORE(            \
-        "-Wmaybe-uninitialized") BPAR_IGNORE("-Wuninitialized")                                    \
+    BPAR_IGNORE("-Wunused-but-set-variable")                                                       \
+    BPAR_IGNORE("-Wunused-label")                                                                  \
+    BPAR_IGNORE("-Wmaybe-uninitialized") BPAR_IGNORE("-Wuninitialized")                            \
         BPAR_IGNORE("-Wmissing-field-initializers") BPAR_IGNORE("-Wmissing-braces") BPAR_IGNORE(   \
             "-Wtype-limits") BPAR_IGNORE("-Wtautological-compare") BPAR_IGNORE("-Wsign-compare")   \
             BPAR_IGNORE("-Wbool-compare") BPAR_IGNORE("-Wbool-operation") BPAR_IGNORE(             \

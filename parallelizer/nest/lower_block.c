@@ -1,0 +1,112 @@
+// memcpy and memset of whole elements become loops, so that they run where the data is.
+#include "nest/algebra.h"
+#include "nest/library.h"
+#include "nest/lower.h"
+
+// The typed pointer that an argument of type void * was made from.
+static Expr *typed_pointer(Expr *argument)
+{
+    bool is_converted = argument->kind == EXPR_CAST && !expr_is_decay(argument) &&
+                        argument->operands[0]->type->kind == TYPE_POINTER;
+    return is_converted && argument->type->element->kind == TYPE_VOID ? argument->operands[0]
+                                                                      : argument;
+}
+
+// Writes a size as *constant times what is returned.
+static Expr *without_constants(Unit *unit, Expr *size, int64_t *constant)
+{
+    while (size->kind == EXPR_CAST && size->type->size == 8 &&
+           size->operands[0]->type->kind == TYPE_SIGNED)
+        size = size->operands[0];
+    if (size->kind == EXPR_INTEGER && size->value > 0 && size->value < INT64_MAX / *constant) {
+        *constant *= size->value;
+        return make_long(unit, 1);
+    }
+    bool may_wrap = size->type->kind == TYPE_UNSIGNED && size->type->size < 8;
+    if (size->kind != EXPR_BINARY || size->op != OP_MULTIPLY || may_wrap)
+        return make_cast(unit, type_long(unit), size);
+    Expr *left = without_constants(unit, size->operands[0], constant);
+    return make_product(unit, left, without_constants(unit, size->operands[1], constant));
+}
+
+// The number of elements in that many bytes, or NULL if it may not be whole.
+static Expr *element_count(Unit *unit, Expr *bytes, const Type *element)
+{
+    int64_t constant = 1;
+    Expr *rest = without_constants(unit, bytes, &constant);
+    if (element->size <= 0 || constant % element->size)
+        return NULL;
+    return make_product(unit, rest, make_long(unit, constant / element->size));
+}
+
+// A nest must know an array by one name, so only a call that is a whole nest may flatten one.
+static Expr *with_fixed_rows(const Lowering *lowering, Expr *pointer)
+{
+    if (!type_is_variable(pointer->type) || lowering->nest->stmt->kind != STMT_EXPR)
+        return pointer;
+    const Type *element = pointer->type->element;
+    while (element->kind == TYPE_ARRAY)
+        element = element->element;
+    return expr_cast(lowering->unit, type_pointer(lowering->unit, element), pointer);
+}
+
+// Whether assignment moves, or clears, every byte of it.
+static bool is_plain_data(const Type *type)
+{
+    if (type->kind == TYPE_ARRAY)
+        return is_plain_data(type->element);
+    return type_is_arithmetic(type) && !type->is_volatile && type->kind != TYPE_BOOL &&
+           (type->size <= 8 || (type->kind == TYPE_COMPLEX && type->size == 16));
+}
+
+static Expr *first_element(Unit *unit, Expr *array)
+{
+    return array->type->kind == TYPE_ARRAY
+               ? expr_cast(unit, type_pointer(unit, array->type->element), array)
+               : array;
+}
+
+// `from` is a pointer like `to`, or the value of every element.
+static void add_loops(Lowering *lowering, Expr *to, Expr *from, Expr *count, GPtrArray *out)
+{
+    Unit *unit = lowering->unit;
+    Node *loop = lower_add(lowering, NODE_LOOP, out);
+    loop->counter = nest_variable(lowering->nest, "element", type_long(unit));
+    loop->begin = make_long(unit, 0);
+    loop->end = count;
+    Expr *counter = expr_variable(unit, loop->counter), *target = make_index(unit, to, counter);
+    Expr *value = from->type->kind == TYPE_POINTER ? make_index(unit, from, counter) : from;
+    if (target->type->kind == TYPE_ARRAY)
+        add_loops(lowering, first_element(unit, target), first_element(unit, value),
+                  make_long(unit, target->type->length), loop->body);
+    else
+        lower_assign(lowering, target, make_cast(unit, target->type, value), loop->body);
+}
+
+// The value that each element gets when every byte is set to `byte`, or NULL.
+static Expr *filling(Unit *unit, const Type *element, Expr *byte)
+{
+    if (is_constant(byte, 0) || (type_is_integer(element) && is_constant(byte, -1)))
+        return byte;
+    return element->size == 1 ? make_cast(unit, type_integer(unit, 1, false), byte) : NULL;
+}
+
+bool lower_block_call(Lowering *lowering, const Expr *call, GPtrArray *out)
+{
+    Unit *unit = lowering->unit;
+    Expr *to = with_fixed_rows(lowering, typed_pointer(call->operands[1])),
+         *from = call->operands[2];
+    const Type *element = to->type->element;
+    bool is_copy = from->type->kind == TYPE_POINTER;
+    from = is_copy ? with_fixed_rows(lowering, typed_pointer(from))
+                   : filling(unit, type_innermost(element), from);
+    Expr *count = element_count(unit, call->operands[3], element);
+    if (!count || !from || !is_plain_data(element) || (is_copy && from->type != to->type))
+        return false;
+    // The loops may change what the arguments were computed from.
+    to = lower_temporary(lowering, "to", to, out);
+    from = lower_temporary(lowering, "from", from, out);
+    count = lower_temporary(lowering, "count", count, out);
+    add_loops(lowering, to, from, count, out);
+    return true;
+}

@@ -1,0 +1,12 @@
+// Decides whether a strip of a loop's iterations gains from running its inner loops together.
+#pragma once
+
+#include "schedule/step.h"
+
+// If so, gives the loop the style, LOOP_LANES or LOOP_INTERLEAVED, and marks what is inside it.
+void try_lockstep(Step *step, Node *loop, LoopStyle style);
+// Whether a strip may run its body statement by statement.
+bool can_run_in_lanes(Step *step, const Node *loop);
+// Expr: the elements that `inner` reads, different in each lane of `loop`, and reads again in every
+// iteration of its `parent`.
+GPtrArray *reread_elements(Unit *unit, const Node *loop, const Node *parent, const Node *inner);
