@@ -30,6 +30,7 @@ subdir('runtime')
 if get_option('parallelizer')
     subdir('parallelizer')
     subdir('dataflow')
+    subdir('nnet')
 endif
 if get_option('tests')
     subdir('tests')

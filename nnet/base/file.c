@@ -1,0 +1,54 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+GBytes *file_read(const char *path, GError **error)
+{
+    const char *name = g_str_equal(path, "-") ? "/dev/stdin" : path;
+    struct stat status;
+    if (stat(name, &status) != 0 || S_ISDIR(status.st_mode)) {
+        fail(error, "%s: %s", path,
+             g_strerror(g_file_test(name, G_FILE_TEST_IS_DIR) ? EISDIR : errno));
+        return NULL;
+    }
+    if (S_ISREG(status.st_mode) && status.st_size > 0) {
+        g_autoptr(GMappedFile) file = g_mapped_file_new(name, false, error);
+        return file ? g_mapped_file_get_bytes(file) : NULL;
+    }
+    char *contents;
+    size_t length;
+    if (!g_file_get_contents(name, &contents, &length, error))
+        return NULL;
+    if (length > 0)
+        return g_bytes_new_take(contents, length);
+    g_free(contents);
+    fail(error, "%s: the file is empty", path);
+    return NULL;
+}
+
+bool file_write(const char *path, const GString *text, GError **error)
+{
+    struct stat status;
+    if (lstat(path, &status) != 0 || S_ISREG(status.st_mode))
+        return g_file_set_contents(path, text->str, (gssize)text->len, error);
+    FILE *stream = fopen(path, "w");
+    bool is_written = stream && fwrite(text->str, 1, text->len, stream) == text->len;
+    return (stream && fclose(stream) == 0 && is_written) ||
+           fail(error, "%s: %s", path, g_strerror(errno));
+}
+
+bool path_has_suffix(const char *path, const char *suffix)
+{
+    size_t length = strlen(path), tail = strlen(suffix);
+    return length >= tail && g_ascii_strcasecmp(path + length - tail, suffix) == 0;
+}
+
+bool bytes_have_prefix(GBytes *bytes, const char *prefix)
+{
+    size_t size, length = strlen(prefix);
+    const char *data = g_bytes_get_data(bytes, &size);
+    return size >= length && memcmp(data, prefix, length) == 0;
+}

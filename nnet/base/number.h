@@ -1,0 +1,13 @@
+// Decimal numbers, to and from text. Reading and printing take longer than most networks do, and
+// libc's exact conversions are several times slower than these.
+#pragma once
+
+// Reads a number that begins at `text`, to within a few units in the last place of a double, and
+// whole numbers below 2^53 exactly. Returns its end, or NULL if there is none.
+const char *number_parse(const char *text, const char *end, char point, double *value);
+
+enum { NUMBER_MOST_CHARACTERS = 16 };
+
+// Writes the fewest digits that read back as `value`. Returns their end. Up to twice
+// NUMBER_MOST_CHARACTERS bytes may be overwritten.
+char *number_format(char *text, float value);

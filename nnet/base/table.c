@@ -1,0 +1,222 @@
+#include "base/table.h"
+
+#include "base/number.h"
+
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+enum { SNIFFED_BYTES = 4096 };
+
+static const char *span_find(Span span, char character)
+{
+    return memchr(span.begin, character, span.end - span.begin);
+}
+
+bool span_is(Span span, const char *word)
+{
+    size_t length = span.end - span.begin;
+    return length == strlen(word) && g_ascii_strncasecmp(span.begin, word, length) == 0;
+}
+
+// ---- Lines ----
+
+bool table_open(Table *table, const char *path, GBytes *bytes, GError **error)
+{
+    size_t size;
+    const char *text = g_bytes_get_data(bytes, &size);
+    Span all = {text, text + size}, start = {text, text + MIN(size, SNIFFED_BYTES)};
+    *table = (Table){.path = path, .rest = all, .point = '.'};
+    table->line_end = span_find(all, '\n') ? '\n' : '\r';
+    if (size >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0)
+        table->rest.begin += 3;
+    return !span_find(start, '\0') || fail(error, "%s: the file is not UTF-8 text", path);
+}
+
+static bool is_filler(char character)
+{
+    return character == ' ' || character == '\t' || character == '\r' || character == ',' ||
+           character == ';';
+}
+
+static char separator_of(Span line)
+{
+    for (const char *separator = ";\t,"; *separator; separator++)
+        if (span_find(line, *separator))
+            return *separator;
+    return ' ';
+}
+
+static bool has_content(Span line)
+{
+    while (line.begin < line.end && (is_filler(*line.begin) || *line.begin == '"'))
+        line.begin++;
+    if (line.begin == line.end || *line.begin == '%')
+        return false;
+    // A spreadsheet writes a failed cell as #N/A, #DIV/0! or the like, and that is no comment.
+    Span word = {line.begin, line.begin};
+    while (word.end < line.end && !is_filler(*word.end))
+        word.end++;
+    return *line.begin != '#' || span_is(word, "#N/A") || span_is(word, "#NAME?") ||
+           (word.end[-1] == '!' && word.end - word.begin > 2);
+}
+
+bool table_next_line(Table *table)
+{
+    while (table->rest.begin < table->rest.end) {
+        const char *end = span_find(table->rest, table->line_end);
+        Span line = {table->rest.begin, end ? end : table->rest.end};
+        table->rest.begin = end ? end + 1 : table->rest.end;
+        table->line_number++;
+        while (line.end > line.begin && is_filler(line.end[-1]))
+            line.end--;
+        if (!has_content(line))
+            continue;
+        table->line = line;
+        if (!table->separator_is_fixed)
+            table->separator = separator_of(line);
+        return true;
+    }
+    return false;
+}
+
+void table_fix_separator(Table *table)
+{
+    table->separator_is_fixed = true;
+}
+
+// ---- Fields ----
+
+static bool is_padding(const Table *table, char character)
+{
+    return character == ' ' || (character == '\t' && table->separator != '\t');
+}
+
+static const char *skip_padding(const Table *table, Span span)
+{
+    while (span.begin < span.end && is_padding(table, *span.begin))
+        span.begin++;
+    return span.begin;
+}
+
+static bool is_separator(const Table *table, char character)
+{
+    return character == table->separator || (table->separator == ' ' && character == '\t');
+}
+
+bool table_next_field(const Table *table, Span *fields, Span *field)
+{
+    const char *begin = skip_padding(table, *fields), *end = begin;
+    if (begin == fields->end)
+        return false;
+    for (bool quoted = false; end < fields->end && (quoted || !is_separator(table, *end)); end++)
+        quoted ^= *end == '"' && *begin == '"';
+    fields->begin = end + (end < fields->end);
+    while (end > begin && is_padding(table, end[-1]))
+        end--;
+    bool has_quotes = end - begin >= 2 && *begin == '"' && end[-1] == '"';
+    *field = (Span){begin + has_quotes, end - has_quotes};
+    return true;
+}
+
+int table_fields(const Table *table, Span *fields, int capacity)
+{
+    int count = 0;
+    for (Span rest = table->line, field; table_next_field(table, &rest, &field); count++)
+        if (count < capacity)
+            fields[count] = field;
+    return count;
+}
+
+// ---- Numbers ----
+
+static bool fits_float(double value)
+{
+    return fabs(value) <= FLT_MAX * (1 + 0x1p-26);
+}
+
+// A file keeps to one decimal mark, so that a thousands separator is refused and not misread.
+bool table_number(Table *table, Span field, double *value)
+{
+    char point = table->point;
+    if (!table->has_met_point && table->separator != ',' && span_find(field, ','))
+        point = ',';
+    if (number_parse(field.begin, field.end, point, value) != field.end || !fits_float(*value))
+        return false;
+    table->point = point;
+    table->has_met_point |= span_find(field, point) != NULL;
+    return true;
+}
+
+// Takes a bare number and its separator in one pass.
+static bool take_plain_number(Table *table, Span *fields, double *value)
+{
+    const char *end = number_parse(fields->begin, fields->end, table->point, value);
+    if (!end || !fits_float(*value) || (end < fields->end && *end != table->separator))
+        return false;
+    if (!table->has_met_point && table->separator != ',')
+        for (const char *text = fields->begin; text < end; text++)
+            table->has_met_point |= *text == table->point;
+    fields->begin = end + (end < fields->end);
+    return true;
+}
+
+static bool refuse_field(const Table *table, long column, Span field, GError **error)
+{
+    if (field.begin == field.end)
+        return table_fail(table, error, "column %ld is empty", column);
+    return table_fail(table, error, "column %ld holds \"%.*s\", which is not a finite number%s",
+                      column, SPAN_TEXT(field), table->point == ',' ? " with a decimal comma" : "");
+}
+
+long table_numbers(Table *table, double *values, long capacity, GError **error)
+{
+    long count = 0;
+    for (Span rest = table->line, field; rest.begin < rest.end; count++) {
+        double value;
+        if (!take_plain_number(table, &rest, &value)) {
+            if (!table_next_field(table, &rest, &field))
+                break;
+            if (!table_number(table, field, &value) &&
+                !refuse_field(table, count + 1, field, error))
+                return -1;
+        }
+        if (count < capacity)
+            values[count] = value;
+    }
+    return count;
+}
+
+// ---- Headers ----
+
+// Values that a float cannot hold count too: they are faults in the data, and no header.
+static bool looks_numeric(Span field)
+{
+    static const char *const failures[] = {"nan", "inf", "-inf", "#N/A"};
+    for (size_t i = 0; i < G_N_ELEMENTS(failures); i++)
+        if (span_is(field, failures[i]))
+            return true;
+    double value;
+    return number_parse(field.begin, field.end, '.', &value) == field.end ||
+           number_parse(field.begin, field.end, ',', &value) == field.end;
+}
+
+static bool is_data(const Table *table, long width)
+{
+    long fields = 0, numbers = 0;
+    for (Span rest = table->line, field; table_next_field(table, &rest, &field); fields++)
+        numbers += looks_numeric(field);
+    // Words between spaces are a title, even if one of them is a year.
+    bool may_be_damaged = fields == width && (table->separator != ' ' || 2 * numbers >= fields);
+    return numbers > 0 && (numbers == fields || may_be_damaged || numbers > 4);
+}
+
+bool table_find_data(Table *table, long width)
+{
+    while (table_next_line(table))
+        if (is_data(table, width)) {
+            table_fix_separator(table);
+            return true;
+        }
+    return false;
+}

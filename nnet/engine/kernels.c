@@ -1,0 +1,362 @@
+// Compiled once for each instruction set.
+//
+// With many lanes, vectors run across samples and weights are broadcast. With one, vectors run
+// across a bundle's neurons, and the weights of sources that are zero are never read.
+//
+// A BLAS packs the weights again in every call, and cannot fuse the activation. So the two tuned
+// sets multiply dense layers themselves, and the portable set, which does not know the machine,
+// leaves them to the BLAS.
+#include "engine/kernels.h"
+
+#include "base/memory.h"
+#include "engine/vector.h"
+
+#include <cblas.h>
+
+// A register tile is REGISTER_NEURONS by REGISTER_VECTORS sums.
+enum {
+    REGISTER_NEURONS = 6,
+    BLAS_NEURONS = 1024,
+    PANEL_VECTORS = 8,
+    PANEL = PANEL_VECTORS * WIDTH
+};
+#ifdef __AVX512F__
+enum { REGISTER_VECTORS = 4, USES_BLAS = false };
+#define KERNELS avx512_kernels
+#define KERNELS_NAME "avx512"
+#elif defined(__AVX2__)
+enum { REGISTER_VECTORS = 2, USES_BLAS = false };
+#define KERNELS avx2_kernels
+#define KERNELS_NAME "avx2"
+#else
+enum { REGISTER_VECTORS = 2, USES_BLAS = true };
+#define KERNELS portable_kernels
+#define KERNELS_NAME "portable"
+#endif
+
+enum { PREFETCH_FLOATS = 512, PREFETCH_ROWS = 4, LINE_FLOATS = 16 };
+
+// A bundle, with its places looked up.
+typedef struct {
+    const Stage *stage;
+    const Bundle *bundle;
+    const int *sources;
+    const float *weights, *bias, *tile;
+    float *sums;
+    long lanes;
+} Task;
+
+INLINE Task task_of(const Stage *stage, const Bundle *bundle, float *tile, long lanes)
+{
+    return (Task){.stage = stage,
+                  .bundle = bundle,
+                  .sources = ARRAY_ITEMS(stage->sources, int) + bundle->sources,
+                  .weights = stage->weights + bundle->weights,
+                  .bias = ARRAY_ITEMS(stage->bias, float) + bundle->first,
+                  .tile = tile,
+                  .sums = tile + (stage->first_slot + bundle->first) * lanes,
+                  .lanes = lanes};
+}
+
+// What follows a sum, read once so that stores to the tile do not make it be read again.
+typedef struct {
+    float low, high;
+    bool pauses, skips_zero_sums;
+} Ending;
+
+INLINE Ending ending_of(const Task *task)
+{
+    const Stage *stage = task->stage;
+    return (Ending){stage->activation.low, stage->activation.high, task->bundle->pauses,
+                    stage->skips_zero_sums};
+}
+
+INLINE Vector finish(Ending ending, Vector sum, Vector bias)
+{
+    if (ending.pauses)
+        return sum;
+    if (ending.skips_zero_sums)
+        bias = choose(sum != 0, bias, splat(0));
+    return clip(sum + bias, ending.low, ending.high);
+}
+
+// ---- Many lanes ----
+
+INLINE void multiply_strip(const Task *task, long lane, int neurons, int vectors)
+{
+    Vector sums[REGISTER_NEURONS][PANEL_VECTORS];
+    const float *weights = task->weights, *tile = task->tile + lane;
+    float *out = task->sums + lane;
+    long lanes = task->lanes;
+    UNROLLED
+    for (int i = 0; i < neurons; i++) {
+        UNROLLED
+        for (long v = 0; v < vectors; v++)
+            sums[i][v] = task->bundle->resumes ? load(out + i * lanes + v * WIDTH) : splat(0);
+    }
+    for (int k = 0; k < task->bundle->fan_in; k++, weights += neurons) {
+        const float *values = tile + task->sources[k] * lanes;
+        if (neurons > 1)
+            __builtin_prefetch(weights + PREFETCH_FLOATS);
+        UNROLLED
+        for (int i = 0; i < neurons; i++) {
+            UNROLLED
+            for (long v = 0; v < vectors; v++)
+                sums[i][v] += weights[i] * load(values + v * WIDTH);
+        }
+    }
+    Ending ending = ending_of(task);
+    UNROLLED
+    for (int i = 0; i < neurons; i++) {
+        UNROLLED
+        for (long v = 0; v < vectors; v++)
+            store(out + i * lanes + v * WIDTH, finish(ending, sums[i][v], splat(task->bias[i])));
+    }
+}
+
+INLINE void multiply_lanes(const Task *task, int used, int neurons)
+{
+    int widest = neurons == 1 ? MIN(MOST_LANES / WIDTH, PANEL_VECTORS) : REGISTER_VECTORS, lane = 0;
+    for (; lane + widest * WIDTH <= used; lane += widest * WIDTH)
+        multiply_strip(task, lane, neurons, widest);
+    for (; widest > 2 && lane + 2 * WIDTH <= used; lane += 2 * WIDTH)
+        multiply_strip(task, lane, neurons, 2);
+    if (lane < used)
+        multiply_strip(task, lane, neurons, 1);
+}
+
+static void multiply_by_blas(const Task *task, int used, float *scratch)
+{
+    const Bundle *bundle = task->bundle;
+    for (long k = 0; k < bundle->fan_in; k++)
+        memcpy(scratch + k * used, task->tile + task->sources[k] * task->lanes,
+               used * sizeof(float));
+    cblas_sgemm(CblasRowMajor, CblasTrans, CblasNoTrans, bundle->neurons, used, bundle->fan_in, 1,
+                task->weights, bundle->stride, scratch, used, bundle->resumes ? 1 : 0, task->sums,
+                (int)task->lanes);
+    Ending ending = ending_of(task);
+    for (int i = 0; i < bundle->neurons; i++)
+        for (float *sums = task->sums + i * task->lanes, *end = sums + used; sums < end;
+             sums += WIDTH)
+            store(sums, finish(ending, load(sums), splat(task->bias[i])));
+}
+
+static void run_many_lanes(const Stage *stage, float *tile, int lanes, int used, float *scratch)
+{
+    const Bundle *bundles = ARRAY_ITEMS(stage->bundles, Bundle);
+    for (guint index = 0; index < stage->bundles->len; index++) {
+        Task task = task_of(stage, bundles + index, tile, lanes);
+        int size = task.bundle->neurons;
+        if (USES_BLAS && size > REGISTER_NEURONS)
+            multiply_by_blas(&task, used, scratch);
+        UNROLLED
+        for (int neurons = 1; neurons <= REGISTER_NEURONS; neurons++)
+            if (size == neurons)
+                multiply_lanes(&task, used, neurons);
+    }
+}
+
+// ---- One lane ----
+
+// The sources that are not zero. Bundles of a dense layer share one such list.
+typedef struct {
+    const Bundle *bundle;
+    int count;
+    int places[MOST_BUNDLE_FAN_IN + PREFETCH_ROWS];
+    float values[MOST_BUNDLE_FAN_IN];
+} Signals;
+
+static void find_signals(const Task *task, Signals *signals)
+{
+    int count = 0;
+    for (int k = 0, fan_in = task->bundle->fan_in; k < fan_in; k++) {
+        float value = task->tile[task->sources[k]];
+        signals->places[count] = k;
+        signals->values[count] = value;
+        count += value != 0;
+    }
+    memset(signals->places + count, 0, PREFETCH_ROWS * sizeof(int));
+    signals->count = count;
+    signals->bundle = task->bundle;
+}
+
+INLINE void multiply_panel(const Task *task, const Signals *signals, float *out, long vectors)
+{
+    Vector sums[PANEL_VECTORS];
+    UNROLLED
+    for (long v = 0; v < vectors; v++)
+        sums[v] = load(out + v * WIDTH);
+    for (int k = 0; k < signals->count; k++) {
+        const float *weights = task->weights + signals->places[k] * vectors * WIDTH;
+        const float *later = task->weights + signals->places[k + PREFETCH_ROWS] * vectors * WIDTH;
+        UNROLLED
+        for (long v = 0; v < vectors; v++) {
+            if (v * WIDTH % LINE_FLOATS == 0)
+                __builtin_prefetch(later + v * WIDTH);
+            sums[v] += signals->values[k] * load(weights + v * WIDTH);
+        }
+    }
+    UNROLLED
+    for (long v = 0; v < vectors; v++)
+        store(out + v * WIDTH, sums[v]);
+}
+
+static void run_panel(const Task *task, Signals *signals)
+{
+    float sums[PANEL] = {0};
+    if (task->bundle->resumes)
+        memcpy(sums, task->sums, task->bundle->neurons * sizeof(float));
+    if (!signals->bundle || signals->bundle->sources != task->bundle->sources ||
+        signals->bundle->fan_in != task->bundle->fan_in)
+        find_signals(task, signals);
+    UNROLLED
+    for (long vectors = 1; vectors <= PANEL_VECTORS; vectors++)
+        if (task->bundle->stride == vectors * WIDTH)
+            multiply_panel(task, signals, sums, vectors);
+    memcpy(task->sums, sums, task->bundle->neurons * sizeof(float));
+}
+
+static void run_single(const Task *task)
+{
+    float sums[4] = {task->bundle->resumes ? *task->sums : 0};
+    int k = 0;
+    for (; k + 4 <= task->bundle->fan_in; k += 4) {
+        UNROLLED
+        for (int i = 0; i < 4; i++)
+            sums[i] += task->weights[k + i] * task->tile[task->sources[k + i]];
+    }
+    for (; k < task->bundle->fan_in; k++)
+        sums[0] += task->weights[k] * task->tile[task->sources[k]];
+    *task->sums = (sums[0] + sums[1]) + (sums[2] + sums[3]);
+}
+
+static void run_one_lane(const Stage *stage, float *tile)
+{
+    const Bundle *bundles = ARRAY_ITEMS(stage->bundles, Bundle);
+    Signals signals;
+    signals.bundle = NULL;
+    for (guint index = 0; index < stage->bundles->len; index++) {
+        Task task = task_of(stage, bundles + index, tile, 1);
+        if (task.bundle->stride == 1)
+            run_single(&task);
+        else
+            run_panel(&task, &signals);
+    }
+    const float *bias = ARRAY_ITEMS(stage->bias, float);
+    float *sums = tile + stage->first_slot, low = stage->activation.low,
+          high = stage->activation.high;
+    for (int i = 0; i < stage->neuron_count; i++) {
+        float sum = sums[i] + (stage->skips_zero_sums && sums[i] == 0 ? 0 : bias[i]);
+        sum = sum < low ? low : sum;
+        sums[i] = sum > high ? high : sum;
+    }
+}
+
+// ---- Activations ----
+
+INLINE Vector activate_vector(const Activation *activation, Vector x)
+{
+    switch (activation->kind) {
+    case ACTIVATION_LEAKY_RELU:
+        return choose(x < 0, activation->alpha * x, x);
+    case ACTIVATION_ELU:
+        return choose(x < 0, activation->alpha * vector_expm1(x), x);
+    case ACTIVATION_SIGMOID:
+        return 1 / (1 + vector_exp(-x));
+    case ACTIVATION_TANH:
+        x = vector_expm1(2 * x);
+        return x / (x + 2);
+    case ACTIVATION_EXP:
+        return vector_exp(x);
+    default:
+        for (int i = 0; i < WIDTH; i++)
+            x[i] = (float)activation_apply(activation, x[i]);
+        return x;
+    }
+}
+
+static void activate(const Activation *activation, float *values, long count)
+{
+    const Activation copy = *activation;
+    for (; count >= WIDTH; values += WIDTH, count -= WIDTH)
+        store(values, activate_vector(&copy, load(values)));
+    if (count == 0)
+        return;
+    float rest[WIDTH] = {0};
+    memcpy(rest, values, count * sizeof(float));
+    store(rest, activate_vector(&copy, load(rest)));
+    memcpy(values, rest, count * sizeof(float));
+}
+
+static void run_stage(const Stage *stage, float *tile, int lanes, int used, float *scratch)
+{
+    if (lanes == 1)
+        run_one_lane(stage, tile);
+    else
+        run_many_lanes(stage, tile, lanes, (int)round_up(used, WIDTH), scratch);
+    if (stage->activation.kind != ACTIVATION_CLIP)
+        activate(&stage->activation, tile + (long)stage->first_slot * lanes,
+                 (long)stage->neuron_count * lanes);
+}
+
+// ---- Samples that are all zero ----
+
+// Stops as soon as every lane has shown a value.
+static uint64_t nonzero_lanes(const float *slots, long count, int lanes, int used)
+{
+    enum { SLOTS_AT_A_TIME = 32 };
+    uint64_t found = 0, all = UINT64_MAX >> (64 - used);
+    for (long slot = 0; lanes == 1 && slot < count && !found; slot++)
+        found = slots[slot] != 0;
+    for (long first = 0; lanes > 1 && first < count && found != all; first += SLOTS_AT_A_TIME)
+        for (int lane = 0; lane < used; lane += WIDTH) {
+            Bits any = {0};
+            for (long slot = first; slot < MIN(first + SLOTS_AT_A_TIME, count); slot++)
+                any |= (Bits)load(slots + slot * lanes + lane);
+            for (int i = 0; i < WIDTH; i++)
+                found |= (uint64_t)((any[i] & INT32_MAX) != 0) << (lane + i) & all;
+        }
+    return found;
+}
+
+// ---- Transposition ----
+
+INLINE void transpose_block(float *to, long to_stride, const float *const *from, long column)
+{
+    Vector square[WIDTH];
+    UNROLLED
+    for (int i = 0; i < WIDTH; i++)
+        square[i] = load(from[i] + column);
+    transpose_square(square);
+    UNROLLED
+    for (int i = 0; i < WIDTH; i++)
+        store(to + (column + i) * to_stride, square[i]);
+}
+
+static void transpose(float *to, long to_stride, const float *from, long from_stride,
+                      const int *rows, int row_count, int columns)
+{
+    for (int first = 0; first < row_count; first += WIDTH) {
+        const float *starts[WIDTH];
+        int count = MIN(row_count - first, WIDTH), done = 0;
+        for (int i = 0; i < count; i++)
+            starts[i] = from + (rows ? rows[first + i] : first + i) * from_stride;
+        for (; count == WIDTH && done + WIDTH <= columns; done += WIDTH)
+            transpose_block(to + first, to_stride, starts, done);
+        for (long column = done; column < columns; column++)
+            for (int i = 0; i < count; i++)
+                to[column * to_stride + first + i] = starts[i][column];
+    }
+}
+
+const Kernels KERNELS = {
+    .name = KERNELS_NAME,
+    .many_lanes = {.most_neurons = USES_BLAS ? BLAS_NEURONS : REGISTER_NEURONS,
+                   .least_neurons = 1,
+                   .stride_unit = 1},
+    .one_lane = {.most_neurons = PANEL, .least_neurons = 3, .stride_unit = WIDTH},
+    .run_stage = run_stage,
+    .nonzero_lanes = nonzero_lanes,
+    .activate = activate,
+    .transpose = transpose,
+};

@@ -1,0 +1,8 @@
+// Dense rows of numbers as text.
+#pragma once
+
+#include "base/table.h"
+#include "model/rows.h"
+
+// Reads a table that has just been opened. Every row must have `width` numbers.
+bool csv_read(Table *table, int width, Rows *rows, GError **error);

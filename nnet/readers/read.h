@@ -1,0 +1,19 @@
+// Chooses the reader for a user's file.
+#pragma once
+
+#include "base/error.h"
+#include "model/network.h"
+#include "model/rows.h"
+
+typedef struct {
+    double bias;    // for Graph Challenge layers; NaN for the Challenge's own
+    char **tensors; // "NAME=FILE" for inputs of an ONNX graph that are constants; may be NULL
+} ModelOptions;
+
+Network *read_model(const char *path, const ModelOptions *options, GError **error);
+
+// A fully connected network, from sizes like "3,4,3". It has no weights, so it can only be mapped.
+Network *read_layer_sizes(const char *sizes, GError **error);
+
+// Gives a row for each sample of the network, all finite.
+bool read_inputs(const char *path, const Network *network, Rows *rows, GError **error);
