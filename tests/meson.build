@@ -22,6 +22,7 @@ subdir('runtime')
 if get_option('parallelizer')
     subdir('dataflow')
     subdir('end_to_end')
+    subdir('nnet')
     subdir('parallelizer')
     subdir('random')
 endif
