@@ -46,3 +46,5 @@ if smpicc.found()
         timeout: 0,
     )
 endif
+
+subdir('nnet')
