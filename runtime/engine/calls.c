@@ -69,7 +69,8 @@ static void run_blocks(bpar_run *run, const bpar_call *calls, long count, bool b
 static void run_meanwhile(const bpar_run *run, const bpar_call *whole)
 {
     bpar_box slice = whole->block;
-    long width = bpar_ceil_divide(bpar_box_width(&slice, 0), PROGRESS_SLICES);
+    long grain = bpar_max(1, pattern_of(run, whole->step)->grain[0]);
+    long width = bpar_ceil_divide(bpar_box_width(&slice, 0), PROGRESS_SLICES * grain) * grain;
     for (; slice.begin[0] < whole->block.end[0]; slice.begin[0] += width) {
         slice.end[0] = bpar_min(slice.begin[0] + width, whole->block.end[0]);
         call(run, whole->step, &slice, NULL, NULL);

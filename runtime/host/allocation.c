@@ -3,10 +3,16 @@
 #include "base/allocate.h"
 #include "engine/orders.h"
 #include "host/settings.h"
+#include "memory/extents.h"
 
 #include <string.h>
 
-enum { SPARE_FRAGMENTS = 24, LEAST_RANKS_TO_SAVE_MEMORY = 4 };
+enum {
+    SPARE_FRAGMENTS = 24,
+    LEAST_ZERO_ROW_BYTES = 8192,
+    MOST_ZERO_RUNS = 8,
+    LEAST_RANKS_TO_SAVE_MEMORY = 4
+};
 
 // Workers reserve this much more, at least, on each side of a hull that may grow.
 static const long LEAST_SLACK = 256L << 20;
@@ -65,6 +71,33 @@ void bpar_allocation_forget(bpar_allocation *self)
 
 // ---- Sharing ----
 
+// Empty unless the row is on the heap, and may be all zeros.
+static bpar_range promising_row(const bpar_table *table, long number)
+{
+    bpar_range row = table->rows.rows[number] ? table->stretches[number].range : (bpar_range){0};
+    bpar_extent extent = bpar_extent_at(row.low);
+    return extent.starts_zeroed && bpar_range_holds(extent.range, row) ? row : (bpar_range){0};
+}
+
+// Each row shares a page with malloc's own words, so rows count as untouched if they are zero.
+static void find_zero_rows(const bpar_allocation *self, bpar_range_vector *runs)
+{
+    long pitch = self->outline.form.pitch, first = bpar_ceil_divide(self->queued.low, pitch);
+    long count = bpar_max(0, self->queued.high / pitch - first);
+    bpar_range *rows = BPAR_NEW(bpar_range, count);
+    bool *zero = BPAR_NEW(bool, count);
+    for (long i = 0; i < count; i++)
+        rows[i] = promising_row(self->table, first + i);
+    bpar_pages_find_zeros(rows, count, zero);
+    for (long i = 0; i < count; i++)
+        if (zero[i] && runs->count && BPAR_LAST(runs)->high == (first + i) * pitch)
+            BPAR_LAST(runs)->high += pitch;
+        else if (zero[i] && runs->count < MOST_ZERO_RUNS)
+            BPAR_PUSH(runs, (bpar_range){(first + i) * pitch, (first + i + 1) * pitch});
+    free(zero);
+    free(rows);
+}
+
 // Serial code may be about to write what it has acquired, but that is never within the queue's
 // hull.
 static bpar_range_vector untouched_runs(const bpar_allocation *self)
@@ -72,6 +105,8 @@ static bpar_range_vector untouched_runs(const bpar_allocation *self)
     bpar_range_vector runs = {0};
     if (!self->table)
         bpar_pages_untouched(self->queued, &runs);
+    else if (self->outline.form.pitch >= LEAST_ZERO_ROW_BYTES)
+        find_zero_rows(self, &runs);
     return runs;
 }
 

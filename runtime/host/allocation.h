@@ -73,7 +73,7 @@ double bpar_allocation_untouched(bpar_allocation *self);
 // Whether such a part is sure to be zero, and so need not be sent.
 static inline bool bpar_allocation_zeroed(const bpar_allocation *self)
 {
-    return self->whole && self->starts_zeroed;
+    return self->table || (self->whole && self->starts_zeroed);
 }
 
 // Lets the host's engine find its bytes, even while it is private.

@@ -9,11 +9,15 @@
 
 #include <errno.h>
 #include <malloc.h>
+#include <string.h>
 
 enum {
     // Recording a smaller allocation would cost a noticeable part of using it.
     LEAST_RECORDED_BYTES = 1024,
     LEAST_LARGE_BYTES = 2 * BPAR_HUGE_PAGE,
+    // glibc's calloc writes zeros to blocks of these sizes, even where their pages are new.
+    LEAST_CLEARED_BYTES = 32 << 10,
+    MOST_CLEARED_BYTES = 128 << 10,
 };
 
 static bool worth_recording(unsigned long bytes)
@@ -60,14 +64,33 @@ void *bpar_malloc(unsigned long bpar_bytes)
     return recorded(is_large(bpar_bytes) ? staggered(bpar_bytes) : malloc(bpar_bytes), bpar_bytes);
 }
 
+// Pages that no block has had before stay untouched, so that only the rank that uses them pays.
+static void clear(void *address, unsigned long bytes)
+{
+    static long frontier;
+    long end = bpar_range_at(address, bytes).high;
+    if (bytes < LEAST_LARGE_BYTES && end <= frontier) {
+        memset(address, 0, bytes);
+        return;
+    }
+    frontier = bytes < LEAST_LARGE_BYTES ? end : frontier;
+    bpar_pages_zero(address, bytes);
+}
+
+static bool is_worth_clearing(unsigned long bytes)
+{
+    return is_large(bytes) || (bpar_gate_open && bpar_settings.machine.ranks > 1 &&
+                               bytes >= LEAST_CLEARED_BYTES && bytes < MOST_CLEARED_BYTES);
+}
+
 void *bpar_calloc(unsigned long bpar_count, unsigned long bpar_bytes)
 {
     unsigned long bytes;
-    if (__builtin_mul_overflow(bpar_count, bpar_bytes, &bytes) || !is_large(bytes))
+    if (__builtin_mul_overflow(bpar_count, bpar_bytes, &bytes) || !is_worth_clearing(bytes))
         return recorded(calloc(bpar_count, bpar_bytes), bytes);
     void *address = bpar_malloc(bytes);
     if (address && bpar_enter()) {
-        bpar_pages_zero(address, bytes);
+        clear(address, bytes);
         bpar_leave();
     }
     return address;

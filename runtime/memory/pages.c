@@ -48,6 +48,11 @@ void bpar_pages_zero(void *address, unsigned long bytes)
     memset((void *)pages.high, 0, all.high - pages.high);
 }
 
+static int open_pagemap(void)
+{
+    return open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC);
+}
+
 static void end_run(bpar_range run, bpar_range_vector *runs)
 {
     if (run.high - run.low >= LEAST_RUN_BYTES && runs->count < MOST_RUNS)
@@ -76,11 +81,43 @@ void bpar_pages_untouched(bpar_range range, bpar_range_vector *runs)
 {
     if (range.high - range.low < LEAST_RUN_BYTES)
         return;
-    int file = open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC);
+    int file = open_pagemap();
     if (file < 0)
         return;
     scan_pagemap(file, inner_pages(range), runs);
     close(file);
+}
+
+static bool holds_zeros(bpar_range range)
+{
+    const char *bytes = (const char *)range.low;
+    return !bytes[0] && memcmp(bytes, bytes + 1, range.high - range.low - 1) == 0;
+}
+
+static bool is_zero(int file, bpar_range range)
+{
+    uint64_t entries[ENTRIES_AT_ONCE];
+    long page = getpagesize(), size = sizeof *entries, end = bpar_ceil_divide(range.high, page);
+    for (long first = range.low / page; first < end; first += ENTRIES_AT_ONCE) {
+        long wanted = bpar_min(ENTRIES_AT_ONCE, end - first);
+        if (pread(file, entries, wanted * size, first * size) != wanted * size)
+            return false;
+        for (long i = 0; i < wanted; i++)
+            if (entries[i] & TOUCHED &&
+                !holds_zeros(bpar_range_common(
+                    range, (bpar_range){(first + i) * page, (first + i + 1) * page})))
+                return false;
+    }
+    return true;
+}
+
+void bpar_pages_find_zeros(const bpar_range *ranges, long count, bool *zero)
+{
+    int file = open_pagemap();
+    for (long i = 0; i < count; i++)
+        zero[i] = file >= 0 && !bpar_range_empty(ranges[i]) && is_zero(file, ranges[i]);
+    if (file >= 0)
+        close(file);
 }
 
 bpar_mirror bpar_mirror_open(bpar_range range, bool huge)

@@ -17,6 +17,10 @@ void bpar_pages_zero(void *address, unsigned long bytes);
 // Appends the first few long runs of pages that have never been touched.
 void bpar_pages_untouched(bpar_range range, bpar_range_vector *runs);
 
+// Sets each flag to whether that range of private, anonymous memory holds only zeros. It reads only
+// the pages that have been touched. An empty range counts as not zero.
+void bpar_pages_find_zeros(const bpar_range *ranges, long count, bool *zero);
+
 // Zeroed memory that stands in for a range of the host's, and costs only what is touched.
 typedef struct {
     bpar_range mapping;

@@ -5,7 +5,7 @@
 #include <string.h>
 
 // Forgetting a copy only costs sending it again, while every write scans those that are known.
-enum { MOST_COPIES = 96, KEPT_COPIES = 48 };
+enum { MOST_COPIES = 32, KEPT_COPIES = 16 };
 
 // Beyond any address, and far from overflow.
 static const long EVERYWHERE = 1L << 58;
@@ -102,7 +102,8 @@ void bpar_coherence_blank(bpar_coherence *state, const bpar_box *box)
 static void copy_missing(const bpar_coherence *state, const bpar_region *owned, bpar_region *copies,
                          const bpar_box *box, bpar_move move, bpar_moves *moves)
 {
-    bpar_region missing = {0};
+    static bpar_region missing;
+    missing.count = 0;
     bpar_region_collect(owned, box, &missing);
     bpar_region_subtract(&missing, copies);
     bpar_region_subtract(&missing, &state->common);
@@ -111,7 +112,6 @@ static void copy_missing(const bpar_coherence *state, const bpar_region *owned, 
         BPAR_PUSH(moves, move);
         bpar_region_add(copies, part);
     }
-    BPAR_RELEASE(&missing);
 }
 
 void bpar_coherence_need(bpar_coherence *state, int reader, const bpar_box *box, int slot,

@@ -59,15 +59,15 @@ static void insert_around(bpar_region *region, bpar_box rest, const bpar_box *ho
 
 void bpar_region_remove(bpar_region *region, const bpar_box *box)
 {
-    // Joins reorder the list, so the search starts again after each cut.
-    for (long i = region->count - 1; i >= 0; i--) {
-        if (!bpar_boxes_meet(&region->items[i], box))
-            continue;
-        bpar_box cut = region->items[i];
-        drop(region, i);
-        insert_around(region, cut, box);
-        i = region->count;
-    }
+    static bpar_region cut;
+    cut.count = 0;
+    for (long i = region->count - 1; i >= 0; i--)
+        if (bpar_boxes_meet(&region->items[i], box)) {
+            BPAR_PUSH(&cut, region->items[i]);
+            drop(region, i);
+        }
+    BPAR_EACH (it, &cut)
+        insert_around(region, *it, box);
 }
 
 void bpar_region_add(bpar_region *region, const bpar_box *box)

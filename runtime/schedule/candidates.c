@@ -71,7 +71,8 @@ static long in_grains(long width, long grain, long turns)
 }
 
 // Cuts the first `dims` dimensions, and deals dimension 0 out `turns` times.
-static bpar_template fresh(const bpar_group *group, int all_ranks, int ranks, int dims, long turns)
+static bpar_template fresh(const bpar_group *group, const bpar_machine *machine, int ranks,
+                           int dims, long turns)
 {
     long extent[BPAR_TEMPLATE_DIMS], block[BPAR_TEMPLATE_DIMS];
     int grid[BPAR_TEMPLATE_DIMS] = {ranks, 1, 1};
@@ -79,14 +80,16 @@ static bpar_template fresh(const bpar_group *group, int all_ranks, int ranks, in
         extent[k] = group->lead->seat.axis[k] < 0 ? 1 : bpar_box_width(&group->hull, k);
     if (dims > 1)
         bpar_choose_grid(dims, extent, ranks, grid);
-    for (int k = 0; k < BPAR_TEMPLATE_DIMS; k++)
-        block[k] = in_grains(bpar_ceil_divide(extent[k], grid[k] * (k ? 1 : turns)),
-                             group->lead->heaviest->grain[k], k ? 1 : turns);
+    for (int k = 0; k < BPAR_TEMPLATE_DIMS; k++) {
+        long grain = bpar_group_grain(group, k), own_turns = k ? 1 : turns;
+        block[k] = in_grains(bpar_ceil_divide(extent[k], grid[k] * own_turns), grain, own_turns);
+        block[k] = bpar_max(block[k], machine->always ? 1 : grain);
+    }
     bpar_template template = {bpar_placement_cyclic(BPAR_TEMPLATE_DIMS, block, grid), group->hull,
                               .tile = {0}};
     for (int k = 0; k < BPAR_TEMPLATE_DIMS; k++)
         template.placement.offset[k] = -group->hull.begin[k];
-    template.placement.ranks = turns > 1 ? ranks : all_ranks;
+    template.placement.ranks = turns > 1 ? ranks : machine->ranks;
     return template;
 }
 
@@ -96,7 +99,7 @@ static void offer_fresh(const bpar_situation *situation, const bpar_group *group
     long turns = turns_for(situation, group, ranks);
     for (int dims = 1; dims <= BPAR_TEMPLATE_DIMS; dims++)
         if (group->lead->seat.axis[dims - 1] != BPAR_NO_AXIS)
-            offer(candidates, fresh(group, situation->machine->ranks, ranks, dims, turns), -1);
+            offer(candidates, fresh(group, situation->machine, ranks, dims, turns), -1);
 }
 
 static void offer_followers(const bpar_situation *situation, const bpar_group *group,

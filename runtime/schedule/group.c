@@ -68,6 +68,15 @@ static bool is_light(const bpar_group *group, const bpar_family *family)
     return family->heaviest->operations * LIGHTNESS <= group->lead->heaviest->operations;
 }
 
+long bpar_group_grain(const bpar_group *group, int k)
+{
+    long grain = 1;
+    BPAR_EACH (family, &group->families)
+        if ((*family)->seat.axis[k] != BPAR_NO_AXIS && !is_light(group, *family))
+            grain = bpar_max(grain, (*family)->heaviest->grain[(*family)->seat.axis[k]]);
+    return grain;
+}
+
 static bool has_direction(const bpar_member *member)
 {
     return member->dim[0] != NO_DIM || member->dim[1] != NO_DIM || member->dim[2] != NO_DIM;

@@ -49,4 +49,6 @@ void bpar_grouping_release(bpar_grouping *grouping);
 
 // NULL if the group does not touch the view.
 bpar_member *bpar_group_member(const bpar_group *group, int view);
+// The coarsest grain of the group's heavy families along dimension k of its template.
+long bpar_group_grain(const bpar_group *group, int k);
 double bpar_touch_volume(const bpar_chain *chain, const bpar_touch *touch);

@@ -144,11 +144,13 @@ static long *starting_stages(const bpar_shares *rows, long tiles, int ranks)
     return starts;
 }
 
-static bpar_share tile_of(bpar_share row, long tile, long tiles)
+static bpar_share tile_of(bpar_share row, long tile, long tiles, long grain)
 {
     long begin = row.block.begin[1], width = bpar_box_width(&row.block, 1);
-    row.block.begin[1] = begin + width * tile / tiles;
-    row.block.end[1] = begin + width * (tile + 1) / tiles;
+    grain = grain > 1 && width >= tiles * grain ? grain : 1;
+    long grains = bpar_ceil_divide(width, grain);
+    row.block.begin[1] = begin + grains * tile / tiles * grain;
+    row.block.end[1] = begin + bpar_min(width, grains * (tile + 1) / tiles * grain);
     return row;
 }
 
@@ -158,13 +160,14 @@ static void plan_pipeline(bpar_planner *self, const bpar_shares *rows, long tile
         if (row->rank == self->rank)
             populate(self, bpar_step_pattern(self->chain, row->step), row);
     bpar_close_action(self, BPAR_POPULATE);
+    long grain = bpar_step_pattern(self->chain, rows->items->step)->grain[1];
     long *starts = starting_stages(rows, tiles, ranks);
     bpar_shares all = {0}, now = {0};
     for (long stage = 0; stage < starts[rows->count - 1] + tiles; stage++) {
         now.count = 0;
         for (long row = 0; row < rows->count; row++)
             if (stage >= starts[row] && stage < starts[row] + tiles)
-                BPAR_PUSH(&now, tile_of(rows->items[row], stage - starts[row], tiles));
+                BPAR_PUSH(&now, tile_of(rows->items[row], stage - starts[row], tiles, grain));
         bpar_stage_exchange(self, &now);
         run_own(self, &now, BPAR_RUN);
         bpar_stage_writes(self, &now);

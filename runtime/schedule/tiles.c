@@ -85,6 +85,10 @@ bpar_tiling bpar_tiling_for(const bpar_chain *chain, const bpar_group *group,
         cut_outermost(&tiling, slice, cache, (double)machine->near_cache);
     else
         cut_both(&tiling, &size, cache);
+    for (int k = 0; k < BPAR_TEMPLATE_DIMS && !machine->always; k++) {
+        long grain = bpar_group_grain(group, k);
+        tiling.width[k] = bpar_ceil_divide(tiling.width[k], grain) * grain;
+    }
     return tiling;
 }
 

@@ -222,6 +222,17 @@ TEST(large_blocks_are_zeroed_and_aligned_and_free_takes_them)
     free(second);
 }
 
+TEST(a_middling_block_is_zeroed_whether_it_is_new_or_used)
+{
+    enum { BYTES = 50000 };
+    for (int use = 0; use < 3; use++) {
+        char *block = bpar_calloc(1, BYTES);
+        for (int i = 0; i < BYTES; i++)
+            assert_int_equal(block[i]++, 0);
+        bpar_free(block);
+    }
+}
+
 #define WITH_ARRAYS(test) cmocka_unit_test_setup_teardown(test, allocate, release)
 
 int main(void)
@@ -239,6 +250,7 @@ int main(void)
         WITH_ARRAYS(a_hull_of_unknown_extent_grows_far),
         WITH_ARRAYS(a_pointer_past_the_end_acquires_its_object),
         WITH_ARRAYS(errno_is_kept),
+        WITH_ARRAYS(a_middling_block_is_zeroed_whether_it_is_new_or_used),
         WITH_ARRAYS(workers_round_as_the_host_does),
         WITH_ARRAYS(other_threads_are_refused),
         WITH_ARRAYS(a_kernel_has_scratch_and_cannot_launch),

@@ -124,6 +124,18 @@ TEST(untouched_zeros_are_not_sent)
     grid_free(&y);
 }
 
+TEST(rows_of_zeros_are_not_sent)
+{
+    enum { ROWS = 30, COLUMNS = 10000 };
+    x = grid_new("x", STORED_ROWS, 2, (long[]){ROWS, COLUMNS});
+    y = grid_new("y", STORED_KNOWN, 1, (long[]){1});
+    long last_of_a_row = (ROWS - 1) * COLUMNS - 1;
+    *grid_element(&x, last_of_a_row) = x.twin[last_of_a_row] = 7;
+    start = model_counters();
+    launch(over(MODIFY, &x, 0));
+    assert_in_range(bytes_for_kernels(), COLUMNS * ELEMENT, 2 * COLUMNS * ELEMENT);
+}
+
 TEST(one_element_comes_home_alone)
 {
     make_grids(STORED_KNOWN, 2, 100);
@@ -238,6 +250,7 @@ int main(void)
         CHECKED(a_time_loop_exchanges_once_for_many_steps),
         CHECKED(a_reversed_or_flat_view_follows_the_rows),
         cmocka_unit_test(untouched_zeros_are_not_sent),
+        CHECKED(rows_of_zeros_are_not_sent),
         CHECKED(one_element_comes_home_alone),
         CHECKED(an_indirect_read_takes_only_what_its_indices_reach),
         CHECKED(a_shrinking_domain_stays_where_it_was_dealt),
