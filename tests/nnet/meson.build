@@ -11,7 +11,7 @@ foreach name : ['engine', 'mapper', 'number']
             dependencies: nnet_test_deps,
         ),
     }
-    test('nnet ' + name, nnet_tests[name], suite: ['unit', 'nnet'], timeout: 120)
+    test('nnet ' + name, nnet_tests[name], env: mpi_test_env, suite: ['unit', 'nnet'])
 endforeach
 foreach ranks : ['2', '3', '5']
     test(
@@ -25,11 +25,13 @@ foreach ranks : ['2', '3', '5']
 endforeach
 
 foreach name, suite : {'commands': 'end-to-end', 'files': 'unit', 'onnx': 'unit'}
+    # Whole stack traces are slow, and only MPI's leaks need them.
+    traces = name == 'commands' ? {} : {'ASAN_OPTIONS': ''}
     test(
         'nnet ' + name,
         python,
         args: files('test_@0@.py'.format(name)),
-        env: python_test_env + {'BPAR_NNET': bpar_nnet.full_path(), 'ASAN_OPTIONS': ''},
+        env: python_test_env + traces + {'BPAR_NNET': bpar_nnet.full_path()},
         depends: bpar_nnet,
         suite: [suite, 'nnet'],
         timeout: 300,
