@@ -224,6 +224,15 @@ Value *lower_relu(const Node *node, G_GNUC_UNUSED GError **error)
     return activate(node, activation_clip(0, INFINITY));
 }
 
+Value *lower_selu(const Node *node, GError **error)
+{
+    Activation elu = activation_of(ACTIVATION_ELU);
+    elu.alpha = node_float(node, "alpha", 1.67326319f);
+    g_autoptr(Value) unscaled = activate(node, elu);
+    g_autoptr(Value) gamma = value_scalar(node_float(node, "gamma", 1.05070102f));
+    return combine(node->network, MULTIPLY, unscaled, gamma, error);
+}
+
 Value *lower_clip(const Node *node, GError **error)
 {
     g_autoptr(Value) low = NULL, high = NULL;

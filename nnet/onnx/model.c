@@ -4,6 +4,7 @@
 // it mixes them, as a transposition does, a sample is the whole input in its declared shape.
 #include "onnx/onnx.h"
 
+#include "base/progress.h"
 #include "onnx/graph.h"
 #include "onnx/operators.h"
 
@@ -143,6 +144,21 @@ static bool check_bindings(const Onnx__GraphProto *proto, GHashTable *bound, GEr
     return true;
 }
 
+// Exporters sometimes leave a constant as an input, and the row that is asked for then surprises.
+static void note_several_inputs(const OnnxGraph *graph)
+{
+    g_autoptr(GString) names = g_string_new("");
+    int count = 0;
+    for (size_t i = 0; i < graph->proto->n_input; i++) {
+        const char *name = or_empty(graph->proto->input[i]->name);
+        if (!onnx_graph_is_constant(graph, name))
+            g_string_append_printf(names, "%s\"%s\"", count++ ? ", " : "", name);
+    }
+    if (count > 1)
+        note("%s: a row holds the inputs %s side by side; --tensor fixes one", graph->path,
+             names->str);
+}
+
 static Network *lower(const Onnx__ModelProto *model, const char *path, GHashTable *bound,
                       Sampling sampling, GError **error)
 {
@@ -152,6 +168,7 @@ static Network *lower(const Onnx__ModelProto *model, const char *path, GHashTabl
         !define_inputs(&graph, sampling, error) || !onnx_graph_lower_nodes(&graph, error) ||
         !define_outputs(&graph, error))
         return NULL;
+    note_several_inputs(&graph);
     return g_steal_pointer(&graph.network);
 }
 

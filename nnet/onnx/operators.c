@@ -24,6 +24,7 @@ static const Operator standard[] = {
     {"Reciprocal", lower_unary, 1, RECIPROCAL},
     {"Relu", lower_relu, 1, 0},
     {"Reshape", lower_reshape, 1, 0},
+    {"Selu", lower_selu, 1, 0},
     {"Shape", lower_shape, 1, 0},
     {"Sigmoid", lower_activation, 1, ACTIVATION_SIGMOID},
     {"Slice", lower_slice, 1, 0},

@@ -20,7 +20,7 @@ typedef enum { NEGATIVE, RECIPROCAL, SQUARE_ROOT } Unary;
 // Broadcasts. Only sums and differences may have neurons on both sides.
 Value *combine(Network *network, Arithmetic arithmetic, const Value *left, const Value *right,
                GError **error);
-Lowering lower_arithmetic, lower_unary, lower_activation, lower_relu, lower_clip;
+Lowering lower_arithmetic, lower_unary, lower_activation, lower_relu, lower_selu, lower_clip;
 Lowering lower_batch_normalization, lower_scaler;
 
 // ---- products.c ----

@@ -23,7 +23,7 @@ from nnet.harness import Case, csv
 
 CASES = Path("/usr/share/libonnx-testdata/data/node")
 SUPPORTED = re.compile(
-    r"test_(gemm_.*|matmul_2d|add|add_bcast|sub|sub_bcast|relu|leakyrelu.*|elu.*|sigmoid.*|tanh.*"
+    r"test_(gemm_.*|matmul_2d|add|add_bcast|sub|sub_bcast|relu|leakyrelu.*|s?elu.*|sigmoid.*|tanh.*"
     r"|softplus.*|(log)?softmax_.*(?<!expanded)|flatten_.*|transpose_.*|constant|identity"
     r"|reshape_(negative_dim|one_dim|zero_dim)|concat_2d_.*|unsqueeze_two_axes|squeeze)"
 )
