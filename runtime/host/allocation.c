@@ -19,7 +19,7 @@ static const long LEAST_SLACK = 256L << 20;
 
 bpar_allocation_vector bpar_allocations;
 bpar_range_set bpar_stretches;
-long bpar_tracked_count, bpar_shared_count;
+long bpar_tracked_count, bpar_shared_count, bpar_small_count;
 static bpar_int_vector spare_identities;
 
 bpar_allocation *bpar_allocation_new(void)
@@ -33,7 +33,21 @@ bpar_allocation *bpar_allocation_new(void)
     self->stretch.allocation = self;
     self->untouched = -1;
     bpar_tracked_count++;
+    bpar_small_count++;
     return bpar_allocations.items[self->identity] = self;
+}
+
+bool bpar_allocation_is_small(const bpar_allocation *self)
+{
+    return !self->whole || self->outline.range.high - self->outline.range.low < BPAR_SMALL_BYTES;
+}
+
+void bpar_allocation_set_range(bpar_allocation *self, bpar_range range, bool whole)
+{
+    bpar_small_count -= bpar_allocation_is_small(self);
+    self->outline.range = self->stretch.range = range;
+    self->whole = whole;
+    bpar_small_count += bpar_allocation_is_small(self);
 }
 
 static void unshare(bpar_allocation *self)
@@ -66,6 +80,7 @@ void bpar_allocation_forget(bpar_allocation *self)
     bpar_allocations.items[self->identity] = NULL;
     BPAR_PUSH(&spare_identities, self->identity);
     bpar_tracked_count--;
+    bpar_small_count -= bpar_allocation_is_small(self);
     free(self);
 }
 

@@ -52,7 +52,17 @@ extern bpar_allocation_vector bpar_allocations;
 extern bpar_range_set bpar_stretches;
 extern long bpar_tracked_count, bpar_shared_count;
 
+// Objects below this size are not recorded, since that would cost a noticeable part of using them.
+enum { BPAR_SMALL_BYTES = 1024 };
+
+// Those that may overlap a small object: all but whole, larger ones.
+extern long bpar_small_count;
+
+// It counts as small until it is known not to be.
 bpar_allocation *bpar_allocation_new(void);
+// For a flat one.
+void bpar_allocation_set_range(bpar_allocation *self, bpar_range range, bool whole);
+bool bpar_allocation_is_small(const bpar_allocation *self);
 // Its data is lost, unless it has been brought home. The queue does not touch it.
 void bpar_allocation_forget(bpar_allocation *self);
 

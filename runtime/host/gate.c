@@ -12,7 +12,7 @@
 static const double ALLOWANCE = 0.04, MOST_SAVED_SECONDS = 2e-3;
 static const double LEAST_PATIENCE_SECONDS = 2e-5;
 
-int bpar_live;
+int bpar_live, bpar_tracks_small;
 double bpar_least_operations = INFINITY;
 __thread bool bpar_gate_open;
 
@@ -62,6 +62,9 @@ static void consider_going_home(void)
     if (overhead < patience)
         return;
     bpar_take_all(true);
+    BPAR_EACH (allocation, &bpar_allocations)
+        if (*allocation && !(*allocation)->table && bpar_allocation_is_small(*allocation))
+            bpar_evict(*allocation);
     overhead = patience = 0;
 }
 
@@ -70,6 +73,7 @@ void bpar_leave(void)
     if (overhead > patience + LEAST_PATIENCE_SECONDS && !bpar_settings.machine.always)
         consider_going_home();
     bpar_live = bpar_queue.chain.steps.count || bpar_shared_count || bpar_watch_count;
+    bpar_tracks_small = bpar_small_count || bpar_watch_count;
     errno = users_errno;
     bpar_gate_open = true;
 }

@@ -7,6 +7,9 @@
 // which may call translated functions.
 extern __thread bool bpar_gate_open;
 
+// As <bpar/serial.h> declares it.
+extern int bpar_tracks_small;
+
 // Closes the gate. Returns false, and does nothing, if it was not open.
 bool bpar_enter(void);
 // Opens it, restores errno, and sets bpar_live.

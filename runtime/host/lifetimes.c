@@ -12,8 +12,7 @@
 #include <string.h>
 
 enum {
-    // Recording a smaller allocation would cost a noticeable part of using it.
-    LEAST_RECORDED_BYTES = 1024,
+
     LEAST_LARGE_BYTES = 2 * BPAR_HUGE_PAGE,
     // glibc's calloc writes zeros to blocks of these sizes, even where their pages are new.
     LEAST_CLEARED_BYTES = 32 << 10,
@@ -22,7 +21,7 @@ enum {
 
 static bool worth_recording(unsigned long bytes)
 {
-    return bytes >= LEAST_RECORDED_BYTES || bpar_settings.machine.always;
+    return bytes >= BPAR_SMALL_BYTES || bpar_settings.machine.always;
 }
 
 // Huge pages would multiply the memory of a vast array that is used sparsely, so such a one gets
@@ -109,9 +108,9 @@ int bpar_posix_memalign(void **bpar_address, unsigned long bpar_alignment, unsig
     return failure;
 }
 
-static bool anything_tracked(void)
+static bool may_be_tracked(unsigned long bytes)
 {
-    return bpar_tracked_count || bpar_watch_count;
+    return bpar_tracks_small || (bpar_tracked_count && bytes >= BPAR_SMALL_BYTES);
 }
 
 static void end_block(void *address, bool keep_data)
@@ -119,7 +118,7 @@ static void end_block(void *address, bool keep_data)
     if (!address || !bpar_gate_open)
         return;
     unsigned long bytes = malloc_usable_size(address);
-    if (!(anything_tracked() || worth_recording(bytes)) || !bpar_enter())
+    if (!(may_be_tracked(bytes) || worth_recording(bytes)) || !bpar_enter())
         return;
     bpar_range block = bpar_range_at(address, bytes);
     if (keep_data)
@@ -165,7 +164,7 @@ void bpar_retire_local(const void *bpar_address, unsigned long bpar_bytes)
     if (!bpar_gate_open)
         return;
     bpar_extent_pop_local(bpar_range_at(bpar_address, bpar_bytes));
-    if (anything_tracked() && bpar_enter()) {
+    if (may_be_tracked(bpar_bytes) && bpar_enter()) {
         bpar_discard(bpar_range_at(bpar_address, bpar_bytes));
         bpar_leave();
     }

@@ -11,11 +11,16 @@
 #include "schedule/footprint.h"
 #include "transport/transport.h"
 
+#include <math.h>
+
 // Long enough for many batches of a time loop, and short enough to plan in the cache.
 enum { MOST_STEPS = 1024, MOST_PATTERNS = 256, MOST_SLOTS = 64, MOST_VALUE_BYTES = 1 << 20 };
 
 // Of the host's time in the kernels of a shared chain: a cautious guess at what sharing it saved.
 static const double SAVED_PART = 0.5;
+static const double SHORT_SECONDS = 2e-5;
+// A longer delay is taken for an interruption.
+static const double LONGEST_DELAY_SECONDS = 2e-4;
 
 bpar_queue_state bpar_queue;
 
@@ -96,12 +101,23 @@ static void note_run(bpar_allocation *allocation)
     allocation->misses = 0;
 }
 
+// What a short chain takes beyond its kernels is overhead. A long one may be waiting for real work.
+static void account_for(const bpar_option *option, bpar_effort effort, double seconds)
+{
+    if (option->cost.run < SHORT_SECONDS)
+        bpar_note_overhead(fmin(seconds - effort.seconds, LONGEST_DELAY_SECONDS));
+    if (!option->at_home)
+        bpar_note_saving(SAVED_PART * effort.seconds);
+    if (bpar_settings.trace)
+        bpar_trace_chain(&bpar_queue.chain, option, effort, seconds);
+}
+
 void bpar_queue_flush(void *result)
 {
     bpar_chain *chain = &bpar_queue.chain;
     if (!chain->steps.count)
         return;
-    double start = bpar_settings.trace ? bpar_seconds() : 0;
+    double start = bpar_seconds();
     // The cost model reads the states in the chain's shapes.
     for (long slot = 0; slot < chain->allocations.count; slot++)
         if (bpar_allocation_state(allocation_in(slot)))
@@ -109,10 +125,7 @@ void bpar_queue_flush(void *result)
     const bpar_option *option = bpar_verdict_on(chain, bpar_queue.wishes.items);
     bpar_effort effort = option->at_home ? run_at_home(option, result) : run_spread(option, result);
     bpar_verdict_learn(effort.operations, effort.seconds);
-    if (!option->at_home)
-        bpar_note_saving(SAVED_PART * effort.seconds);
-    if (bpar_settings.trace)
-        bpar_trace_chain(chain, option, effort, bpar_seconds() - start);
+    account_for(option, effort, bpar_seconds() - start);
     for (long slot = 0; slot < chain->allocations.count; slot++)
         note_run(allocation_in(slot));
     bpar_chain_clear(chain);

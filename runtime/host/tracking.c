@@ -71,9 +71,9 @@ const bpar_stretch *bpar_track_flat(const bpar_array *array, bpar_range hull)
     long old_bytes = self->outline.range.high - self->outline.range.low;
     if ((range.high - range.low) / BPAR_HUGE_PAGE > old_bytes / BPAR_HUGE_PAGE)
         bpar_pages_advise(range, true);
-    self->whole = whole;
+
     self->starts_zeroed = extent.starts_zeroed;
-    self->outline.range = self->stretch.range = range;
+    bpar_allocation_set_range(self, range, whole);
     bpar_ranges_insert(&bpar_stretches, &self->stretch.range);
     return &self->stretch;
 }

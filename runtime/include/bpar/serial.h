@@ -42,6 +42,8 @@ BPAR_INLINE const void *bpar_hide(unsigned long bpar_address)
 
 /* The runtime keeps track of an array even once it is home again, until it is told of its end. */
 extern long bpar_tracked_count;
+/* Nonzero if any of that may lie in a small object, whose end must then be told too. */
+extern int bpar_tracks_small;
 #define BPAR_REMEMBERS (bpar_live | bpar_tracked_count)
 
 /* Leaves memory as a caller of that kind expects it. */
@@ -131,7 +133,7 @@ BPAR_INLINE bpar_bracket bpar_begin_local(unsigned long bpar_address, unsigned l
 
 BPAR_INLINE void bpar_end_local(const bpar_bracket *bpar_local)
 {
-    if (bpar_local->bpar_bytes >= BPAR_LEAST_EXTENT || __builtin_expect(BPAR_REMEMBERS, 0))
+    if (bpar_local->bpar_bytes >= BPAR_LEAST_EXTENT || __builtin_expect(bpar_tracks_small, 0))
         bpar_retire_local(bpar_hide(bpar_local->bpar_address), bpar_local->bpar_bytes);
 }
 
