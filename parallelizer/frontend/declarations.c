@@ -1,5 +1,7 @@
 #include "frontend/reader.h"
 
+#include <string.h>
+
 static void *find_entity(Reader *reader, CXCursor declaration)
 {
     CXCursor first = clang_getCanonicalCursor(declaration);
@@ -64,6 +66,24 @@ Variable *read_variable(Reader *reader, CXCursor declaration)
     return variable;
 }
 
+// clang's <tgmath.h> calls overloads such as __tg_sqrt. Returns the name in libm, or else `name`.
+static const char *specific_name(Reader *reader, CXCursor function, const char *name)
+{
+    static const char prefix[] = "__tg_";
+    static const char *const complex_only[] = {"carg", "cimag", "conj", "cproj", "creal", NULL};
+    if (!g_str_has_prefix(name, prefix) || !is_in_system_header(function))
+        return name;
+    const char *generic = name + strlen(prefix);
+    const Type *type = read_type(reader, clang_getArgType(clang_getCursorType(function), 0));
+    bool is_complex = type->kind == TYPE_COMPLEX;
+    int64_t size = is_complex ? type->size / 2 : type->size;
+    const char *suffix = size == sizeof(float) ? "f" : size == sizeof(double) ? "" : "l";
+    if (!is_complex || g_strv_contains(complex_only, generic))
+        return unit_format(reader->unit, "%s%s", generic, suffix);
+    return unit_format(reader->unit, "c%s%s", g_str_equal(generic, "fabs") ? "abs" : generic,
+                       suffix);
+}
+
 Function *read_function(Reader *reader, CXCursor declaration)
 {
     Function *function = find_entity(reader, declaration);
@@ -71,7 +91,8 @@ Function *read_function(Reader *reader, CXCursor declaration)
         return function;
     function = add_entity(reader, declaration, sizeof *function);
     CXCursor best = best_declaration(declaration);
-    function->name = reader_string(reader, clang_getCursorSpelling(best));
+    function->name =
+        specific_name(reader, best, reader_string(reader, clang_getCursorSpelling(best)));
     function->result = read_type(reader, clang_getCursorResultType(best));
     function->place = reader_place(reader, best);
     function->parameters = unit_list(reader->unit);
