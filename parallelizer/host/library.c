@@ -38,14 +38,14 @@ static const LibraryFunction standard[] = {
     {"strcpy strncpy strcat strncat", "wr", LIBRARY_DERIVES},
     {"strtod strtof strtold strtol strtoll strtoul strtoull", "ro", LIBRARY_KEEPS},
     {"getenv", "r", LIBRARY_FRESH},
-    {"fopen tmpfile", "rr", LIBRARY_FRESH},
+    {"fopen tmpfile", "rr", LIBRARY_FRESH | LIBRARY_FILE},
     {"fclose fflush feof ferror clearerr fseek ftell rewind fgetc getc getchar ungetc fputc putc "
      "putchar",
      "", LIBRARY_STREAM},
     {"puts fputs perror", "r-", LIBRARY_STREAM},
     {"fgets", "w", LIBRARY_STREAM | LIBRARY_DERIVES},
-    {"fread", "Wnn", LIBRARY_STREAM},
-    {"fwrite", "Rnn", LIBRARY_STREAM},
+    {"fread", "Wnn", LIBRARY_STREAM | LIBRARY_FILE},
+    {"fwrite", "Rnn", LIBRARY_STREAM | LIBRARY_FILE},
     {"printf", "p", LIBRARY_STREAM},
     {"fprintf __printf_chk", "-p", LIBRARY_STREAM},
     {"__fprintf_chk", "--p", LIBRARY_STREAM},
@@ -77,8 +77,8 @@ static const LibraryFunction posix[] = {
     {"strnlen unlink access mkdir open creat", "r", 0},
     {"strcasecmp strncasecmp", "rr", 0},
     {"strdup strndup", "r", LIBRARY_FRESH},
-    {"read pread", "-Wn", 0},
-    {"write pwrite", "-Rn", 0},
+    {"read pread", "-Wn", LIBRARY_FILE},
+    {"write pwrite", "-Rn", LIBRARY_FILE},
 };
 
 // Each also with the suffixes f and l.
@@ -148,12 +148,11 @@ const LibraryFunction *library_function(const Expr *call)
     const Function *callee = expr_callee(call);
     if (!callee || callee->body || needs_prefix(callee->name))
         return NULL;
-    static const char *const prefixes[] = {"__builtin_", "__tg_"};
-    for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++)
-        if (g_str_has_prefix(callee->name, prefixes[i])) {
-            const LibraryFunction *found = find(callee->name + strlen(prefixes[i]), true);
-            return found || takes_pointer(call) ? found : &arithmetic;
-        }
+    static const char prefix[] = "__builtin_";
+    if (g_str_has_prefix(callee->name, prefix)) {
+        const LibraryFunction *found = find(callee->name + strlen(prefix), true);
+        return found || takes_pointer(call) ? found : &arithmetic;
+    }
     const LibraryFunction *found = find(callee->name, callee->is_system);
     // Without <math.h>, a name such as logf or round may well be the user's own.
     bool is_namesake = found == mathematical && !callee->is_system &&

@@ -14,8 +14,9 @@ typedef enum {
     LIBRARY_ABORTS = 1 << 7,
     LIBRARY_CLOCK = 1 << 8,
     LIBRARY_STREAM = 1 << 9,
-    LIBRARY_STACK = 1 << 10,   // alloca
-    LIBRARY_FORWARDS = 1 << 11 // it prints the arguments in a va_list
+    LIBRARY_STACK = 1 << 10,    // alloca
+    LIBRARY_FORWARDS = 1 << 11, // it prints the arguments in a va_list
+    LIBRARY_FILE = 1 << 12      // it may touch a file that is also mapped into memory
 } LibraryTraits;
 
 typedef struct {

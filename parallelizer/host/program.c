@@ -17,7 +17,8 @@ const LibraryFunction *trusted_library(const Program *program, const Expr *call)
 {
     const LibraryFunction *function = library_function(call);
     unsigned doubtful = (program->has_signal_handlers ? LIBRARY_ABORTS : 0) |
-                        (program->has_custom_streams ? LIBRARY_STREAM : 0);
+                        (program->has_custom_streams ? LIBRARY_STREAM : 0) |
+                        (program->has_mappings ? LIBRARY_FILE | LIBRARY_EXITS_NOW : 0);
     return function && !(function->traits & doubtful) ? function : NULL;
 }
 
@@ -206,6 +207,8 @@ static void note_library_use(Program *program)
     static const char *const streams[] = {"fmemopen", "open_memstream", "fopencookie",
                                           "register_printf_specifier", NULL};
     static const char *const threads[] = {"pthread_create", "thrd_create", NULL};
+    static const char *const mappings[] = {"mmap", "mmap64", "shmat", NULL};
+    program->has_mappings = mentions(program->unit, mappings);
     program->has_signal_handlers = mentions(program->unit, signals);
     program->has_custom_streams = mentions(program->unit, streams);
     program->has_threads = mentions(program->unit, threads);

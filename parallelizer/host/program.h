@@ -34,7 +34,7 @@ struct Program {
     GHashTable *renamed;   // Expr: calls that go to the runtime instead
     GHashTable *launching; // Stmt: a site or an active call lies within it
     GHashTable *setters;   // Variable -> the set of Stmt that cannot run without assigning it
-    bool has_signal_handlers, has_custom_streams, has_threads;
+    bool has_signal_handlers, has_custom_streams, has_mappings, has_threads;
     bool has_offset_pointers; // a pointer may lie outside its array, as for one-based subscripts
     bool sites_write_pointers;
 };
