@@ -41,3 +41,22 @@ bool pw_aff_is_constant(isl_pw_aff *function, long *value)
     *value = isl_val_get_num_si(least);
     return true;
 }
+
+isl_pw_aff *affine_constant(isl_set *domain, int64_t value)
+{
+    return isl_pw_aff_val_on_domain(isl_set_universe(isl_set_get_space(domain)),
+                                    isl_val_int_from_si(isl_set_get_ctx(domain), value));
+}
+
+isl_pw_aff *affine_dimension(isl_set *domain, int dimension)
+{
+    return isl_pw_aff_var_on_domain(isl_local_space_from_space(isl_set_get_space(domain)),
+                                    isl_dim_set, (unsigned)dimension);
+}
+
+isl_set *outside(isl_set *domain, isl_pw_aff *value, int64_t low, int64_t high)
+{
+    isl_set *below = isl_pw_aff_lt_set(isl_pw_aff_copy(value), affine_constant(domain, low));
+    isl_set *above = isl_pw_aff_gt_set(isl_pw_aff_copy(value), affine_constant(domain, high));
+    return isl_set_intersect(isl_set_union(below, above), isl_set_copy(domain));
+}

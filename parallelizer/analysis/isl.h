@@ -15,6 +15,7 @@
 #include <isl/space.h>
 #include <isl/val.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(isl_ctx, isl_ctx_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(isl_set, isl_set_free)
@@ -32,6 +33,12 @@ isl_set *bounding_box(isl_set *set);
 isl_pw_aff *set_extreme(isl_set *set, int dimension, bool is_greatest);
 // Whether the function has one value wherever it is defined, which *value then gets.
 bool pw_aff_is_constant(isl_pw_aff *function, long *value);
+
+// A constant, and a counter, as functions on a set's space.
+isl_pw_aff *affine_constant(isl_set *domain, int64_t value);
+isl_pw_aff *affine_dimension(isl_set *domain, int dimension);
+// The points of the domain at which the value is not within low .. high.
+isl_set *outside(isl_set *domain, isl_pw_aff *value, int64_t low, int64_t high);
 
 // Past its quota of operations isl answers every question with an error, which these read as no.
 static inline bool set_is_empty(isl_set *set)

@@ -1,5 +1,6 @@
 parallelizer_sources += files(
     'affine.c',
+    'analysis.c',
     'delinearize.c',
     'dependence.c',
     'footprint.c',

@@ -74,7 +74,7 @@ Slope find_slope(const Model *model, const Access *access, int d, isl_set *part,
     for (long divisor = 1; divisor <= LARGEST_DIVISOR; divisor++) {
         double scale = rate * (double)divisor;
         if (is_near(scale, round(scale)))
-            return (Slope){depth, lround(scale), divisor, is_near(low, rate), is_near(high, rate)};
+            return (Slope){depth, lround(scale), divisor, is_near(rate, low), is_near(rate, high)};
     }
     return (Slope){0};
 }

@@ -130,9 +130,9 @@ static void bound_by_block(Printer *printer, const Step *step, const GPtrArray *
 {
     Unit *unit = printer->nest->unit;
     const GPtrArray *loops = step->axes.loops[axis], *nodes = nodes_flatten(unit, body);
-    const Variable *widest = NULL;
+    const Variable *widest = ((Node *)loops->pdata[0])->counter;
     FOR_EACH (Node, loop, loops)
-        if (!widest || loop->counter->type->size > widest->type->size)
+        if (loop->counter->type->size > widest->type->size)
             widest = loop->counter;
     Expr *begin = block_bound(printer, widest, "begin", axis),
          *end = block_bound(printer, widest, "end", axis);

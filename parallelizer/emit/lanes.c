@@ -86,14 +86,20 @@ static LoopStyle segment_style(const Strip *strip, const Node *segment)
 static GPtrArray *strip_body(Strip *strip)
 {
     Unit *unit = strip->unit;
+    GPtrArray *ordered = unit_list(unit), *nodes = strip->loop->body;
+    while (ordered->len < strip->loop->ordered)
+        g_ptr_array_insert(ordered, 0, g_ptr_array_steal_index(nodes, nodes->len - 1));
     prepare_inner_loops(strip, strip->loop->body);
     if (strip->loop->style == LOOP_LANES && !strip->is_ordered)
         open_branches(strip, strip->loop->body);
     GPtrArray *body = spread(strip, strip->loop->body);
+    guint free_segments = strip->segments->len;
+    end_segment(strip, ordered, body);
     expand_variables(strip, body);
     Variable *counter = strip->loop->counter;
     nodes_replace(unit, body, expr_variable(unit, counter),
                   make_sum(unit, strip->first, expr_variable(unit, strip->lane)));
+    g_ptr_array_set_size(strip->segments, (int)free_segments);
     FOR_EACH (Node, segment, strip->segments)
         segment->style = segment_style(strip, segment);
     list_append(strip->arrays, body);

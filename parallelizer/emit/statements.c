@@ -41,8 +41,9 @@ static const Node *initialiser_of(const GPtrArray *nodes, const Variable *variab
 static void declare_variables(Printer *printer, const GPtrArray *nodes, GPtrArray *initialisers)
 {
     FOR_EACH (Variable, variable, printer->nest->variables) {
-        if (list_has(printer->declared, variable) || !nodes_mention(nodes, variable) ||
-            nodes_any(nodes, counts_with, variable) || belongs_inside(nodes, variable))
+        if (list_has(printer->declared, variable) || is_variable_row(variable->type) ||
+            !nodes_mention(nodes, variable) || nodes_any(nodes, counts_with, variable) ||
+            belongs_inside(nodes, variable))
             continue;
         g_ptr_array_add(printer->declared, variable);
         const Node *initialiser = initialiser_of(nodes, variable);
@@ -196,6 +197,10 @@ static void write_node(Printer *printer, Node *node, bool declares)
         write_assignment(printer, node, declares);
         break;
     case NODE_DECLARE:
+        if (node->value)
+            write_line(printer->writer, "%s %s[%s];", node->target->type->element->name,
+                       node->target->variable->name,
+                       print_exactly(printer->nest->unit, node->value));
         break;
     case NODE_IF:
         write_if(printer, node);

@@ -42,6 +42,8 @@ bool is_reference(const Expr *expr);
 // The ends of an integer type, as far as int64_t reaches.
 int64_t type_lowest(const Type *type);
 int64_t type_highest(const Type *type);
+// Whether it is a variable-length array of numbers.
+bool is_variable_row(const Type *type);
 // What a pointer or an array finally leads to.
 const Type *type_innermost(const Type *type);
 // Whether every value of one integer type is a value of the other.

@@ -74,8 +74,8 @@ static void add_loops(Lowering *lowering, Expr *to, Expr *from, Expr *count, GPt
     loop->counter = nest_variable(lowering->nest, "element", type_long(unit));
     loop->begin = make_long(unit, 0);
     loop->end = count;
-    Expr *counter = expr_variable(unit, loop->counter), *target = make_index(unit, to, counter);
-    Expr *value = from->type->kind == TYPE_POINTER ? make_index(unit, from, counter) : from;
+    Expr *subscript = expr_variable(unit, loop->counter), *target = make_index(unit, to, subscript);
+    Expr *value = from->type->kind == TYPE_POINTER ? make_index(unit, from, subscript) : from;
     if (target->type->kind == TYPE_ARRAY)
         add_loops(lowering, first_element(unit, target), first_element(unit, value),
                   make_long(unit, target->type->length), loop->body);

@@ -100,7 +100,7 @@ void lower_scope(Lowering *lowering, int label, GPtrArray *nodes, GPtrArray *out
     list_append(out, nodes);
 }
 
-static void lower_variable(Lowering *lowering, Variable *variable, GPtrArray *out)
+static void lower_variable(Lowering *lowering, Variable *variable, Expr *length, GPtrArray *out)
 {
     if (variable->storage == STORAGE_GLOBAL) {
         nest_refuse(lowering->nest, lowering->stmt->place, "declare it outside the function",
@@ -114,9 +114,37 @@ static void lower_variable(Lowering *lowering, Variable *variable, GPtrArray *ou
         return;
     }
     Expr *local = lower_declare(lowering, variable->name, variable->type, out);
+    ((Node *)out->pdata[out->len - 1])->value = length;
     g_hash_table_insert(lowering->frame->values, variable, local);
     if (variable->initializer)
         lower_assign(lowering, local, lower_expr(lowering, variable->initializer, out), out);
+}
+
+static void list_lengths(Expr *lengths, GPtrArray *out)
+{
+    if (lengths && lengths->kind == EXPR_BINARY && lengths->op == OP_COMMA) {
+        list_lengths(lengths->operands[0], out);
+        lengths = lengths->operands[1];
+    }
+    if (lengths)
+        g_ptr_array_add(out, lengths);
+}
+
+static void lower_declaration(Lowering *lowering, const Stmt *stmt, GPtrArray *out)
+{
+    GPtrArray *lengths = unit_list(lowering->unit);
+    list_lengths(stmt->expr, lengths);
+    bool is_understood = true;
+    FOR_EACH (Variable, variable, stmt->variables) {
+        Expr *length = is_variable_row(variable->type) && lengths->len
+                           ? lower_expr(lowering, g_ptr_array_steal_index(lengths, 0), out)
+                           : NULL;
+        is_understood &= length || !type_is_variable(variable->type);
+        lower_variable(lowering, variable, length, out);
+    }
+    if (!is_understood || lengths->len)
+        nest_refuse(lowering->nest, stmt->place, "declare it before the loop",
+                    "it declares a variable-length type other than a row of numbers");
 }
 
 static void lower_if(Lowering *lowering, Stmt *stmt, GPtrArray *out)
@@ -212,11 +240,7 @@ static void lower_by_kind(Lowering *lowering, Stmt *stmt, GPtrArray *out)
         lower_effects(lowering, stmt->expr, out);
         break;
     case STMT_DECLARE:
-        if (stmt->expr)
-            nest_refuse(lowering->nest, stmt->place, "declare it before the loop",
-                        "it declares a variable-length array");
-        FOR_EACH (Variable, variable, stmt->variables)
-            lower_variable(lowering, variable, out);
+        lower_declaration(lowering, stmt, out);
         break;
     case STMT_BLOCK:
         FOR_EACH (Stmt, child, stmt->children)

@@ -188,7 +188,7 @@ static void propagate_node(Propagation *pass, Node *node)
     forget_written(pass, node);
     if (node->kind == NODE_LOOP || node->kind == NODE_REPEAT)
         propagate_branch(pass, node->body);
-    else if (node->kind == NODE_ASSIGN && target->kind == EXPR_VARIABLE)
+    else if (node->kind == NODE_ASSIGN && target && target->kind == EXPR_VARIABLE)
         bind(pass, target->variable, node->value);
 }
 

@@ -32,6 +32,11 @@ int64_t type_lowest(const Type *type)
     return type->kind == TYPE_SIGNED ? -type_highest(type) - 1 : 0;
 }
 
+bool is_variable_row(const Type *type)
+{
+    return type->kind == TYPE_ARRAY && type->length < 0 && type_is_arithmetic(type->element);
+}
+
 const Type *type_innermost(const Type *type)
 {
     return type->element ? type_innermost(type->element) : type;

@@ -172,6 +172,12 @@ bool is_short_loop(const Node *node)
            loop_trip_count(node) <= LONGEST_SHORT_LOOP;
 }
 
+bool is_narrow_loop(const Node *loop)
+{
+    enum { WIDEST_NARROW_LOOP = 31 };
+    return loop_trip_count(loop) >= 0 && loop_trip_count(loop) <= WIDEST_NARROW_LOOP;
+}
+
 static bool is_long_loop(const Node *node, G_GNUC_UNUSED const void *data)
 {
     return node->kind == NODE_REPEAT || (node->kind == NODE_LOOP && !is_short_loop(node));
@@ -206,8 +212,8 @@ void list_append(GPtrArray *list, const GPtrArray *items)
         g_ptr_array_add(list, item);
 }
 
-void list_replace(GPtrArray *list, const GPtrArray *items)
+void list_replace(GPtrArray *list, const GPtrArray *with)
 {
     g_ptr_array_set_size(list, 0);
-    list_append(list, items);
+    list_append(list, with);
 }

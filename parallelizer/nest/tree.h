@@ -7,7 +7,7 @@
 
 typedef enum {
     NODE_ASSIGN,  // target = value
-    NODE_DECLARE, // target starts a new life, with no value
+    NODE_DECLARE, // target starts a new life, unset; value is its length if that is variable
     NODE_IF,      // if (value) body else otherwise
     NODE_LOOP,    // body, for begin <= counter < end
     NODE_REPEAT,  // body, until an exit leaves it
@@ -49,6 +49,7 @@ typedef struct Node {
     int axis; // of the kernel, whose block bounds the loop
     LoopStyle style;
     int width, skew;
+    guint ordered; // how many nodes at the end of a strip's body its lanes must run in turn
     Expr
         *total; // of a loop in lockstep: an element that it accumulates in and that nothing aliases
     Expr *anchor; // of a vector loop: an element that it stores, whose vectors should be aligned
@@ -126,6 +127,8 @@ bool nodes_escape(const GPtrArray *nodes);
 // Whether there is a loop or a repeat at any depth, apart from those short enough to unroll.
 bool nodes_have_loop(const GPtrArray *nodes);
 bool is_short_loop(const Node *node);
+// Whether it has a constant number of iterations, too few to fill a strip of vectors.
+bool is_narrow_loop(const Node *loop);
 // The constant number of iterations, or -1.
 int64_t loop_trip_count(const Node *loop);
 
@@ -135,5 +138,5 @@ GPtrArray *list_of(Unit *unit, void *item);
 bool list_has(const GPtrArray *list, const void *item);
 void list_add_once(GPtrArray *list, void *item);
 void list_append(GPtrArray *list, const GPtrArray *items);
-// Makes the list hold just these items.
-void list_replace(GPtrArray *list, const GPtrArray *items);
+// Makes the list hold just what the other does.
+void list_replace(GPtrArray *list, const GPtrArray *with);

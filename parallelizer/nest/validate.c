@@ -71,7 +71,8 @@ static bool check_node(const Node *node, const void *data)
 static void check_variable(Nest *nest, const Variable *variable, const GPtrArray *all)
 {
     const Capture *capture = nest_capture_of(nest, variable);
-    bool is_array = capture && variable->type->kind == TYPE_POINTER;
+    bool is_array =
+        capture ? variable->type->kind == TYPE_POINTER : is_variable_row(variable->type);
     if (!type_is_printable(is_array ? type_innermost(variable->type) : variable->type))
         nest_refuse(nest, nest->stmt->place, "declare the type outside the function, with a name",
                     "the type of '%s' is local or has no name", variable->name);

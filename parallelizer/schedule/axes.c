@@ -3,10 +3,8 @@
 #include "analysis/dependence.h"
 #include "nest/algebra.h"
 #include "nest/flow.h"
-#include "nest/text.h"
+#include "schedule/blame.h"
 #include "schedule/cost.h"
-
-#include <string.h>
 
 // Below this many operations a term is as quickly computed as stored and fetched again.
 enum { CHEAP_TERM = 16 };
@@ -36,60 +34,6 @@ static bool is_inside_any(const GPtrArray *loops, const Node *node)
         if (loop == node || holds(loop, node))
             return true;
     return false;
-}
-
-static bool refuse(Step *step, Place place, const char *advice, const char *cause)
-{
-    if (!step->obstacle.cause)
-        step->obstacle = (Obstacle){place, cause, advice};
-    return false;
-}
-
-// As the user spelled it, if that is one short piece of the file.
-static const char *reference_text(Unit *unit, Expr *reference)
-{
-    enum { LONGEST_QUOTATION = 60 };
-    Place place = reference->place;
-    const char *text =
-        place.in_main_file && place.end - place.begin <= LONGEST_QUOTATION
-            ? unit_format(unit, "%.*s", (int)(place.end - place.begin), unit->text + place.begin)
-            : "";
-    return strchr(text, '[') && !strpbrk(text, "\r\n") ? text : print_exactly(unit, reference);
-}
-
-// Of the conflicts that a loop carries, a value that flows explains it best.
-static const Conflict *most_telling(const Step *step, const Conflict *fallback)
-{
-    const GPtrArray *conflicts = model_conflicts(step->model);
-    FOR_EACH (Conflict, conflict, conflicts)
-        if (conflict->first->array == fallback->first->array && !conflict->second->is_write &&
-            loop_carries_conflict(step_loop(step), conflict))
-            return conflict;
-    return fallback;
-}
-
-static bool refuse_conflict(Step *step, const Conflict *conflict)
-{
-    Unit *unit = unit_of(step);
-    const Access *first = conflict->first, *second = conflict->second;
-    const char *earlier = reference_text(unit, first->reference),
-               *later = reference_text(unit, second->reference);
-    if (!access_is_affine(first) || !access_is_affine(second))
-        return refuse(step, second->node->place,
-                      "write each element at a subscript made of the loops' counters",
-                      unit_format(unit,
-                                  "'%s' and '%s' may be the same element in different iterations",
-                                  earlier, later));
-    if (first->is_write && !second->is_write)
-        return refuse(
-            step, second->node->place,
-            "read from one array and write to another, if the old values are meant",
-            unit_format(unit,
-                        "it is a recurrence: '%s' reads what an earlier iteration wrote to '%s'",
-                        later, earlier));
-    return refuse(step, second->node->place, "write the results to a separate array",
-                  unit_format(unit, "'%s' overwrites what an earlier iteration %s '%s'", later,
-                              first->is_write ? "wrote to" : "read as", earlier));
 }
 
 static bool assigns(const Node *node, const void *variable)
@@ -126,7 +70,7 @@ bool find_results(Step *step)
             Result *result =
                 pass == 0 ? find_reduction(nest, step->body, variable) : last_value(step, variable);
             if (!result)
-                return refuse(
+                return step_refuse(
                     step, ((Node *)step->body->pdata[0])->place,
                     "compute it from the loop's counter, or set it in each iteration",
                     unit_format(
@@ -233,7 +177,7 @@ static bool outermost_is_independent(Step *step, const GPtrArray *loops)
         if (!excuse(step, conflict, excused)) {
             g_ptr_array_set_size(step->scratch, 0);
             g_ptr_array_set_size(step->tallies, 0);
-            return refuse_conflict(step, most_telling(step, conflict));
+            return refuse_conflict(step, conflict);
         }
     return true;
 }
@@ -255,9 +199,7 @@ static void remove_axes(Step *step)
 // Every rank would go through all of the loops around it for a few elements.
 static bool is_narrow_inner_loop(const Step *step, const Node *loop)
 {
-    enum { LEAST_INNER_TRIPS = 32 };
-    return loop != step_loop(step) && loop_trip_count(loop) >= 0 &&
-           loop_trip_count(loop) < LEAST_INNER_TRIPS;
+    return loop != step_loop(step) && is_narrow_loop(loop);
 }
 
 static void find_parallel_axes(Step *step)
@@ -317,52 +259,22 @@ static bool plan_terms(Step *step)
             is_countable &= terms_can_be_counted(step, update);
         }
         if (!pays || !is_countable)
-            return refuse(step, ((Node *)result->updates->pdata[0])->place,
-                          "compile with -fassociative-math if its last bits may change",
-                          unit_format(unit_of(step), "the floating reduction '%s' keeps its order",
-                                      result->variable->name));
+            return step_refuse(step, ((Node *)result->updates->pdata[0])->place,
+                               "compile with -fassociative-math if its last bits may change",
+                               unit_format(unit_of(step),
+                                           "the floating reduction '%s' keeps its order",
+                                           result->variable->name));
         step->has_terms = true;
     }
     return true;
 }
 
-static bool changes_length_with(const Node *loop, const Variable *variable)
-{
-    return loop->kind == NODE_LOOP && !loop->is_piece &&
-           expr_mentions(loop->begin, variable) != expr_mentions(loop->end, variable);
-}
-
-static bool varies_with(const Node *node, const void *counter)
-{
-    return node->kind == NODE_REPEAT || changes_length_with(node, counter) ||
-           (node->kind == NODE_LOOP && nodes_escape(node->body));
-}
-
-// Whether the loop's range follows the counter of a loop around the nest, as in an elimination.
-static bool shrinks(const Nest *nest, const Node *loop)
-{
-    FOR_EACH (Capture, capture, nest->captures)
-        for (const Stmt *outer = nest->stmt->parent; outer; outer = outer->parent)
-            if (capture->origin->kind == EXPR_VARIABLE &&
-                expr_mentions(outer->step, capture->origin->variable) &&
-                changes_length_with(loop, capture->variable))
-                return true;
-    return false;
-}
-
-static void judge_balance(Step *step)
-{
-    const Node *loop = step->axes.loops[0]->pdata[0];
-    step->is_uneven =
-        nodes_any(loop->body, varies_with, loop->counter) || shrinks(step->analysis->nest, loop);
-}
-
 bool make_parallel(Step *step)
 {
     if (!step_loop(step))
-        return refuse(step, step->analysis->nest->stmt->place,
-                      "give it a counter with a constant step, and no early exit",
-                      "its number of iterations is not known when it starts");
+        return step_refuse(step, step->analysis->nest->stmt->place,
+                           "give it a counter with a constant step, and no early exit",
+                           "its number of iterations is not known when it starts");
     if (!find_results(step))
         return false;
     find_parallel_axes(step);
@@ -371,10 +283,10 @@ bool make_parallel(Step *step)
         g_ptr_array_set_size(step->scratch, 0);
         g_ptr_array_set_size(step->tallies, 0);
         step->has_terms = false;
-        return refuse(step, step_loop(step)->place, "copy its bounds to variables first",
-                      "its bounds are not affine");
+        return step_refuse(step, step_loop(step)->place, "copy its bounds to variables first",
+                           "its bounds are not affine");
     }
-    judge_balance(step);
+    step->is_uneven = is_uneven(step->analysis->nest, step->axes.loops[0]->pdata[0]);
     step->order = BPAR_PARALLEL;
     step->obstacle = (Obstacle){0};
     return true;
@@ -416,7 +328,7 @@ bool make_pipeline(Step *step, bool is_inside_out)
         remove_axes(step);
         return false;
     }
-    judge_balance(step);
+    step->is_uneven = is_uneven(step->analysis->nest, step->axes.loops[0]->pdata[0]);
     step->order = BPAR_PIPELINE;
     return true;
 }

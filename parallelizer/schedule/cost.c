@@ -108,3 +108,43 @@ const char *operations_text(const Analysis *analysis, const GPtrArray *nodes)
 {
     return sum_text(analysis, nodes, NULL);
 }
+
+// A remainder, as in the first column of a red-black sweep, does not grow.
+static bool grows_with(const Expr *expr, const Variable *variable)
+{
+    if (expr->kind == EXPR_BINARY && (expr->op == OP_REMAINDER || expr->op == OP_BIT_AND))
+        return false;
+    for (int k = 0; k < expr->operand_count; k++)
+        if (grows_with(expr->operands[k], variable))
+            return true;
+    return is_variable(expr, variable);
+}
+
+static bool changes_length_with(const Node *loop, const Variable *variable)
+{
+    return loop->kind == NODE_LOOP && !loop->is_piece &&
+           grows_with(loop->begin, variable) != grows_with(loop->end, variable);
+}
+
+static bool varies_with(const Node *node, const void *counter)
+{
+    return node->kind == NODE_REPEAT || changes_length_with(node, counter) ||
+           (node->kind == NODE_LOOP && nodes_escape(node->body));
+}
+
+// Whether the loop's range follows the counter of a loop around the nest, as in an elimination.
+static bool shrinks(const Nest *nest, const Node *loop)
+{
+    FOR_EACH (Capture, capture, nest->captures)
+        for (const Stmt *outer = nest->stmt->parent; outer; outer = outer->parent)
+            if (capture->origin->kind == EXPR_VARIABLE &&
+                expr_mentions(outer->step, capture->origin->variable) &&
+                changes_length_with(loop, capture->variable))
+                return true;
+    return false;
+}
+
+bool is_uneven(const Nest *nest, const Node *loop)
+{
+    return nodes_any(loop->body, varies_with, loop->counter) || shrinks(nest, loop);
+}

@@ -207,13 +207,17 @@ static bool keeps_order(const Node *loop, const Variable *variable)
     return users <= 1;
 }
 
+static bool is_too_large_for_lanes(const Type *type)
+{
+    return type->size > LARGEST_LANE_VARIABLE || is_variable_row(type);
+}
+
 static bool variables_allow_lanes(const Step *step, const Node *loop)
 {
     FOR_EACH (Variable, variable, step->analysis->nest->variables)
         if (outlives_iteration(step->body, loop, variable, step_keeps(step, variable))
                 ? !keeps_order(loop, variable)
-                : variable->type->size > LARGEST_LANE_VARIABLE &&
-                      nodes_assign(loop->body, variable))
+                : is_too_large_for_lanes(variable->type) && nodes_assign(loop->body, variable))
             return false;
     return !is_short_loop(loop) && !nodes_escape(loop->body);
 }

@@ -1,5 +1,6 @@
 parallelizer_sources += files(
     'axes.c',
+    'blame.c',
     'commute.c',
     'cost.c',
     'fission.c',

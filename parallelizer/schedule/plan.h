@@ -14,7 +14,7 @@ typedef struct {
 
 // The nest has no obstacle yet. If it has none afterwards either, the plan has steps.
 Plan *plan_new(Nest *nest, isl_ctx *isl);
-void plan_free(void *plan);
+void plan_free(void *data);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
 
 // Whether ranks share any of its work.

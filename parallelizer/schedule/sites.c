@@ -126,30 +126,11 @@ static bool stay_out(G_GNUC_UNUSED Expr *expr, G_GNUC_UNUSED void *data)
     return false;
 }
 
-static bool try_loop(Stmt *stmt, void *data)
-{
-    Search *search = data;
-    if (!is_loop(stmt))
-        return true;
-    Candidate *candidate = add_candidate(search, stmt);
-    candidate->is_site = candidate->plan && plan_is_shared(candidate->plan);
-    if (candidate->is_site)
-        mark_working(search, stmt);
-    return !candidate->is_site;
-}
-
 static const Stmt *enclosing_loop(const Stmt *stmt)
 {
     for (stmt = stmt->parent; stmt && !is_loop(stmt);)
         stmt = stmt->parent;
     return stmt;
-}
-
-// Whether the statement runs once between shared loops, time after time.
-static bool is_amid_work(const Search *search, const Stmt *stmt)
-{
-    const Stmt *loop = enclosing_loop(stmt);
-    return loop ? is_working(search, loop) : g_hash_table_contains(search->amid, search->function);
 }
 
 static Candidate *candidate_for(const Search *search, const Stmt *stmt)
@@ -158,6 +139,37 @@ static Candidate *candidate_for(const Search *search, const Stmt *stmt)
         if (candidate->stmt == stmt)
             return candidate;
     return NULL;
+}
+
+// A few elements at a time are not worth a launch each, if the loop around them can be a site.
+static bool is_better_left_to_parent(const Search *search, const Candidate *candidate)
+{
+    const Node *loop = step_loop(candidate->plan->steps->pdata[0]);
+    const Candidate *parent = candidate_for(search, enclosing_loop(candidate->stmt));
+    return loop && is_narrow_loop(loop) && !nodes_have_loop(loop->body) && parent && parent->plan;
+}
+
+static bool try_loop(Stmt *stmt, void *data)
+{
+    Search *search = data;
+    if (!is_loop(stmt))
+        return true;
+    Candidate *candidate = add_candidate(search, stmt);
+    candidate->is_site = candidate->plan && plan_is_shared(candidate->plan);
+    if (candidate->is_site && is_better_left_to_parent(search, candidate)) {
+        g_ptr_array_remove(search->candidates, candidate);
+        return false;
+    }
+    if (candidate->is_site)
+        mark_working(search, stmt);
+    return !candidate->is_site;
+}
+
+// Whether the statement runs once between shared loops, time after time.
+static bool is_amid_work(const Search *search, const Stmt *stmt)
+{
+    const Stmt *loop = enclosing_loop(stmt);
+    return loop ? is_working(search, loop) : g_hash_table_contains(search->amid, search->function);
 }
 
 typedef struct {
@@ -198,8 +210,8 @@ static bool is_worth_running_in_place(const Search *search, const Candidate *can
         tune_step(step);
         check_quota(search->isl, candidate->plan->nest);
     }
-    bool saves_transfers =
-        step_is_shared(step) || (step->order == BPAR_RELAY && step->results->len);
+    bool is_block = !is_loop(candidate->stmt) && step_is_shared(step);
+    bool saves_transfers = is_block || (step->order == BPAR_RELAY && step->results->len);
     return (saves_transfers && g_hash_table_size(search->working)) ||
            is_amid_work(search, candidate->stmt) || gains_from_tuning(step);
 }

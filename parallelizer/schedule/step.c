@@ -76,3 +76,10 @@ bool step_keeps(const Step *step, const Variable *variable)
     return nodes_write(step->body, variable) &&
            (list_has(step->live, variable) || nodes_use(step->body, variable));
 }
+
+bool step_refuse(Step *step, Place place, const char *advice, const char *cause)
+{
+    if (!step->obstacle.cause)
+        step->obstacle = (Obstacle){place, cause, advice};
+    return false;
+}

@@ -35,3 +35,5 @@ bool step_is_shared(const Step *step);
 const Result *step_result(const Step *step, const Variable *variable);
 // Whether the step reads, or must leave behind, a value of a variable that it writes.
 bool step_keeps(const Step *step, const Variable *variable);
+// Records the first obstacle. Returns false, for the caller to pass on.
+bool step_refuse(Step *step, Place place, const char *advice, const char *cause);

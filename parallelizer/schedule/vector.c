@@ -4,6 +4,7 @@
 #include "analysis/slope.h"
 #include "nest/algebra.h"
 #include "nest/flow.h"
+#include "schedule/cost.h"
 #include "schedule/lockstep.h"
 #include "schedule/recurrence.h"
 #include "schedule/traits.h"
@@ -87,6 +88,38 @@ static bool is_compressed_row(const Node *loop)
     return starts && expr_loads(loop->begin) && expr_mentions(loop->end, starts);
 }
 
+// Whether lanes may run the node, one of the loop's own, ahead of earlier iterations' later nodes.
+static bool is_free(Step *step, const Node *loop, Node *node)
+{
+    Unit *unit = step->analysis->nest->unit;
+    GPtrArray *alone = list_of(unit, node), *parts = nodes_flatten(unit, alone);
+    FOR_EACH (Variable, variable, step->analysis->nest->variables)
+        if (nodes_mention(alone, variable) && nodes_write(loop->body, variable) &&
+            (!type_is_arithmetic(variable->type) ||
+             outlives_iteration(step->body, loop, variable, step_keeps(step, variable))))
+            return false;
+    const GPtrArray *conflicts = model_conflicts(step->model);
+    FOR_EACH (Conflict, conflict, conflicts)
+        if ((list_has(parts, conflict->first->node) || list_has(parts, conflict->second->node)) &&
+            loop_carries_conflict(loop, conflict))
+            return false;
+    return !nodes_any_expr(alone, is_scalar_only, NULL);
+}
+
+// A costly start, such as a distance before its bin is counted, can be vectorised on its own.
+static void try_free_start(Step *step, Node *loop)
+{
+    enum { LEAST_COST = 20 };
+    GPtrArray *start = unit_list(step->analysis->nest->unit);
+    while (start->len < loop->body->len && is_free(step, loop, loop->body->pdata[start->len]))
+        g_ptr_array_add(start, loop->body->pdata[start->len]);
+    if (nodes_cost(start) < LEAST_COST || nodes_escape(loop->body))
+        return;
+    loop->style = LOOP_LANES;
+    loop->width = COMPUTING_LANES;
+    loop->ordered = loop->body->len - start->len;
+}
+
 static void style_innermost(Step *step, const GPtrArray *nodes, bool is_in_lanes)
 {
     FOR_EACH (Node, node, nodes) {
@@ -111,6 +144,8 @@ static void style_innermost(Step *step, const GPtrArray *nodes, bool is_in_lanes
                 node->style = LOOP_VECTOR;
             else
                 style_vector(step, node);
+        } else if (!is_in_lanes) {
+            try_free_start(step, node);
         }
     }
 }

@@ -1,6 +1,7 @@
 foreach name : [
     'frontend',
     'host',
+    'verdicts',
 ]
     program = executable(
         name + '_test',

@@ -104,6 +104,15 @@ static void windows(int n, int r, const int *in, int *out)
     }
 }
 
+static void count_distances(int n, const double *x, int *bins)
+{
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < i; j++) {
+            double a = x[i] - x[j], b = x[n + i] - x[n + j], r = sqrt(a * a + b * b) / 3;
+            if (r < 0.5) bins[(int)(r * n)] += j;
+        }
+}
+
 int main(void)
 {
     for (int n = 1; n < 300; n = 3 * n + 4) {
@@ -120,6 +129,7 @@ int main(void)
         guarded_loads(n, x, NULL, z);
         show("guarded", z, n * sizeof *z);
         escapes(n, x, count);
+        count_distances(n, x, count);
         windows(n, 3, count, label);
         show("windows", label, n * sizeof *label);
         free(x), free(y), free(z), free(label), free(count);

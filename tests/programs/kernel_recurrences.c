@@ -80,6 +80,19 @@ static void sweep_columns(int n, double (*u)[n])
     }
 }
 
+static void solve_tridiagonal(int n, double *right)
+{
+    double upper[n], solved[n + 1];
+    upper[0] = 0.25;
+    solved[0] = right[0] / 4;
+    for (int k = 1; k < n; k++) {
+        upper[k] = 1 / (4 - upper[k - 1]);
+        solved[k] = (right[k] - solved[k - 1]) * upper[k];
+    }
+    solved[n] = 0;
+    for (int k = n - 1; k >= 0; k--) right[k] = solved[k] -= upper[k] * solved[k + 1];
+}
+
 int main(void)
 {
     for (int n = 2; n < 200; n = 3 * n + 3) {
@@ -92,6 +105,7 @@ int main(void)
         show("solved", x, n * sizeof *x);
         factorise(n, a);
         sweep_columns(n, a);
+        for (int i = 0; i < n; i++) solve_tridiagonal(n, a[i]);
         show("factors", a, n * sizeof *a);
         for (int i = 0; i < n; i++)
             for (int j = 0; j < n; j++) cost[i][j] = (i * 7 + j * j) % 23 - 11;

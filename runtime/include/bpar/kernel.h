@@ -62,13 +62,14 @@ BPAR_INLINE double bpar_trips(long bpar_begin, long bpar_end)
 #else
 #define BPAR_INDEPENDENT BPAR_PRAGMA(GCC ivdep)
 #define BPAR_UNROLL BPAR_PRAGMA(GCC unroll 8)
+/* A loop that gcc has jammed loses its promise of independence, and often its vectors. */
+#define BPAR_OPTIONS "O3", "no-trapping-math", "no-loop-unroll-and-jam"
 #if !defined(__OPTIMIZE__)
 #define BPAR_TUNED BPAR_TARGET
 #elif defined(BPAR_CLONED)
-#define BPAR_TUNED                                                                                 \
-    BPAR_TARGET __attribute__((__optimize__("O3", "no-trapping-math", "fp-contract=off")))
+#define BPAR_TUNED BPAR_TARGET __attribute__((__optimize__(BPAR_OPTIONS, "fp-contract=off")))
 #else
-#define BPAR_TUNED BPAR_TARGET __attribute__((__optimize__("O3", "no-trapping-math")))
+#define BPAR_TUNED BPAR_TARGET __attribute__((__optimize__(BPAR_OPTIONS)))
 #endif
 #endif
 
@@ -211,16 +212,17 @@ BPAR_INLINE void *bpar_carve(char **bpar_space, long bpar_count, long bpar_size)
     BPAR_IGNORE("-Wunused-parameter")                                                              \
     BPAR_IGNORE("-Wunused-but-set-variable")                                                       \
     BPAR_IGNORE("-Wunused-label")                                                                  \
-    BPAR_IGNORE("-Wmaybe-uninitialized") BPAR_IGNORE("-Wuninitialized")                            \
-        BPAR_IGNORE("-Wmissing-field-initializers") BPAR_IGNORE("-Wmissing-braces") BPAR_IGNORE(   \
-            "-Wtype-limits") BPAR_IGNORE("-Wtautological-compare") BPAR_IGNORE("-Wsign-compare")   \
-            BPAR_IGNORE("-Wbool-compare") BPAR_IGNORE("-Wbool-operation") BPAR_IGNORE(             \
-                "-Wint-in-bool-context") BPAR_IGNORE("-Wparentheses") BPAR_IGNORE("-Waddress")     \
-                BPAR_IGNORE("-Warray-bounds") BPAR_IGNORE("-Wstringop-overflow")                   \
-                    BPAR_IGNORE("-Waggressive-loop-optimizations") BPAR_IGNORE("-Woverflow")       \
-                        BPAR_IGNORE("-Wdiv-by-zero") BPAR_IGNORE("-Wshift-negative-value")         \
-                            BPAR_IGNORE("-Wshift-count-overflow") BPAR_IGNORE(                     \
-                                "-Wshift-count-negative") BPAR_IGNORE("-Wshift-overflow")          \
+    BPAR_IGNORE("-Wmaybe-uninitialized")                                                           \
+    BPAR_IGNORE("-Wuninitialized")                                                                 \
+    BPAR_IGNORE("-Wmissing-field-initializers") BPAR_IGNORE("-Wmissing-braces") BPAR_IGNORE(       \
+        "-Wtype-limits") BPAR_IGNORE("-Wtautological-compare") BPAR_IGNORE("-Wsign-compare")       \
+        BPAR_IGNORE("-Wbool-compare") BPAR_IGNORE("-Wbool-operation") BPAR_IGNORE(                 \
+            "-Wint-in-bool-context") BPAR_IGNORE("-Wparentheses") BPAR_IGNORE("-Waddress")         \
+            BPAR_IGNORE("-Warray-bounds") BPAR_IGNORE("-Wstringop-overflow")                       \
+                BPAR_IGNORE("-Waggressive-loop-optimizations") BPAR_IGNORE("-Woverflow")           \
+                    BPAR_IGNORE("-Wdiv-by-zero") BPAR_IGNORE("-Wshift-negative-value")             \
+                        BPAR_IGNORE("-Wshift-count-overflow")                                      \
+                            BPAR_IGNORE("-Wshift-count-negative") BPAR_IGNORE("-Wshift-overflow")  \
                                 BPAR_IGNORE("-Wabsolute-value") BPAR_IGNORE("-Wpedantic")          \
                                     BPAR_IGNORE("-Wshadow") BPAR_IGNORE("-Wconversion")            \
                                         BPAR_IGNORE("-Wsign-conversion")                           \

@@ -1,0 +1,154 @@
+// What the passes decide about one loop each, as --explain words it.
+#include "parallelize.h"
+#include "reading.h"
+
+#include <bpar/kernel.h>
+
+typedef struct {
+    const char *loop, *words;
+} Case;
+
+static char *remarks_on(const char *loop)
+{
+    g_autofree char *text = g_strconcat(
+        "#include <assert.h>\n#include <math.h>\n#include <stdlib.h>\n#include <string.h>\n"
+        "double sum; int count, best;\n"
+        "void f(int n, int m, double *x, double *y, int *index, double (*a)[n], double (*b)[n],\n"
+        "       double (*c)[n], double **rows) {\n",
+        loop, "\n}\n", NULL);
+    g_autoptr(Unit) unit = read_text(text);
+    GString *remarks = g_string_new("");
+    const Parallelization *result = parallelize(unit);
+    FOR_EACH (Remark, remark, result->remarks)
+        g_string_append_printf(remarks, "%s\n", remark->text);
+    return g_string_free(remarks, false);
+}
+
+static void expect_words(const Case *cases, size_t count)
+{
+    for (size_t k = 0; k < count; k++) {
+        g_autofree char *remarks = remarks_on(cases[k].loop);
+        if (!strstr(remarks, cases[k].words))
+            fail_msg("%s\nlacks \"%s\" in:\n%s", cases[k].loop, cases[k].words, remarks);
+    }
+}
+
+#define FOR(counter, begin, end)                                                                   \
+    "for (int " #counter " = " #begin "; " #counter " < " #end "; " #counter "++) "
+
+TEST(finds_axes)
+{
+    static const Case cases[] = {
+        {FOR(i, 0, n) FOR(j, 0, m) "x[i * m + j] = y[j * n + i];", "distributed along 'i', 'j'"},
+        {"for (size_t i = n; i-- > 0;) x[i] = i;", "distributed along 'i'"},
+        {"for (double *p = x; p != x + n; p++) *p = 1;", "distributed along 'p'"},
+        {"for (int i = 0; i < n; i += m) x[i] = 1;", "distributed along 'i'"},
+        {"for (int i = 0; i < n && i <= m; i++) x[i] = 1;", "distributed along 'i'"},
+        {"int k = 0; " FOR(i, 0, n) "x[k++] = i;", "distributed along 'i'"},
+        {FOR(i, 1, n) FOR(j, 0, n) "a[i][j] = a[i - 1][j] / 2;", "distributed along 'j'"},
+        {FOR(i, 0, n) "{ assert(i < m); x[i] = 1; }", "distributed along 'i'"},
+        {FOR(i, 0, n) "memcpy(rows[i], x, m * sizeof *x);", "distributed along 'i', 'element'"},
+        {FOR(i, 0, n) "x[i] = y[index[i]];", "'y': each rank is sent the range"},
+        {FOR(i, 0, n) "index[(int)x[i]]++;", "the copies are summed"},
+        {FOR(i, 0, n) "{ " FOR(j, 0, m) "y[j] = a[i][j];" FOR(j, 0, m) "x[i] += y[m - 1 - j]; }",
+         "distributed along 'i'"},
+        {FOR(i, 0, n) FOR(j, 0, i) "a[i][j] = 0;", "block-cyclic"},
+        {FOR(i, 1, n) FOR(j, 1, n) "a[i][j] += a[i - 1][j] * a[i][j - 1];",
+         "as a pipeline along 'i', 'j'"},
+        {FOR(j, 0, n) FOR(i, 1, n) "a[i][j] += a[i - 1][j];", "as a pipeline along 'i', 'j'"},
+        {FOR(i, 0, n) FOR(j, 0, n) "a[i][j] = fmin(a[i][j], a[i][m] + a[m][j]);",
+         "part 3 of 3: distributed"},
+    };
+    expect_words(cases, G_N_ELEMENTS(cases));
+}
+
+TEST(finds_results)
+{
+    static const Case cases[] = {
+        {FOR(i, 0, n) "count += x[i] > 0;", "'count': each block's part is combined"},
+        {FOR(i, 0, n) "if (x[i] > sum) { sum = x[i]; best = i; }",
+         "'sum': each block's part is combined"},
+        {FOR(i, 0, n) "if (x[i] > 0) best = i;", "'best': taken from the last iteration"},
+        {FOR(i, 0, n) "sum += sin(x[i]);", "folded in source order"},
+        {FOR(i, 0, n) "sum += x[i];", "the floating reduction 'sum' keeps its order"},
+    };
+    expect_words(cases, G_N_ELEMENTS(cases));
+}
+
+TEST(shapes_kernels)
+{
+    static const Case cases[] = {
+        {FOR(i, 0, n)
+             FOR(k, 0, n) "{ double t = 2 * a[i][k]; " FOR(j, 0, n) "c[i][j] += t * b[k][j]; }",
+         "a matrix product"},
+        {FOR(i, 0, n) FOR(k, 0, m) "y[i] += x[k] * x[i + k];", "vectors across iterations of 'i'"},
+        {FOR(i, 0, n) FOR(k, 0, i) "y[i] += x[k] * x[i - k];", "vectors across iterations of 'i'"},
+        {FOR(i, 0, n) FOR(j, 0, n) "y[i] += a[i][j] * x[j];", "8 iterations of 'i' interleaved"},
+        {FOR(i, 0,
+             n) "{ double z = x[i]; int k = 0; while (k < m && z < 9) z *= z, k++; index[i] = k; }",
+         "vectors across iterations of 'i'"},
+        {FOR(i, 0, n) "y[i] = x[(i + 1) % n];", "vectors along 'i'"},
+    };
+    expect_words(cases, G_N_ELEMENTS(cases));
+}
+
+TEST(says_why_loops_stay_serial)
+{
+    static const Case cases[] = {
+        {FOR(i, 1, n) "x[i] += x[i - 1];",
+         "'x[i - 1]' reads what an earlier iteration wrote to 'x[i]'"},
+        {FOR(i, 0, n) "x[index[i]] = i;", "may be the same element"},
+        {FOR(i, 0, n) "x[i] = sum = sum / 2 + 1;", "'sum' carries a value"},
+        {FOR(i, 0, n) "x[i] = rand();", "it calls 'rand'"},
+        {FOR(i, 0, n) "if (x[i] < 0) return;", "a return leaves it early"},
+        {FOR(i, 0, n) "{ assert(x[i] > 0); y[i] = 1; }", "it calls '__assert_fail'"},
+    };
+    expect_words(cases, G_N_ELEMENTS(cases));
+}
+
+TEST(gives_up_on_a_huge_nest)
+{
+    g_autoptr(GString) loop = g_string_new(FOR(i, 0, n) "{");
+    for (int k = 0; k < 4000; k++)
+        g_string_append_printf(loop, "x[i + %d] += 1;\n", k);
+    g_string_append(loop, "}");
+    expect_words(&(Case){loop->str, "too costly to analyse"}, 1);
+}
+
+enum { LONGEST_ROW = 240 };
+
+static void check_parts(const double *first, long length, bool is_repeatable)
+{
+    int runs[LONGEST_ROW] = {0};
+    bpar_parts part = bpar_cut_row(0, length, first, sizeof *first, is_repeatable);
+    while (bpar_next_part(&part))
+        for (long k = part.begin; k < part.end; k++) {
+            assert_in_range(k, 0, length - 1);
+            runs[k]++;
+        }
+    for (long k = 0; k < length; k++)
+        assert_in_range(runs[k], 1, is_repeatable ? 2 : 1);
+}
+
+TEST(parts_cover_a_row)
+{
+    static const double row[LONGEST_ROW + 8];
+    for (int offset = 0; offset < 8; offset++)
+        for (long length = 1; length <= LONGEST_ROW; length++) {
+            check_parts(row + offset, length, false);
+            check_parts(row + offset, length, true);
+        }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(finds_axes),
+        cmocka_unit_test(finds_results),
+        cmocka_unit_test(shapes_kernels),
+        cmocka_unit_test(says_why_loops_stay_serial),
+        cmocka_unit_test(gives_up_on_a_huge_nest),
+        cmocka_unit_test(parts_cover_a_row),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
