@@ -201,14 +201,20 @@ static bool looks_numeric(Span field)
            number_parse(field.begin, field.end, ',', &value) == field.end;
 }
 
+// A damaged row must not pass for a title. Words between spaces are one, even with a year in them.
 static bool is_data(const Table *table, long width)
 {
     long fields = 0, numbers = 0;
-    for (Span rest = table->line, field; table_next_field(table, &rest, &field); fields++)
+    bool begins_with_number = false;
+    for (Span rest = table->line, field; table_next_field(table, &rest, &field); fields++) {
         numbers += looks_numeric(field);
-    // Words between spaces are a title, even if one of them is a year.
-    bool may_be_damaged = fields == width && (table->separator != ' ' || 2 * numbers >= fields);
-    return numbers > 0 && (numbers == fields || may_be_damaged || numbers > 4);
+        begins_with_number |= fields == 0 && numbers == 1;
+    }
+    if (2 * numbers > fields)
+        return true;
+    if (table->separator == ' ')
+        return fields == width && 2 * numbers == fields;
+    return begins_with_number || (numbers > 0 && fields >= width);
 }
 
 bool table_find_data(Table *table, long width)

@@ -44,8 +44,8 @@ bool table_number(Table *table, Span field, double *value);
 // a number.
 long table_numbers(Table *table, double *values, long capacity, GError **error);
 
-// Moves to the first line of data, past titles and a header, and fixes the separator. A line of
-// `width` fields is data if any is a number. False if there is none.
+// Moves to the first line of data, past titles and a header, and fixes the separator. Rows are
+// expected to have `width` fields. False if there is none.
 bool table_find_data(Table *table, long width);
 
 #define table_fail(table, error, ...)                                                              \

@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "readers/wiring.h"
 
-enum { FORMAT_VERSION = 1, MOST_TITLE_LINES = 10 };
+enum { FORMAT_VERSION = 1, MOST_TITLE_LINES = 10, MOST_COLUMNS = 32, NO_COLUMN = -1 };
 
 static const char *const activation_names[] = {"linear", "relu", "sigmoid", "tanh", "softplus"};
 static const Activation activations[] = {
@@ -13,7 +13,14 @@ static const Activation activations[] = {
 };
 
 typedef struct {
+    long line; // of the header that names them, or 0
+    char separator;
+    int count, from, to, weight, feedback;
+} Columns;
+
+typedef struct {
     Table *table;
+    Columns header;
     Wiring wiring;
     GHashTable *numbers; // from a name to 1 + its index
     GString *name;
@@ -104,64 +111,103 @@ static bool read_directive(Reader *reader, const Span *fields, int count, GError
                       "@neuron NAME BIAS [KIND] or @version 1");
 }
 
+// ---- The header ----
+
+static int find_column(const Span *fields, int count, const char *const *names)
+{
+    for (int column = 0; column < count; column++)
+        for (const char *const *name = names; *name; name++)
+            if (span_is(fields[column], *name))
+                return column;
+    return NO_COLUMN;
+}
+
+static bool read_header(Table table, Columns *columns)
+{
+    Span fields[MOST_COLUMNS];
+    int count = MIN(table_fields(&table, fields, MOST_COLUMNS), MOST_COLUMNS);
+    *columns = (Columns){
+        .line = table.line_number,
+        .separator = table.separator,
+        .count = count,
+        .from = find_column(fields, count, (const char *[]){"from", "source", "src", "pre", NULL}),
+        .to = find_column(fields, count,
+                          (const char *[]){"to", "target", "dst", "destination", "post", NULL}),
+        .weight = find_column(fields, count, (const char *[]){"weight", NULL}),
+        .feedback = find_column(fields, count, (const char *[]){"feedback", NULL})};
+    if (columns->weight == 2 && columns->from != 1 && columns->to != 0) {
+        columns->from = 0;
+        columns->to = 1;
+    }
+    if (count == 3 && columns->from + columns->to == 1 && columns->feedback == NO_COLUMN)
+        columns->weight = 2;
+    double number;
+    return columns->from != NO_COLUMN && columns->to != NO_COLUMN && *fields[0].begin != '@' &&
+           (columns->weight == NO_COLUMN ||
+            !table_number(&table, fields[columns->weight], &number));
+}
+
+// What stands above a header is a title, but for @ lines.
+static Columns find_header(Table table)
+{
+    Columns columns;
+    for (int i = 0; i < MOST_TITLE_LINES && table_next_line(&table); i++)
+        if (read_header(table, &columns))
+            return columns;
+    return (Columns){0};
+}
+
 // ---- Edges ----
+
+static bool is_yes(Span field)
+{
+    return span_is(field, "1") || span_is(field, "true") || span_is(field, "yes") ||
+           span_is(field, "feedback");
+}
 
 static bool read_edge(Reader *reader, const Span *fields, int count, GError **error)
 {
-    Edge edge = {.weight = 1};
-    edge.is_feedback = (count == 3 || count == 4) && span_is(fields[count - 1], "feedback");
+    Columns columns = reader->header;
+    Edge edge = {.weight = 1,
+                 .is_feedback =
+                     count > 2 && count <= MOST_COLUMNS && span_is(fields[count - 1], "feedback")};
     count -= edge.is_feedback;
-    if (count < 2 || count > 3 || span_is(fields[0], "") || span_is(fields[1], ""))
-        return table_fail(reader->table, error, "expected FROM TO [WEIGHT] [feedback]");
-    if (count == 3 && !read_number(reader, "weight", fields[2], &edge.weight, error))
+    if (!columns.line)
+        columns = (Columns){
+            .count = 3, .to = 1, .weight = count == 3 ? 2 : NO_COLUMN, .feedback = NO_COLUMN};
+    if (count <= MAX(MAX(columns.from, columns.to), columns.weight) || count > columns.count ||
+        span_is(fields[columns.from], "") || span_is(fields[columns.to], ""))
+        return table_fail(reader->table, error, "expected %s",
+                          columns.line ? "the columns that the header names"
+                                       : "FROM TO [WEIGHT] [feedback]");
+    bool has_weight = columns.weight != NO_COLUMN;
+    if (has_weight && !read_number(reader, "weight", fields[columns.weight], &edge.weight, error))
         return false;
-    if (reader->wiring.edges->len > 0 && reader->has_weights != (count == 3))
+    if (reader->wiring.edges->len > 0 && reader->has_weights != has_weight)
         return table_fail(reader->table, error, "this edge has %s weight, unlike those above",
-                          count == 3 ? "a" : "no");
-    reader->has_weights = count == 3;
-    edge.from = neuron_named(reader, fields[0]);
-    edge.to = neuron_named(reader, fields[1]);
+                          has_weight ? "a" : "no");
+    reader->has_weights = has_weight;
+    edge.is_feedback |= columns.feedback != NO_COLUMN && columns.feedback < count &&
+                        is_yes(fields[columns.feedback]);
+    edge.from = neuron_named(reader, fields[columns.from]);
+    edge.to = neuron_named(reader, fields[columns.to]);
     g_array_append_val(reader->wiring.edges, edge);
     return true;
-}
-
-static bool is_header(Table *table)
-{
-    static const char *const pairs[][2] = {{"from", "to"},
-                                           {"source", "target"},
-                                           {"src", "dst"},
-                                           {"source", "destination"},
-                                           {"pre", "post"}};
-    Span fields[3];
-    double weight;
-    int count = table_fields(table, fields, 3);
-    if (count >= 3 && span_is(fields[2], "weight"))
-        return true;
-    for (size_t i = 0; count >= 2 && i < G_N_ELEMENTS(pairs); i++)
-        if (span_is(fields[0], pairs[i][0]) && span_is(fields[1], pairs[i][1]))
-            return count == 2 || !table_number(table, fields[2], &weight);
-    return false;
-}
-
-// The number of the header's line, or 0. What stands above it is a title, but for @ lines.
-static long find_header(Table table)
-{
-    for (int i = 0; i < MOST_TITLE_LINES && table_next_line(&table); i++)
-        if (is_header(&table))
-            return table.line_number;
-    return 0;
 }
 
 static bool read_lines(Reader *reader, GError **error)
 {
     Table *table = reader->table;
-    for (long header = find_header(*table); table_next_line(table);) {
-        Span fields[4] = {0};
-        int count = table_fields(table, fields, 4);
+    while (table_next_line(table)) {
+        Span fields[MOST_COLUMNS];
+        if (reader->header.line && *table->line.begin != '@')
+            table->separator = reader->header.separator;
+        int count = table_fields(table, fields, MOST_COLUMNS);
         if (count > 0 && *fields[0].begin == '@') {
             if (!read_directive(reader, fields, count, error))
                 return false;
-        } else if (table->line_number > header && !read_edge(reader, fields, count, error)) {
+        } else if (table->line_number > reader->header.line &&
+                   !read_edge(reader, fields, count, error)) {
             return false;
         }
         if (reader->wiring.neurons->len > MOST_LAYER_NEURONS)
@@ -174,6 +220,7 @@ Network *edge_list_read(Table *table, GError **error)
 {
     g_auto(Reader) reader = {
         .table = table,
+        .header = find_header(*table),
         .wiring = {ARRAY_NEW(NamedNeuron), ARRAY_NEW(Edge), ARRAY_NEW(int), ARRAY_NEW(int),
                    activations, 0},
         .numbers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),

@@ -61,6 +61,8 @@ class Inputs(Case):
         faults = [
             ("x.csv", "1,2,3,4\n1,2,3\n", ":2: the row has 3 values, and the model takes 4"),
             ("x.csv", "1,two,3,4\n1,2,3,4\n", ':1: column 2 holds "two"'),
+            ("x.csv", "1,two\n1,2,3,4\n", ':1: column 2 holds "two"'),
+            ("x.csv", "a,b,c,d,kind\n1,2,3,4,cat\n", ':2: column 5 holds "cat"'),
             ("x.csv", "1,2,3,4\n1,,3,4\n", ":2: column 2 is empty"),
             ("x.csv", "nan,nan,nan,nan\n1,2,3,4\n", ':1: column 1 holds "nan"'),
             ("x.csv", "1,2,3,4\n#N/A,2,3,4\n", ':2: column 1 holds "#N/A"'),
@@ -134,6 +136,17 @@ class EdgeLists(Case):
 
     def test_a_spreadsheet(self):
         self.check("My network\r\n\r\nSource;Target;Weight\r\nin put;out;0,5\r\n", "4\n", [[2]])
+
+    def test_a_header_names_the_columns(self):
+        edges = "Target,Id,Source,Weight,Feedback\ny,7,x,2,no\ny,8,y,1,yes\n"
+        self.check(edges, "1\n3\n", [[2], [8]])
+        self.assert_refused(
+            "net.txt:2: expected the columns",
+            "map",
+            self.write("net.txt", "from,to\na,b,3\n"),
+            "-p",
+            "2",
+        )
 
     def test_feedback_is_read_a_row_later(self):
         self.check("x y 1\nx y 10 feedback\n", "1\n2\n3\n", [[1], [12], [23]])
