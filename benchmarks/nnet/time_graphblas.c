@@ -80,7 +80,11 @@ int main(int count, char **words)
         layers[i] = layer_matrix(network_layer(network, i - 1), network_layer(network, i));
     Run run = {network, layers, input_matrix(&problem.inputs), NULL};
     check(GrB_Matrix_new(&run.outputs, GrB_FP32, problem.inputs.count, network->output_count));
+    // It is given the better of its own choice of storage and compressed rows throughout.
     double seconds = best_seconds(run_all, &run);
+    check(GxB_Matrix_Option_set_INT32(run.inputs, GxB_SPARSITY_CONTROL, GxB_SPARSE));
+    check(GxB_Matrix_Option_set_INT32(run.outputs, GxB_SPARSITY_CONTROL, GxB_SPARSE));
+    seconds = fmin(seconds, best_seconds(run_all, &run));
     print_measurement(&problem, seconds, sum_of_squares(run.outputs));
     problem_clear(&problem);
     check(GrB_finalize());

@@ -48,12 +48,12 @@ static bool read_eight_digits(const char *text, uint64_t *value)
 
 static inline const char *read_digits(const char *text, const char *end, Mantissa *mantissa)
 {
-    for (; text < end && is_digit(*text); text++) {
-        if (mantissa->digits < 100000000000000000U)
-            mantissa->digits = mantissa->digits * 10 + (uint64_t)(*text - '0');
-        else
-            mantissa->dropped++;
-    }
+    uint64_t digits = mantissa->digits; // a local, since stores could change the text
+    for (; text < end && is_digit(*text) && digits < 100000000000000000U; text++)
+        digits = digits * 10 + (uint64_t)(*text - '0');
+    mantissa->digits = digits;
+    for (; text < end && is_digit(*text); text++)
+        mantissa->dropped++;
     return text;
 }
 

@@ -53,11 +53,13 @@ static bool has_content(Span line)
         line.begin++;
     if (line.begin == line.end || *line.begin == '%')
         return false;
+    if (*line.begin != '#')
+        return true;
     // A spreadsheet writes a failed cell as #N/A, #DIV/0! or the like, and that is no comment.
     Span word = {line.begin, line.begin};
     while (word.end < line.end && !is_filler(*word.end))
         word.end++;
-    return *line.begin != '#' || span_is(word, "#N/A") || span_is(word, "#NAME?") ||
+    return span_is(word, "#N/A") || span_is(word, "#NAME?") ||
            (word.end[-1] == '!' && word.end - word.begin > 2);
 }
 
@@ -148,6 +150,20 @@ bool table_number(Table *table, Span field, double *value)
     return true;
 }
 
+// Indices and pixels are short runs of digits.
+static bool take_digits(const Table *table, Span *fields, double *value)
+{
+    const char *text = fields->begin, *limit = text + MIN(fields->end - text, 9);
+    int number = 0;
+    for (; text < limit && g_ascii_isdigit(*text); text++)
+        number = number * 10 + (*text - '0');
+    if (text == fields->begin || text == fields->end || *text != table->separator)
+        return false;
+    *value = number;
+    fields->begin = text + 1;
+    return true;
+}
+
 // Takes a bare number and its separator in one pass.
 static bool take_plain_number(Table *table, Span *fields, double *value)
 {
@@ -174,7 +190,7 @@ long table_numbers(Table *table, double *values, long capacity, GError **error)
     long count = 0;
     for (Span rest = table->line, field; rest.begin < rest.end; count++) {
         double value;
-        if (!take_plain_number(table, &rest, &value)) {
+        if (!take_digits(table, &rest, &value) && !take_plain_number(table, &rest, &value)) {
             if (!table_next_field(table, &rest, &field))
                 break;
             if (!table_number(table, field, &value) &&

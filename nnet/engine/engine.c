@@ -12,6 +12,7 @@ enum {
     MOST_SINGLE_SAMPLES = 3,  // more are faster in the lanes of one tile
     MOST_DROPPING_TILES = 16, // enough for the few samples that live to fill a vector
     MOST_TILE_FLOATS = 1 << 25,
+    CONNECTIONS_FOR_A_VALUE = 30, // can be computed while one is sent
 };
 
 // What rank 0 decides for all.
@@ -21,11 +22,13 @@ typedef struct {
     int sample_ranks; // 1 if the neurons are split
     int input_count, output_count;
     long batch;
+    double transfer_ratio; // the time to send a sample, over the time to run it; at most 1
 } Setup;
 
 // Announces a run; a count of -1 ends the engine.
 typedef struct {
     long count;
+    long head_start; // the rows that rank 0 runs while the others' are on their way
     bool is_sparse;
 } Order;
 
@@ -123,14 +126,12 @@ Engine *engine_new(const Network *network, const Mapping *mapping, long batch)
                    .input_count = network->input_count,
                    .output_count = network->output_count,
                    .batch = batch};
+    long sending = (long)CONNECTIONS_FOR_A_VALUE * network->input_count;
+    setup.transfer_ratio =
+        (double)sending / (double)MAX(network_connection_count(network), sending + 1);
     setup.shape = choose_shape(network, cutter, is_split, share_of(&setup, batch));
     team_share(&setup, sizeof setup);
     return start(&setup, hand_out_shards(cutter, &setup));
-}
-
-static bool is_alone(const Setup *setup)
-{
-    return setup->sample_ranks == 1 && !setup->shape.is_split;
 }
 
 void engine_free(Engine *engine)
@@ -150,10 +151,11 @@ typedef struct {
     long first, count;
 } Share;
 
-static Share share_for(const Setup *setup, long count, int rank)
+static Share share_for(const Setup *setup, Order order, int rank)
 {
-    long size = share_of(setup, count), first = MIN(rank * size, count);
-    return (Share){first, MIN(size, count - first)};
+    long size = share_of(setup, order.count - order.head_start);
+    long first = MIN(order.head_start + rank * size, order.count);
+    return (Share){first, MIN(size, order.count - first)};
 }
 
 typedef void Posting(bpar_exchange *exchange, int peer, const bpar_piece *piece);
@@ -178,12 +180,12 @@ static void post_entries(Posting *post, const Engine *engine, int peer, const Ro
              &(bpar_piece){.address = rows->columns + first, .bytes = bytes});
 }
 
-static void hand_out_samples(const Engine *engine, const Rows *inputs)
+static void begin_handing_out(const Engine *engine, const Rows *inputs, Order order)
 {
     bpar_exchange_clear(engine->starts);
     bpar_exchange_clear(engine->entries);
     for (int peer = 1; peer < engine->setup.sample_ranks; peer++) {
-        Share share = share_for(&engine->setup, inputs->count, peer);
+        Share share = share_for(&engine->setup, order, peer);
         Rows rows = rows_slice(inputs, share.first, share.count);
         if (share.count == 0)
             break;
@@ -192,8 +194,6 @@ static void hand_out_samples(const Engine *engine, const Rows *inputs)
     }
     bpar_exchange_begin(engine->starts);
     bpar_exchange_begin(engine->entries);
-    bpar_exchange_end(engine->starts);
-    bpar_exchange_end(engine->entries);
 }
 
 // Grows the rows' arrays as needed. `capacity` is that of the entries.
@@ -240,26 +240,47 @@ static void collect_results(Results *results, int peer, Share share)
 
 // ---- Running ----
 
-static void run_share(Engine *engine, const Rows *rows)
+static void run_rows(Engine *engine, const Rows *rows, long begin, long end)
 {
-    runner_run(engine->runner, rows, &engine->results);
-    bpar_counters.iterations += rows->count;
+    if (begin == 0)
+        engine->results.stored = 0;
+    runner_run(engine->runner, rows, begin, end, &engine->results);
+    bpar_counters.iterations += end - begin;
+}
+
+// Whole tiles that take about as long as the other ranks' samples take to arrive.
+static long head_start(const Setup *setup, const Rows *inputs)
+{
+    double part = setup->transfer_ratio / (setup->sample_ranks + setup->transfer_ratio);
+    return inputs->starts ? 0 : lround((double)inputs->count * part / MOST_LANES) * MOST_LANES;
+}
+
+static void run_by_samples(Engine *engine, const Rows *inputs)
+{
+    const Setup *setup = &engine->setup;
+    Order order = {inputs->count, head_start(setup, inputs), inputs->starts != NULL};
+    team_share(&order, sizeof order);
+    begin_handing_out(engine, inputs, order);
+    run_rows(engine, inputs, 0, order.head_start);
+    bpar_exchange_end(engine->starts);
+    bpar_exchange_end(engine->entries);
+    Share own = share_for(setup, order, 0);
+    run_rows(engine, inputs, own.first, own.first + own.count);
+    for (int peer = 1; peer < setup->sample_ranks; peer++) {
+        Share share = share_for(setup, order, peer);
+        if (share.count > 0)
+            collect_results(&engine->results, peer, share);
+    }
 }
 
 const Results *engine_run(Engine *engine, const Rows *inputs)
 {
-    const Setup *setup = &engine->setup;
-    if (!is_alone(setup))
-        team_share(&(Order){inputs->count, inputs->starts != NULL}, sizeof(Order));
-    if (setup->sample_ranks > 1)
-        hand_out_samples(engine, inputs);
-    Rows own = rows_slice(inputs, 0, share_for(setup, inputs->count, 0).count);
-    run_share(engine, &own);
-    for (int peer = 1; peer < setup->sample_ranks; peer++) {
-        Share share = share_for(setup, inputs->count, peer);
-        if (share.count > 0)
-            collect_results(&engine->results, peer, share);
-    }
+    if (engine->setup.shape.is_split)
+        team_share(&(Order){.count = inputs->count}, sizeof(Order));
+    if (engine->setup.sample_ranks > 1)
+        run_by_samples(engine, inputs);
+    else
+        run_rows(engine, inputs, 0, inputs->count);
     return &engine->results;
 }
 
@@ -270,13 +291,13 @@ static void serve_orders(Engine *engine)
     Rows rows = {.width = setup->input_count};
     long capacity = 0;
     for (Order order; team_share(&order, sizeof order), order.count >= 0;) {
-        rows.count = share_for(setup, order.count, team_rank()).count;
+        rows.count = share_for(setup, order, team_rank()).count;
         rows.starts = order.is_sparse ? starts : NULL;
         if (setup->shape.is_split) {
-            run_share(engine, &(Rows){.count = order.count});
+            run_rows(engine, NULL, 0, order.count);
         } else if (rows.count > 0) {
             receive_rows(engine, &rows, &capacity);
-            run_share(engine, &rows);
+            run_rows(engine, &rows, 0, rows.count);
             bpar_send(0, engine->results.places, rows.count * (long)sizeof(int));
             bpar_send(0, engine->results.values,
                       stored_bytes(&engine->results, engine->results.stored));

@@ -325,8 +325,10 @@ INLINE void transpose_block(float *to, long to_stride, const float *const *from,
 {
     Vector square[WIDTH];
     UNROLLED
-    for (int i = 0; i < WIDTH; i++)
+    for (int i = 0; i < WIDTH; i++) {
+        __builtin_prefetch(from[i] + column + PREFETCH_ROWS * LINE_FLOATS);
         square[i] = load(from[i] + column);
+    }
     transpose_square(square);
     UNROLLED
     for (int i = 0; i < WIDTH; i++)

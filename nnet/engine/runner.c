@@ -281,13 +281,12 @@ static void run_round(Runner *runner, Results *results)
     delay_values(runner);
 }
 
-void runner_run(Runner *runner, const Rows *inputs, Results *results)
+void runner_run(Runner *runner, const Rows *inputs, long begin, long end, Results *results)
 {
     int round = runner->shape.tiles * runner->shape.lanes;
     runner->inputs = inputs;
-    results->stored = 0;
-    for (int first = 0; first < inputs->count; first += round) {
-        runner->live = (int)MIN(inputs->count - first, round);
+    for (int first = (int)begin; first < end; first += round) {
+        runner->live = (int)MIN(end - first, round);
         for (int i = 0; i < runner->live; i++) {
             runner->samples[i] = first + i;
             results->places[first + i] = -1;

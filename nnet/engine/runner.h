@@ -21,6 +21,8 @@ typedef struct Runner Runner;
 Runner *runner_new(Shard *shard, const Kernels *kernels, RunnerShape shape);
 void runner_free(Runner *runner);
 
+// Runs the rows from `begin` up to `end`, and adds to the results. Feedback carries over from one
+// call to the next.
+//
 // Collective if the neurons are split; then only rank 0's rows are read, and its results filled.
-// Feedback carries over from one call to the next.
-void runner_run(Runner *runner, const Rows *inputs, Results *results);
+void runner_run(Runner *runner, const Rows *inputs, long begin, long end, Results *results);

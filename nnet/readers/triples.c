@@ -13,7 +13,7 @@ typedef struct {
 
 void triples_clear(Triples *triples)
 {
-    g_clear_pointer(&triples->entries, g_array_unref);
+    g_clear_pointer(&triples->entries, g_free);
 }
 
 bool table_is_matrix_market(const Table *table)
@@ -80,10 +80,14 @@ static void add_entry(Triples *triples, Triple entry, float mirror)
 {
     if (entry.value == 0)
         return;
-    g_array_append_val(triples->entries, entry);
-    Triple image = {entry.column, entry.row, mirror * entry.value};
+    if (triples->count + 2 > triples->capacity) {
+        triples->capacity = 2 * triples->capacity + 1024;
+        triples->entries = g_renew(Triple, triples->entries, triples->capacity);
+    }
+    triples->entries[triples->count++] = entry;
     if (mirror != 0 && entry.row != entry.column)
-        g_array_append_val(triples->entries, image);
+        triples->entries[triples->count++] =
+            (Triple){entry.column, entry.row, mirror * entry.value};
 }
 
 static bool read_entry(Table *table, const Format *format, const Triples *limits, Triple *entry,
@@ -155,7 +159,7 @@ static bool read_plain(Table *table, Triples *triples, GError **error)
 
 bool triples_read(Table *table, Triples *triples, GError **error)
 {
-    *triples = (Triples){.entries = ARRAY_NEW(Triple)};
+    *triples = (Triples){0};
     return table_is_matrix_market(table) ? read_matrix_market(table, triples, error)
                                          : read_plain(table, triples, error);
 }
@@ -164,8 +168,8 @@ bool triples_read(Table *table, Triples *triples, GError **error)
 
 static Rows group(const Triples *triples, bool by_column)
 {
-    const Triple *entries = ARRAY_ITEMS(triples->entries, Triple);
-    long count = triples->entries->len;
+    const Triple *entries = triples->entries;
+    long count = triples->count;
     Rows rows = {.count = by_column ? triples->columns : triples->rows,
                  .width = by_column ? triples->rows : triples->columns,
                  .values = ALIGNED_NEW(float, count),

@@ -12,7 +12,8 @@ typedef struct {
 typedef struct {
     int rows, columns;
     bool declares_size; // or else these are the greatest indices met
-    GArray *entries;
+    Triple *entries;
+    long count, capacity;
 } Triples;
 
 void triples_clear(Triples *triples);
