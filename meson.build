@@ -28,6 +28,7 @@ endif
 
 subdir('runtime')
 if get_option('parallelizer')
+    subdir('common')
     subdir('parallelizer')
     subdir('dataflow')
     subdir('nnet')

@@ -5,8 +5,7 @@
 #   mapping/   the mapper and its metrics
 #   readers/   users' files
 #   onnx/      ONNX graphs, lowered to neurons
-#   model/     networks, tensors and rows
-#   base/
+#   model/     networks and rows
 
 protobuf_dep = dependency('libprotobuf-c', include_type: 'system')
 blas_dep = dependency('openblas', include_type: 'system')
@@ -32,10 +31,8 @@ onnx_messages = configure_file(
 )
 
 nnet_includes = include_directories('.')
-nnet_needs = [glib_dep, runtime_dep, buran_dep, protobuf_dep, blas_dep]
+nnet_needs = [common_dep, buran_dep, protobuf_dep, blas_dep]
 nnet_needs += declare_dependency(compile_args: ['-isystem', meson.current_build_dir()])
-# Loops over weights and tiles are written for the vectoriser, which -O2 holds back.
-nnet_c_args = get_option('optimization') == '2' ? ['-O3'] : []
 
 instruction_sets = {'portable': []}
 if host_machine.cpu_family() == 'x86_64'
@@ -46,7 +43,7 @@ foreach name, flags : instruction_sets
     kernel_libraries += static_library(
         'nnet-' + name,
         'engine/kernels.c',
-        c_args: nnet_c_args + flags + '-ffp-contract=fast',
+        c_args: vectorising_args + flags + '-ffp-contract=fast',
         dependencies: nnet_needs,
     )
 endforeach
@@ -54,12 +51,6 @@ endforeach
 nnet_library = static_library(
     'nnet',
     onnx_messages,
-    'base/error.c',
-    'base/file.c',
-    'base/memory.c',
-    'base/number.c',
-    'base/progress.c',
-    'base/table.c',
     'engine/bundles.c',
     'engine/cutter.c',
     'engine/dispatch.c',
@@ -79,7 +70,6 @@ nnet_library = static_library(
     'model/activation.c',
     'model/network.c',
     'model/rows.c',
-    'model/tensor.c',
     'onnx/arithmetic.c',
     'onnx/graph.c',
     'onnx/model.c',
@@ -94,14 +84,13 @@ nnet_library = static_library(
     'readers/challenge.c',
     'readers/csv.c',
     'readers/edge_list.c',
-    'readers/npy.c',
     'readers/read.c',
     'readers/topology.c',
     'readers/triples.c',
     'readers/wiring.c',
     'tokens/program.c',
     'tokens/token_engine.c',
-    c_args: nnet_c_args,
+    c_args: vectorising_args,
     link_whole: kernel_libraries,
     dependencies: nnet_needs,
 )

@@ -1,4 +1,3 @@
-glib_dep = dependency('glib-2.0', version: '>= 2.74', include_type: 'system')
 isl_dep = dependency('isl', include_type: 'system')
 
 # libclang has no pkg-config file. Operators inside macros need version 17.

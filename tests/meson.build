@@ -20,6 +20,7 @@ subdir('api')
 subdir('runtime')
 
 if get_option('parallelizer')
+    subdir('common')
     subdir('dataflow')
     subdir('end_to_end')
     subdir('nnet')

@@ -1,6 +1,6 @@
 #include "command/command.h"
 
-#include "base/progress.h"
+#include "common/progress.h"
 #include "engine/team.h"
 
 #include <stdio.h>
@@ -43,5 +43,5 @@ bool command_choose(const char *option, const char *word, const char *const *cho
         if (!word || g_str_equal(word, choices[*choice]))
             return true;
     g_autofree char *list = g_strjoinv(", ", (char **)choices);
-    return fail_as(error, NNET_ERROR_USAGE, "--%s takes one of %s; not \"%s\"", option, list, word);
+    return fail_usage(error, "--%s takes one of %s; not \"%s\"", option, list, word);
 }

@@ -1,7 +1,7 @@
 // What the commands of bpar-nnet share.
 #pragma once
 
-#include "base/error.h"
+#include "common/error.h"
 #include "readers/read.h"
 
 // Runs on every rank, with the words from the command's name on. Only rank 0's error is printed.

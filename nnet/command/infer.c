@@ -1,7 +1,7 @@
 // bpar-nnet infer. Rank 0 reads and checks everything before the other ranks are given work.
-#include "base/progress.h"
 #include "command/command.h"
 #include "command/printer.h"
+#include "common/progress.h"
 #include "engine/engine.h"
 #include "engine/strategy.h"
 #include "engine/team.h"
@@ -57,17 +57,16 @@ static bool check(Request *request, GError **error)
 {
     guint count = g_strv_length(request->operands);
     if (count < 1 || count > 2)
-        return fail_as(error, NNET_ERROR_USAGE, "infer takes a MODEL and an INPUT");
+        return fail_usage(error, "infer takes a MODEL and an INPUT");
     if (request->batch < 1)
-        return fail_as(error, NNET_ERROR_USAGE, "--batch must be 1 or more");
+        return fail_usage(error, "--batch must be 1 or more");
     if (isinf((float)request->model.bias))
-        return fail_as(error, NNET_ERROR_USAGE, "--bias must be finite");
+        return fail_usage(error, "--bias must be finite");
     if (!command_choose("engine", request->engine_name, engines, &request->engine, error) ||
         !command_choose("split", request->split_name, splits, &request->split, error))
         return false;
     if (request->split == BY_SAMPLES && (request->mapping_path || request->engine == BURAN))
-        return fail_as(error, NNET_ERROR_USAGE,
-                       "--split samples cannot go with --mapping or --engine buran");
+        return fail_usage(error, "--split samples cannot go with --mapping or --engine buran");
     return true;
 }
 
@@ -128,7 +127,7 @@ static bool prepare(const Request *request, Job *job, GError **error)
     if (!(job->network = read_model(request->operands[0], &request->model, error)))
         return false;
     if (!input_path && job->network->input_count > 0)
-        return fail_as(error, NNET_ERROR_USAGE, "infer takes a MODEL and an INPUT");
+        return fail_usage(error, "infer takes a MODEL and an INPUT");
     if (!input_path)
         job->inputs.count = 1;
     else if (!read_inputs(input_path, job->network, &job->inputs, error))

@@ -1,12 +1,10 @@
-#include "base/progress.h"
 #include "command/command.h"
+#include "common/progress.h"
 #include "engine/team.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-enum { EXIT_USAGE = 2 };
 
 static const struct {
     const char *name, *summary;
@@ -32,23 +30,13 @@ static bool run(char **words, GError **error)
             return commands[i].run(words, error);
     bool wants_version = g_str_equal(name, "--version");
     if (!wants_version && !g_str_equal(name, "--help") && !g_str_equal(name, "-h"))
-        return fail_as(error, NNET_ERROR_USAGE, "%s%s; bpar-nnet --help lists them",
-                       *name ? name : "no command is given", *name ? " is not a command" : "");
+        return fail_usage(error, "%s%s; bpar-nnet --help lists them",
+                          *name ? name : "no command is given", *name ? " is not a command" : "");
     if (team_rank() == 0 && wants_version)
         puts("bpar-nnet " BPAR_VERSION);
     else if (team_rank() == 0)
         print_overview();
     return true;
-}
-
-static int report(const GError *error)
-{
-    if (!error || team_rank() > 0)
-        return EXIT_SUCCESS;
-    note("error: %s", error->message);
-    bool is_usage =
-        error->domain == G_OPTION_ERROR || g_error_matches(error, NNET_ERROR, NNET_ERROR_USAGE);
-    return is_usage ? EXIT_USAGE : EXIT_FAILURE;
 }
 
 int main(G_GNUC_UNUSED int count, char **words)
@@ -58,7 +46,7 @@ int main(G_GNUC_UNUSED int count, char **words)
     if (run(words + 1, &error) && (fflush(stdout) != 0 || ferror(stdout)))
         fail(&error, "cannot write standard output: %s", g_strerror(errno));
     progress_clear();
-    int status = report(error);
+    int status = team_rank() == 0 ? error_report(error) : EXIT_SUCCESS;
     team_stop();
     return status;
 }

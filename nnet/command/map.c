@@ -1,6 +1,6 @@
 // bpar-nnet map
-#include "base/progress.h"
 #include "command/command.h"
+#include "common/progress.h"
 #include "engine/team.h"
 #include "mapping/mapper.h"
 #include "mapping/metrics.h"
@@ -65,13 +65,13 @@ static bool check(Request *request, int *method, GError **error)
     MapperOptions *mapper = &request->mapper;
     int topology;
     if (g_strv_length(request->operands) != (request->layers ? 0 : 1))
-        return fail_as(error, NNET_ERROR_USAGE, "map takes either one MODEL or --layers");
+        return fail_usage(error, "map takes either one MODEL or --layers");
     if (mapper->parts < 1 || mapper->parts > MOST_PARTS)
-        return fail_as(error, NNET_ERROR_USAGE, "map needs --parts, from 1 to %d", MOST_PARTS);
+        return fail_usage(error, "map needs --parts, from 1 to %d", MOST_PARTS);
     if (mapper->effort < 0 || mapper->effort > MOST_EFFORT)
-        return fail_as(error, NNET_ERROR_USAGE, "--effort must be from 0 to %d", MOST_EFFORT);
+        return fail_usage(error, "--effort must be from 0 to %d", MOST_EFFORT);
     if (!(mapper->imbalance >= 0 && mapper->gamma >= 0))
-        return fail_as(error, NNET_ERROR_USAGE, "--imbalance and --gamma must be 0 or more");
+        return fail_usage(error, "--imbalance and --gamma must be 0 or more");
     if (!command_choose("topology", request->topology, topologies, &topology, error))
         return false;
     mapper->topology = topology;

@@ -1,7 +1,7 @@
 #include "command/printer.h"
 
-#include "base/number.h"
-#include "base/progress.h"
+#include "common/number.h"
+#include "common/progress.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "engine/bundles.h"
 
-#include "base/hash.h"
-#include "base/memory.h"
+#include "common/hash.h"
+#include "common/memory.h"
 
 #include <stdlib.h>
 #include <string.h>

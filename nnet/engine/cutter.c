@@ -1,6 +1,6 @@
 #include "engine/cutter.h"
 
-#include "base/memory.h"
+#include "common/memory.h"
 #include "engine/bundles.h"
 #include "mapping/audience.h"
 

@@ -1,7 +1,7 @@
 #include "engine/engine.h"
 
-#include "base/memory.h"
-#include "base/progress.h"
+#include "common/memory.h"
+#include "common/progress.h"
 #include "engine/cutter.h"
 #include "engine/runner.h"
 #include "engine/team.h"

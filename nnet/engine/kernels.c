@@ -8,7 +8,7 @@
 // leaves them to the BLAS.
 #include "engine/kernels.h"
 
-#include "base/memory.h"
+#include "common/memory.h"
 #include "engine/vector.h"
 
 #include <cblas.h>

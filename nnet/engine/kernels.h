@@ -1,7 +1,7 @@
 // The loops that take the time, in one version for each instruction set.
 #pragma once
 
-#include "base/error.h"
+#include "common/error.h"
 #include "engine/stage.h"
 
 #include <stdint.h>

@@ -1,6 +1,6 @@
 #include "engine/runner.h"
 
-#include "base/memory.h"
+#include "common/memory.h"
 #include "engine/readout.h"
 
 #include <bpar/bpar.h>

@@ -1,6 +1,6 @@
 #include "engine/shard.h"
 
-#include "base/memory.h"
+#include "common/memory.h"
 
 #include <bpar/bpar.h>
 

@@ -1,6 +1,6 @@
 #include "mapping/assignment.h"
 
-#include "base/memory.h"
+#include "common/memory.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "mapping/audience.h"
 
-#include "base/memory.h"
+#include "common/memory.h"
 
 static void add_dense_layer(Audiences *audiences, const Layer *layer, const Part *owners)
 {

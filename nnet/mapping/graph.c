@@ -1,7 +1,7 @@
 #include "mapping/graph.h"
 
-#include "base/hash.h"
-#include "base/memory.h"
+#include "common/hash.h"
+#include "common/memory.h"
 #include "mapping/mapping.h"
 
 #include <stdlib.h>

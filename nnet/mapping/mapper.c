@@ -1,7 +1,7 @@
 #include "mapping/mapper.h"
 
-#include "base/memory.h"
-#include "base/progress.h"
+#include "common/memory.h"
+#include "common/progress.h"
 #include "mapping/step.h"
 
 #include <string.h>

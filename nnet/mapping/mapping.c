@@ -1,9 +1,9 @@
 #include "mapping/mapping.h"
 
-#include "base/file.h"
-#include "base/hash.h"
-#include "base/memory.h"
-#include "base/table.h"
+#include "common/file.h"
+#include "common/hash.h"
+#include "common/memory.h"
+#include "common/table.h"
 
 #include <bpar/placement.h>
 

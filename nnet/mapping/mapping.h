@@ -1,7 +1,7 @@
 // Which part, or rank, computes each neuron of a network.
 #pragma once
 
-#include "base/error.h"
+#include "common/error.h"
 #include "model/network.h"
 
 #include <stdint.h>

@@ -1,6 +1,6 @@
 #include "mapping/metrics.h"
 
-#include "base/memory.h"
+#include "common/memory.h"
 #include "mapping/audience.h"
 
 // ---- Communication ----

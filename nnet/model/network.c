@@ -1,6 +1,6 @@
 #include "model/network.h"
 
-#include "base/memory.h"
+#include "common/memory.h"
 
 // A sparse layer takes about this many times as long for each connection.
 enum { SPARSE_COST = 4 };

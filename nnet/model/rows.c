@@ -1,6 +1,6 @@
 #include "model/rows.h"
 
-#include "base/memory.h"
+#include "common/memory.h"
 
 void rows_clear(Rows *rows)
 {

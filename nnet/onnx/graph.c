@@ -1,7 +1,7 @@
 #include "onnx/graph.h"
 
-#include "base/memory.h"
-#include "base/progress.h"
+#include "common/memory.h"
+#include "common/progress.h"
 #include "onnx/operators.h"
 
 // ---- What is needed ----

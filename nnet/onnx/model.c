@@ -4,7 +4,7 @@
 // it mixes them, as a transposition does, a sample is the whole input in its declared shape.
 #include "onnx/onnx.h"
 
-#include "base/progress.h"
+#include "common/progress.h"
 #include "onnx/graph.h"
 #include "onnx/operators.h"
 
@@ -181,8 +181,7 @@ Network *onnx_read_model(const char *path, GBytes *bytes, GHashTable *bound, GEr
     }
     g_autoptr(GError) cause = NULL;
     Network *network = lower(model, path, bound, BY_ROW, &cause);
-    if (g_error_matches(cause, NNET_ERROR, NNET_ERROR_MIXES_ROWS) &&
-        has_fixed_shapes(model->graph)) {
+    if (g_error_matches(cause, MIXES_ROWS_ERROR, 0) && has_fixed_shapes(model->graph)) {
         g_clear_error(&cause);
         network = lower(model, path, bound, AS_A_WHOLE, &cause);
     }

@@ -1,6 +1,6 @@
 #include "onnx/node.h"
 
-#include "base/memory.h"
+#include "common/memory.h"
 
 const Onnx__AttributeProto *node_attribute(const Node *node, const char *name)
 {

@@ -18,11 +18,13 @@ typedef struct {
 // Gives the node's first output, or NULL and an error.
 typedef Value *Lowering(const Node *node, GError **error);
 
+// The domain of the error that a model cannot be run a row at a time.
+#define MIXES_ROWS_ERROR g_quark_from_static_string("onnx_mixes_rows_error")
+
 // For `return refuse(...)` from a Lowering.
 #define refuse(error, ...) (fail(error, __VA_ARGS__), (Value *)NULL)
 #define refuse_mixing(error)                                                                       \
-    (fail_as(error, NNET_ERROR_MIXES_ROWS,                                                         \
-             "it mixes the rows of a batch whose size is not fixed"),                              \
+    (fail_as(error, MIXES_ROWS_ERROR, 0, "it mixes the rows of a batch whose size is not fixed"),  \
      (Value *)NULL)
 
 static inline Value *node_input(const Node *node, int index)

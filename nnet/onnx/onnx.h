@@ -5,8 +5,8 @@
 // layer just added.
 #pragma once
 
+#include "common/tensor.h"
 #include "model/network.h"
-#include "model/tensor.h"
 
 // `bound` gives a Tensor by name for those inputs of the graph that are constants.
 Network *onnx_read_model(const char *path, GBytes *bytes, GHashTable *bound, GError **error);

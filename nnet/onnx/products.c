@@ -1,7 +1,7 @@
 // Matrix products, of which one factor is the weights.
 #include "onnx/operators.h"
 
-#include "base/memory.h"
+#include "common/memory.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 // Operators that join tensors or pick parts of them. Exporters use these mostly to compute shapes.
 #include "onnx/operators.h"
 
-#include "base/memory.h"
+#include "common/memory.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 // Operators that make constants, or give the same cells another shape.
 #include "onnx/operators.h"
 
-#include "base/memory.h"
+#include "common/memory.h"
 
 Value *lower_identity(const Node *node, G_GNUC_UNUSED GError **error)
 {
@@ -117,7 +117,7 @@ Value *lower_reshape(const Node *node, GError **error)
     if (shape_elements(&shape) == value_count(input))
         return value_reshaped(input, shape, input->batch_axis);
     g_autofree char *text = shape_text(&shape);
-    fail_as(error, skipped ? NNET_ERROR_MIXES_ROWS : NNET_ERROR_REFUSED,
+    fail_as(error, skipped ? MIXES_ROWS_ERROR : COMMAND_ERROR, COMMAND_ERROR_REFUSED,
             "%ld values do not fill the shape %s", value_count(input), text);
     return NULL;
 }

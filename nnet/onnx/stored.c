@@ -1,7 +1,7 @@
 #include "onnx/stored.h"
 
-#include "base/file.h"
-#include "base/memory.h"
+#include "common/file.h"
+#include "common/memory.h"
 #include "onnx/onnx.h"
 
 #include <stdlib.h>

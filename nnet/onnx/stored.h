@@ -1,7 +1,7 @@
 // Tensors as ONNX stores them.
 #pragma once
 
-#include "model/tensor.h"
+#include "common/tensor.h"
 
 #include <onnx.pb-c.h>
 

@@ -1,6 +1,6 @@
 #include "onnx/value.h"
 
-#include "base/memory.h"
+#include "common/memory.h"
 
 #include <string.h>
 

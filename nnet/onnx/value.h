@@ -1,8 +1,8 @@
 // What an ONNX tensor stands for while its graph is lowered.
 #pragma once
 
+#include "common/tensor.h"
 #include "model/network.h"
-#include "model/tensor.h"
 
 enum { NO_AXIS = -1 };
 

@@ -1,8 +1,8 @@
 #include "readers/challenge.h"
 
-#include "base/file.h"
-#include "base/memory.h"
-#include "base/progress.h"
+#include "common/file.h"
+#include "common/memory.h"
+#include "common/progress.h"
 #include "readers/triples.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 // Networks of the Sparse DNN Graph Challenge: a file of triples for each layer.
 #pragma once
 
-#include "base/error.h"
+#include "common/error.h"
 #include "model/network.h"
 
 // Whether the name ends like n1024-l7.tsv or layer_7.mtx.

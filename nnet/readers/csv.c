@@ -1,7 +1,7 @@
 #include "readers/csv.h"
 
-#include "base/memory.h"
-#include "base/progress.h"
+#include "common/memory.h"
+#include "common/progress.h"
 
 #include <string.h>
 

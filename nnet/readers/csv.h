@@ -1,7 +1,7 @@
 // Dense rows of numbers as text.
 #pragma once
 
-#include "base/table.h"
+#include "common/table.h"
 #include "model/rows.h"
 
 // Reads a table that has just been opened. Every row must have `width` numbers.

@@ -1,6 +1,6 @@
 #include "readers/edge_list.h"
 
-#include "base/memory.h"
+#include "common/memory.h"
 #include "readers/wiring.h"
 
 enum { FORMAT_VERSION = 1, MOST_TITLE_LINES = 10, MOST_COLUMNS = 32, NO_COLUMN = -1 };

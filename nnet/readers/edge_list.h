@@ -2,7 +2,7 @@
 // neurons. docs/nnet-formats.md has the whole format.
 #pragma once
 
-#include "base/table.h"
+#include "common/table.h"
 #include "model/network.h"
 
 // Reads a table that has just been opened.

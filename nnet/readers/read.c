@@ -1,12 +1,12 @@
 #include "readers/read.h"
 
-#include "base/file.h"
-#include "base/memory.h"
+#include "common/file.h"
+#include "common/memory.h"
+#include "common/npy.h"
 #include "onnx/onnx.h"
 #include "readers/challenge.h"
 #include "readers/csv.h"
 #include "readers/edge_list.h"
-#include "readers/npy.h"
 #include "readers/triples.h"
 
 #include <string.h>
@@ -37,7 +37,7 @@ static bool bind_tensor(GHashTable *tensors, const char *binding, GError **error
 {
     const char *equals = strchr(binding, '=');
     if (!equals)
-        return fail_as(error, NNET_ERROR_USAGE, "--tensor takes NAME=FILE, not \"%s\"", binding);
+        return fail_usage(error, "--tensor takes NAME=FILE, not \"%s\"", binding);
     Tensor *tensor = g_new0(Tensor, 1);
     g_hash_table_insert(tensors, g_strndup(binding, equals - binding), tensor);
     g_autoptr(GBytes) bytes = file_read(equals + 1, error);
@@ -107,9 +107,9 @@ Network *read_layer_sizes(const char *sizes, GError **error)
     }
     if (is_valid)
         return g_steal_pointer(&network);
-    fail_as(error, NNET_ERROR_USAGE,
-            "--layers takes two or more sizes from 1 to %d, such as 3,4,3, and not \"%s\"",
-            MOST_LAYER_NEURONS, sizes);
+    fail_usage(error,
+               "--layers takes two or more sizes from 1 to %d, such as 3,4,3, and not \"%s\"",
+               MOST_LAYER_NEURONS, sizes);
     return NULL;
 }
 

@@ -1,7 +1,7 @@
 // Chooses the reader for a user's file.
 #pragma once
 
-#include "base/error.h"
+#include "common/error.h"
 #include "model/network.h"
 #include "model/rows.h"
 

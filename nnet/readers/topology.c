@@ -1,6 +1,6 @@
 #include "readers/topology.h"
 
-#include "base/memory.h"
+#include "common/memory.h"
 
 // The edges that are not feedback, grouped by one end.
 typedef struct {

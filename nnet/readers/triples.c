@@ -1,6 +1,6 @@
 #include "readers/triples.h"
 
-#include "base/memory.h"
+#include "common/memory.h"
 #include "model/network.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 // Sparse matrices as text: Matrix Market, or the Graph Challenge's lines of row, column and value.
 #pragma once
 
-#include "base/table.h"
+#include "common/table.h"
 #include "model/rows.h"
 
 typedef struct {

@@ -1,8 +1,8 @@
 #include "readers/wiring.h"
 
-#include "base/hash.h"
-#include "base/memory.h"
-#include "base/progress.h"
+#include "common/hash.h"
+#include "common/memory.h"
+#include "common/progress.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 // A network of any topology as named neurons and edges, and its arrangement in time steps.
 #pragma once
 
-#include "base/error.h"
+#include "common/error.h"
 #include "model/network.h"
 #include "readers/topology.h"
 

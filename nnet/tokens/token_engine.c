@@ -1,6 +1,6 @@
 #include "tokens/token_engine.h"
 
-#include "base/memory.h"
+#include "common/memory.h"
 #include "engine/readout.h"
 #include "engine/team.h"
 #include "tokens/program.h"

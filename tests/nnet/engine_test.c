@@ -1,6 +1,6 @@
 // Random networks under random mappings and batch sizes, against a plain loop in doubles. Rank 0
 // runs the tests, and the others serve its engines.
-#include "base/memory.h"
+#include "common/memory.h"
 #include "engine/cutter.h"
 #include "engine/engine.h"
 #include "engine/strategy.h"

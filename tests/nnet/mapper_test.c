@@ -1,4 +1,4 @@
-#include "base/memory.h"
+#include "common/memory.h"
 #include "mapping/mapper.h"
 #include "mapping/metrics.h"
 #include "random_network.h"

@@ -2,7 +2,7 @@ nnet_test_deps = [nnet_dep, test_support_dep]
 random_network = static_library('random-network', 'random_network.c', dependencies: nnet_test_deps)
 
 nnet_tests = {}
-foreach name : ['engine', 'mapper', 'number']
+foreach name : ['engine', 'mapper']
     nnet_tests += {
         name: executable(
             name + '_test',

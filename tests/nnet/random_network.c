@@ -1,5 +1,5 @@
 #include "random_network.h"
-#include "base/memory.h"
+#include "common/memory.h"
 
 float random_float(Random *random, float low, float high)
 {

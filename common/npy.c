@@ -1,6 +1,6 @@
-#include "readers/npy.h"
+#include "common/npy.h"
 
-#include "base/file.h"
+#include "common/file.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -61,7 +61,7 @@ static void reorder_from_fortran(Tensor *tensor)
     tensor->values = cells_transpose(values, &stored, order);
 }
 
-static bool read_array(const guint8 *data, size_t size, Tensor *tensor, GError **error)
+static bool read_array(const guint8 *data, size_t size, NpyArray *array, GError **error)
 {
     int version = size > VERSION_OFFSET ? data[VERSION_OFFSET] : 1;
     if (version < 1 || version > 3)
@@ -72,19 +72,34 @@ static bool read_array(const guint8 *data, size_t size, Tensor *tensor, GError *
     if (size < start + length)
         return fail(error, "truncated: the file ends inside its header");
     g_autofree char *header = g_strndup((const char *)data + start, length);
-    Encoding encoding;
-    if (!read_encoding(header, &encoding, error) || !read_shape(header, &tensor->shape, error) ||
-        !tensor_decode(tensor, encoding, data + start + length, size - start - length, error))
-        return false;
-    if (g_str_has_prefix(value_of(header, "fortran_order"), "True"))
-        reorder_from_fortran(tensor);
-    return true;
+    array->is_fortran = g_str_has_prefix(value_of(header, "fortran_order"), "True");
+    array->data = data + start + length;
+    array->bytes = size - start - length;
+    return read_encoding(header, &array->encoding, error) &&
+           read_shape(header, &array->shape, error) &&
+           shape_check_bytes(&array->shape, array->encoding, array->bytes, error);
+}
+
+bool npy_open(const char *path, GBytes *bytes, NpyArray *array, GError **error)
+{
+    size_t size;
+    const guint8 *data = g_bytes_get_data(bytes, &size);
+    *array = (NpyArray){0};
+    if (!npy_recognises(bytes))
+        return fail(error, "%s: the file is not a NumPy array", path);
+    return read_array(data, size, array, error) || fail_within(error, "%s: ", path);
 }
 
 bool npy_read(const char *path, GBytes *bytes, Tensor *tensor, GError **error)
 {
-    size_t size;
-    const guint8 *data = g_bytes_get_data(bytes, &size);
+    NpyArray array;
     *tensor = (Tensor){0};
-    return read_array(data, size, tensor, error) || fail_within(error, "%s: ", path);
+    if (!npy_open(path, bytes, &array, error))
+        return false;
+    tensor->shape = array.shape;
+    if (!tensor_decode(tensor, array.encoding, array.data, array.bytes, error))
+        return false;
+    if (array.is_fortran)
+        reorder_from_fortran(tensor);
+    return true;
 }

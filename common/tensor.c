@@ -1,6 +1,6 @@
-#include "model/tensor.h"
+#include "common/tensor.h"
 
-#include "base/memory.h"
+#include "common/memory.h"
 
 #include <float.h>
 #include <math.h>
@@ -154,16 +154,22 @@ static inline void decode_all(Encoding encoding, const char *data, float *values
         values[i] = decode(encoding, data + i * encoding.bytes);
 }
 
+bool shape_check_bytes(const Shape *shape, Encoding encoding, size_t bytes, GError **error)
+{
+    size_t needed = shape_elements(shape) * encoding.bytes;
+    if (bytes == needed)
+        return true;
+    g_autofree char *text = shape_text(shape);
+    return fail(error, "%sthe shape %s needs %zu bytes of data, and there are %zu",
+                bytes < needed ? "truncated: " : "", text, needed, bytes);
+}
+
 bool tensor_decode(Tensor *tensor, Encoding encoding, const void *data, size_t bytes,
                    GError **error)
 {
+    if (!shape_check_bytes(&tensor->shape, encoding, bytes, error))
+        return false;
     long count = shape_elements(&tensor->shape);
-    if (bytes != (size_t)(count * encoding.bytes)) {
-        g_autofree char *shape = shape_text(&tensor->shape);
-        return fail(error, "%sthe shape %s needs %ld bytes of data, and there are %zu",
-                    bytes < (size_t)(count * encoding.bytes) ? "truncated: " : "", shape,
-                    count * encoding.bytes, bytes);
-    }
     tensor->values = ALIGNED_NEW(float, count);
     // The compiler turns the usual encodings, spelt out, into vector loops.
     bool is_usual = encoding.kind == 'f' && !encoding.is_big_endian;

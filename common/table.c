@@ -1,6 +1,6 @@
-#include "base/table.h"
+#include "common/table.h"
 
-#include "base/number.h"
+#include "common/number.h"
 
 #include <float.h>
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "base/memory.h"
+#include "common/memory.h"
 
 #include <bpar/job.h>
 

@@ -1,4 +1,4 @@
-#include "base/number.h"
+#include "common/number.h"
 #include "support/unit.h"
 
 #include <glib.h>

@@ -1,7 +1,7 @@
 // Whole files in memory.
 #pragma once
 
-#include "base/error.h"
+#include "common/error.h"
 
 // Maps a regular file, and reads a pipe to its end. The path "-" is standard input.
 GBytes *file_read(const char *path, GError **error);

@@ -1,7 +1,7 @@
 // Arrays of any shape, as .npy and ONNX files hold them.
 #pragma once
 
-#include "base/error.h"
+#include "common/error.h"
 
 enum { MOST_AXES = 8 };
 
@@ -40,7 +40,9 @@ typedef struct {
 } Encoding;
 
 bool encoding_is_known(Encoding encoding);
-// Fills in the values of a tensor that has its shape. Refuses data of another size.
+// Refuses data of another size than the shape needs.
+bool shape_check_bytes(const Shape *shape, Encoding encoding, size_t bytes, GError **error);
+// Fills in the values of a tensor that has its shape, after that check.
 bool tensor_decode(Tensor *tensor, Encoding encoding, const void *data, size_t bytes,
                    GError **error);
 

@@ -10,5 +10,5 @@ void progress_show(const char *task, long done, long total);
 // Erases the line. Call it before printing to the terminal.
 void progress_clear(void);
 
-// Prints "bpar-nnet: " and a line on standard error.
+// Prints the program's name and a line on standard error.
 void note(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -1,7 +1,8 @@
-#include "base/progress.h"
+#include "common/progress.h"
 
 #include <glib.h>
 
+#include <errno.h>
 #include <stdio.h>
 
 enum { FIRST_DELAY_MICROSECONDS = 500000, PERIOD_MICROSECONDS = 100000 };
@@ -37,5 +38,5 @@ void note(const char *format, ...)
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     progress_clear();
-    fprintf(stderr, "bpar-nnet: %s\n", text);
+    fprintf(stderr, "%s: %s\n", program_invocation_short_name, text);
 }

@@ -4,7 +4,7 @@
 // They may be padded or quoted. Empty rows, and comments that begin with # or %, are passed over.
 #pragma once
 
-#include "base/error.h"
+#include "common/error.h"
 
 typedef struct {
     const char *begin, *end;
