@@ -19,11 +19,13 @@ foreach name, path : embedded_texts
     embedded.set(name, text.replace('\n', '\\n"\n"'))
 endforeach
 
+# All that reads users' text. It needs no MPI, so that a fuzzer can link it alone.
 dfl_sources = files(
     'base/arena.c',
     'base/error.c',
     'base/lines.c',
     'code/emit.c',
+    'host/rows.c',
     'language/clauses.c',
     'language/declarations.c',
     'language/expressions.c',
@@ -43,7 +45,6 @@ buran_sources = files(
     'code/native.c',
     'code/program.c',
     'host/data.c',
-    'host/rows.c',
     'host/sorter.c',
     'host/spill.c',
     'host/token_file.c',
@@ -52,6 +53,7 @@ buran_sources = files(
     'machine/combiner.c',
     'machine/leftovers.c',
     'machine/machine.c',
+    'machine/port.c',
     'machine/ranks.c',
     'machine/routing.c',
     'match/index.c',

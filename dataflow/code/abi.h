@@ -18,15 +18,18 @@ typedef struct {
     BuranValue value;
 } BuranDatum;
 
-// Addends of one context, added up by their sender. A slot with none is free.
+// Addends of one context, added up by their sender.
 typedef struct {
     BuranDatum datum;
     int64_t addends;
 } BuranPartial;
 
-// A hash table whose searches never wrap: free slots follow its end.
+// A node's partial sums, in the order they were started. The row starts and ends with one that has
+// no addends. `slots` is a hash table of their numbers, in which 0 is free. A search never wraps,
+// since free slots follow the table's end.
 typedef struct {
-    BuranPartial *slots;
+    BuranPartial *row;
+    uint32_t *slots;
     int shift;
 } BuranPartials;
 
@@ -39,6 +42,8 @@ struct BuranPort {
     void (*fail)(BuranPort *port, int check, int64_t value) __attribute__((noreturn));
     // Of a data file. For its size, the indices are unused.
     BuranValue (*read)(BuranPort *port, int check, int64_t first, int64_t second);
+    // A zeroed array for the host section, which lasts as long as the machine.
+    void *(*allocate)(BuranPort *port, int check, int64_t low, int64_t high);
 };
 
 // Runs a node on the packets that a token at input number `input` makes with each of its partners.
@@ -55,7 +60,7 @@ static inline uint64_t buran_hash(BuranKey key)
     return (mixed ^ mixed >> 32) * 0xd6e8feb86659fd93U;
 }
 
-static inline BuranPartial *buran_home_slot(const BuranPartials *partials, BuranKey key)
+static inline uint32_t *buran_home_slot(const BuranPartials *partials, BuranKey key)
 {
     return partials->slots + (buran_hash(key) >> partials->shift);
 }
@@ -73,17 +78,26 @@ static inline bool buran_accumulate(BuranValue *sum, BuranValue addend, bool is_
     return true;
 }
 
-// Adds to the partial sum for `key`. If there is none it returns false, and the addend must be
-// sent.
-static inline bool buran_combine(const BuranPartials *partials, BuranKey key, BuranValue addend,
-                                 bool is_real)
+static inline BuranPartial *buran_find_partial(const BuranPartials *partials, BuranKey key)
 {
-    for (BuranPartial *slot = buran_home_slot(partials, key); __builtin_expect(slot->addends, 1);
-         slot++)
-        if (__builtin_expect(slot->datum.key == key, 1) &&
-            buran_accumulate(&slot->datum.value, addend, is_real)) {
-            slot->addends++;
-            return true;
-        }
-    return false;
+    const uint32_t *slot = buran_home_slot(partials, key);
+    while (*slot && partials->row[*slot].datum.key != key)
+        slot++;
+    return &partials->row[*slot];
+}
+
+// Adds to the partial sum for `key`. If there is none it returns false, and the addend must be
+// sent. Tokens that meet like partners add to the same sums in the same order, so `*guess` is tried
+// before the hash table, and then moves on. It lasts until an addend is sent to the node.
+static inline bool buran_combine(const BuranPartials *partials, BuranPartial **guess, BuranKey key,
+                                 BuranValue addend, bool is_real)
+{
+    BuranPartial *sum = *guess;
+    if (__builtin_expect(sum->datum.key != key || !sum->addends, 0))
+        sum = buran_find_partial(partials, key);
+    if (__builtin_expect(!sum->addends || !buran_accumulate(&sum->datum.value, addend, is_real), 0))
+        return false;
+    sum->addends++;
+    *guess = sum + 1;
+    return true;
 }

@@ -8,10 +8,11 @@
 #include <string.h>
 
 typedef struct {
+    const Program *program;
     GString *text;
     GArray *checks;
     bool counts;
-    const Context *context; // of the node being written
+    const Context *context; // of the node being written; NULL for the host
     int temporaries;
 } Emitter;
 
@@ -99,6 +100,15 @@ static void assign_data(Emitter *emitter, int result, const Expr *expr)
          new_check(emitter, expr, NULL), first, second, member(expr->type));
 }
 
+// Returns the temporary that holds its offset in the array.
+static int cell_offset(Emitter *emitter, const Expr *cell)
+{
+    int index = value_of(emitter, cell->operands[0]), array = cell->symbol->number;
+    line(emitter, "if (t%d < low%d || t%d > high%d) port->fail(port, %d, t%d);\nt%d -= low%d;",
+         index, array, index, array, new_check(emitter, cell, NULL), index, index, array);
+    return index;
+}
+
 // Returns the number of the temporary that holds the value.
 static int value_of(Emitter *emitter, const Expr *expr)
 {
@@ -110,6 +120,8 @@ static int value_of(Emitter *emitter, const Expr *expr)
         assign_name(emitter, result, expr->symbol);
     else if (expr->kind == EXPR_OPERATION)
         assign_operation(emitter, result, expr);
+    else if (expr->kind == EXPR_CELL)
+        line(emitter, "t%d = v%d[t%d];", result, expr->symbol->number, cell_offset(emitter, expr));
     else
         assign_data(emitter, result, expr);
     return result;
@@ -146,6 +158,16 @@ static void build_key(Emitter *emitter, const Send *send)
         line(emitter, "sent |= key & kept;");
 }
 
+static void combine(Emitter *emitter, const Send *send)
+{
+    int node = send->node->number;
+    line(emitter,
+         "if (!buran_combine(&port->partials[%d], &guess%d, sent, value, %d)) {\n"
+         "port->send(port, %d, sent, value, 1);\n"
+         "guess%d = port->partials[%d].row;\n}",
+         node, node, send->value->type == TYPE_REAL, send->number, node, node);
+}
+
 static void emit_send(Emitter *emitter, const Send *send)
 {
     Type type = send->value->type;
@@ -156,14 +178,23 @@ static void emit_send(Emitter *emitter, const Send *send)
     if (send->infinite)
         line(emitter, "t%d = INT64_MAX;", count);
     if (buran_combines(send))
-        line(emitter, "if (!buran_combine(&port->partials[%d], sent, value, %d))",
-             send->node->number, type == TYPE_REAL);
-    line(emitter, "port->send(port, %d, sent, value, t%d);", send->number, count);
+        combine(emitter, send);
+    else
+        line(emitter, "port->send(port, %d, sent, value, t%d);", send->number, count);
 }
 
 // ---- Statements ----
 
 static void statements(Emitter *emitter, const Stmt *first);
+
+static void emit_assignment(Emitter *emitter, const Stmt *stmt)
+{
+    int variable = stmt->target->symbol->number, value = value_of(emitter, stmt->value);
+    if (stmt->target->kind == EXPR_CELL)
+        line(emitter, "v%d[t%d] = t%d;", variable, cell_offset(emitter, stmt->target), value);
+    else
+        line(emitter, "v%d = t%d;", variable, value);
+}
 
 static void emit_if(Emitter *emitter, const Stmt *stmt)
 {
@@ -180,7 +211,7 @@ static void emit_for(Emitter *emitter, const Stmt *stmt)
     int counter = value_of(emitter, stmt->value), last = value_of(emitter, stmt->last);
     line(emitter, "if (t%d %s t%d) for (;; t%d%s) {", counter, stmt->downwards ? ">=" : "<=", last,
          counter, stmt->downwards ? "--" : "++");
-    line(emitter, "v%d = t%d;", stmt->variable->number, counter);
+    line(emitter, "v%d = t%d;", stmt->target->symbol->number, counter);
     statements(emitter, stmt->body);
     line(emitter, "if (t%d == t%d) break;\n}", counter, last);
 }
@@ -200,7 +231,7 @@ static void statement(Emitter *emitter, const Stmt *stmt)
 {
     switch (stmt->kind) {
     case STMT_ASSIGN:
-        line(emitter, "v%d = t%d;", stmt->variable->number, value_of(emitter, stmt->value));
+        emit_assignment(emitter, stmt);
         break;
     case STMT_IF:
         emit_if(emitter, stmt);
@@ -232,33 +263,71 @@ static void statements(Emitter *emitter, const Stmt *first)
 
 // ---- Bodies ----
 
+static void declare_array(Emitter *emitter, const Symbol *array, bool on_stack)
+{
+    Expr *const *bounds = array->bounds;
+    int low = value_of(emitter, bounds[0]), high = value_of(emitter, bounds[1]);
+    int number = array->number;
+    line(emitter, "const int64_t low%d = t%d, high%d = t%d;", number, low, number, high);
+    if (on_stack)
+        line(emitter, "%s v%d[%" PRIu64 "] = {0};", c_type(array->type), number,
+             MAX(1, dfl_cell_count(bounds[0]->value.integer, bounds[1]->value.integer)));
+    else
+        line(emitter, "%s *v%d = port->allocate(port, %d, t%d, t%d);", c_type(array->type), number,
+             new_check(emitter, bounds[1], NULL), low, high);
+}
+
 static void declare_variables(Emitter *emitter, const Body *body)
 {
     for (const Symbol *variable = body->variables; variable; variable = variable->next)
-        line(emitter, "%s v%d = 0;", c_type(variable->type), variable->number);
+        if (variable->kind == SYMBOL_ARRAY)
+            declare_array(emitter, variable, emitter->context != NULL);
+        else
+            line(emitter, "%s v%d = 0;", c_type(variable->type), variable->number);
 }
 
+// One for each node that this one sends addends to.
+static void declare_guesses(Emitter *emitter, const Node *node)
+{
+    g_autoptr(GHashTable) declared = g_hash_table_new(NULL, NULL);
+    for (int i = 0; i < node->body.send_count; i++) {
+        const Send *send = g_ptr_array_index(emitter->program->sends, node->body.first_send + i);
+        if (buran_combines(send) && g_hash_table_add(declared, send->node))
+            line(emitter, "BuranPartial *guess%d = port->partials[%d].row;", send->node->number,
+                 send->node->number);
+    }
+}
+
+// The loop is copied for each input, so that it has no test of which value is whose.
 static void emit_node(Emitter *emitter, const Node *node)
 {
     emitter->context = node->context;
     line(emitter,
-         "static void node%d(BuranPort *port, const BuranDatum *token, int input,\n"
-         "                   const BuranDatum *partner, long count) {\n"
-         "const BuranKey own = token->key;\n"
-         "for (const BuranDatum *end = partner + count; partner < end; partner++) {\n"
-         "const BuranKey key = own | partner->key;",
+         "static inline __attribute__((always_inline)) void packets%d(BuranPort *port,\n"
+         "    const BuranDatum token, int input, const BuranDatum *partner, long count) {",
          node->number);
+    declare_guesses(emitter, node);
+    line(emitter, "for (const BuranDatum *end = partner + count; partner < end; partner++) {\n"
+                  "const BuranKey key = token.key | partner->key;");
     declare_variables(emitter, &node->body);
     for (int i = 0; i < node->input_count; i++)
-        line(emitter, "v%d = (input == %d ? token : partner)->value.%s;", i, i,
+        line(emitter, "v%d = (input == %d ? token.value : partner->value).%s;", i, i,
              member(node->inputs[i]->type));
     statements(emitter, node->body.statements);
-    line(emitter, "}\n}\n");
+    line(emitter,
+         "}\n}\nstatic void node%d(BuranPort *port, const BuranDatum *token, int input,\n"
+         "    const BuranDatum *partners, long count) {",
+         node->number);
+    if (node->input_count == 2)
+        line(emitter, "if (input) packets%d(port, *token, 1, partners, count); else", node->number);
+    line(emitter, "packets%d(port, *token, 0, partners, %s);\n}", node->number,
+         node->input_count == 2 ? "count" : "1");
 }
 
 static void emit_hosts(Emitter *emitter, const GPtrArray *hosts)
 {
     emitter->counts = false;
+    emitter->context = NULL;
     line(emitter, "void buran_host(BuranPort *port) {");
     for (guint i = 0; i < hosts->len; i++) {
         const Body *body = g_ptr_array_index(hosts, i);
@@ -272,7 +341,7 @@ static void emit_hosts(Emitter *emitter, const GPtrArray *hosts)
 
 char *buran_emit(const Program *program, bool counts, GArray *checks)
 {
-    Emitter emitter = {.text = g_string_new(NULL), .checks = checks, .counts = counts};
+    Emitter emitter = {program, g_string_new(NULL), checks, .counts = counts};
     line(&emitter, "%s%s", buran_abi_text, buran_arithmetic_text);
     for (int i = 0; i < (int)program->nodes->len; i++)
         emit_node(&emitter, dfl_node(program, i));

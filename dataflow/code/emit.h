@@ -3,7 +3,7 @@
 
 #include "language/tree.h"
 
-// Something that can fail as the code runs: an operation, a read of data, or the value of a field.
+// Something that can fail as the code runs: an operation, an index, an array's size or a field.
 typedef struct {
     const Expr *expr;
     const Field *field; // or NULL

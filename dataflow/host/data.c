@@ -44,7 +44,9 @@ DataTable *buran_data_open(const char *path, Type type, GError **error)
 {
     DataTable *table = g_new0(DataTable, 1);
     table->path = g_strdup(path);
-    if (buran_read_rows(path, type, add_row, table, error))
+    Lines lines;
+    if (buran_lines_open(&lines, path, error) &&
+        buran_read_rows(lines, type, add_row, table, error))
         buran_spill_append(&table->spill, table->blocks[0], sizeof table->blocks[0]);
     else
         g_clear_pointer(&table, buran_data_free);

@@ -1,7 +1,5 @@
 #include "host/rows.h"
 
-#include "base/lines.h"
-
 #include <errno.h>
 #include <math.h>
 #include <string.h>
@@ -161,17 +159,16 @@ static bool read_row(Reader *reader, RowVisitor *visit, void *context, GError **
                  buran_lines_place(&reader->lines, line), context, error);
 }
 
-bool buran_read_rows(const char *path, Type type, RowVisitor *visit, void *context, GError **error)
+bool buran_read_rows(Lines lines, Type type, RowVisitor *visit, void *context, GError **error)
 {
     g_autoptr(GArray) cells = g_array_new(false, false, sizeof(Cell));
     g_autoptr(GArray) values = g_array_new(false, false, sizeof(BuranValue));
-    Reader reader = {.type = type, .cells = cells, .values = values};
+    Reader reader = {.lines = lines, .type = type, .cells = cells, .values = values};
     GError *local = NULL;
-    if (buran_lines_open(&reader.lines, path, &local))
-        while (buran_lines_next(&reader.lines, &local) && read_row(&reader, visit, context, &local))
-            ;
+    while (buran_lines_next(&reader.lines, &local) && read_row(&reader, visit, context, &local))
+        ;
     if (!reader.separators)
-        buran_fail(&local, "%s: there is no row of numbers", path);
+        buran_fail(&local, "%s: there is no row of numbers", lines.name);
     buran_lines_close(&reader.lines);
     return buran_pass_on(error, local);
 }

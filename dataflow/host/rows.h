@@ -5,10 +5,12 @@
 // '#' or '%' are skipped, and so are rows above the numbers that start with a word.
 #pragma once
 
+#include "base/lines.h"
 #include "code/abi.h"
 #include "language/tree.h"
 
 typedef bool RowVisitor(const BuranValue *row, int64_t count, Place place, void *context,
                         GError **error);
 
-bool buran_read_rows(const char *path, Type type, RowVisitor *visit, void *context, GError **error);
+// Closes `lines`.
+bool buran_read_rows(Lines lines, Type type, RowVisitor *visit, void *context, GError **error);

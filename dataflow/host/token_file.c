@@ -35,6 +35,8 @@ static bool add_token(const Send *send, void *sorter, GError **error)
 Sorter *buran_read_token_file(Program *program, const char *path, GError **error)
 {
     g_autoptr(Sorter) sorter = buran_sorter_new(compare_priorities, program);
-    bool read = dfl_parse_tokens(program, path, add_token, sorter, error);
+    Lines lines;
+    bool read = buran_lines_open(&lines, path, error) &&
+                dfl_parse_tokens(program, lines, add_token, sorter, error);
     return read ? g_steal_pointer(&sorter) : NULL;
 }

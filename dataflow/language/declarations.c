@@ -6,6 +6,7 @@
 
 // Tokens name nodes and contexts in 16 bits. The C compiler would tire long before.
 enum { MOST_OF_A_KIND = 10000 };
+enum { MOST_NODE_CELLS = 1 << 16 };
 
 typedef struct {
     Program *program;
@@ -185,16 +186,40 @@ static void context_types(Parser *parser, Program *program)
 
 // ---- Bodies ----
 
+// A node's arrays are on the stack. The host's may take their size from its data.
+static void array_bounds(Parser *parser, Body *body, Expr **bounds, const Symbol *names)
+{
+    dfl_expect(&parser->lexer, LEX_OPEN_BRACKET);
+    bounds[0] = dfl_typed_expression(parser, TYPE_INTEGER, "a bound");
+    dfl_expect(&parser->lexer, LEX_RANGE);
+    bounds[1] = dfl_typed_expression(parser, TYPE_INTEGER, "a bound");
+    dfl_expect(&parser->lexer, LEX_CLOSE_BRACKET);
+    if (!dfl_accept_word(&parser->lexer, "of"))
+        dfl_expected(&parser->lexer, "'of'");
+    for (const Symbol *array = names; array && !parser->in_host; array = array->next) {
+        uint64_t cells = dfl_cell_count(dfl_constant_of(parser, bounds[0]).integer,
+                                        dfl_constant_of(parser, bounds[1]).integer);
+        if (cells > MOST_NODE_CELLS - body->cell_count)
+            dfl_fail(&parser->lexer, array->place, "a node's arrays have at most %d cells in all",
+                     MOST_NODE_CELLS);
+        body->cell_count += cells;
+    }
+}
+
 static void variable_group(Parser *parser, Body *body, bool are_inputs)
 {
-    Symbol *next = name_list(parser, SYMBOL_VARIABLE, are_inputs ? "an input" : "a variable");
+    Symbol *first = name_list(parser, SYMBOL_VARIABLE, are_inputs ? "an input" : "a variable");
+    Expr *bounds[2] = {0};
+    if (!are_inputs && dfl_accept_word(&parser->lexer, "array"))
+        array_bounds(parser, body, bounds, first);
     Type type = value_type(&parser->lexer, !are_inputs);
-    for (Symbol *variable; (variable = next);) {
-        next = variable->next;
+    *(body->last_variable ? &body->last_variable->next : &body->variables) = first;
+    for (Symbol *variable = first; variable; variable = variable->next) {
+        variable->kind = bounds[0] ? SYMBOL_ARRAY : SYMBOL_VARIABLE;
         variable->type = type;
         variable->number = body->variable_count++;
-        variable->next = body->variables;
-        body->variables = variable;
+        memcpy((void *)variable->bounds, (void *)bounds, sizeof bounds);
+        body->last_variable = variable;
         declare(parser, &parser->locals, variable);
     }
 }
@@ -217,7 +242,9 @@ static void read_body(Parser *parser, Body *body)
             constants(parser, &parser->locals, NULL);
         else
             break;
+    body->first_send = (int)parser->program->sends->len;
     body->statements = dfl_block(parser);
+    body->send_count = (int)parser->program->sends->len - body->first_send;
     dfl_expect(lexer, LEX_SEMICOLON);
     dfl_names_clear(&parser->locals);
     dfl_names_clear(&parser->fields);

@@ -148,7 +148,17 @@ static Expr *call(Parser *parser)
     return expr;
 }
 
-static Expr *named_value(Parser *parser)
+static Expr *cell(Parser *parser, const Symbol *array, Place place)
+{
+    Expr *expr = new_expr(parser, EXPR_CELL, array->type, place);
+    expr->symbol = array;
+    dfl_expect(&parser->lexer, LEX_OPEN_BRACKET);
+    attach(parser, expr, dfl_typed_expression(parser, TYPE_INTEGER, "an index"), NULL);
+    dfl_expect(&parser->lexer, LEX_CLOSE_BRACKET);
+    return expr;
+}
+
+Expr *dfl_named_value(Parser *parser)
 {
     Place place = dfl_place(parser);
     const Symbol *symbol = dfl_symbol(parser, "a value");
@@ -156,6 +166,8 @@ static Expr *named_value(Parser *parser)
         return new_constant(parser, symbol->type, symbol->value, place);
     if (symbol->kind == SYMBOL_DATA)
         return element(parser, symbol, place);
+    if (symbol->kind == SYMBOL_ARRAY)
+        return cell(parser, symbol, place);
     if (symbol->kind == SYMBOL_CONTEXT)
         dfl_fail(&parser->lexer, place, "'%s' is a type, not a value", symbol->name);
     Expr *expr = new_expr(parser, EXPR_NAME, symbol->type, place);
@@ -207,7 +219,7 @@ static Expr *factor(Parser *parser)
     case LEX_REAL:
         return number(parser, TYPE_REAL);
     case LEX_NAME:
-        return dfl_peek(&parser->lexer) == LEX_OPEN ? call(parser) : named_value(parser);
+        return dfl_peek(&parser->lexer) == LEX_OPEN ? call(parser) : dfl_named_value(parser);
     case LEX_OPEN:
         return parenthesized(parser);
     case LEX_PLUS:

@@ -36,14 +36,14 @@ static void read_tokens(Parser *parser, void *context)
     }
 }
 
-bool dfl_parse_tokens(Program *program, const char *path, DflSendVisitor *visit, void *context,
+bool dfl_parse_tokens(Program *program, Lines lines, DflSendVisitor *visit, void *context,
                       GError **error)
 {
     Arena scratch = {0};
     Parser parser;
     dfl_parser_init(&parser, program, &scratch);
-    bool read = buran_lines_open(&parser.lexer.lines, path, error) &&
-                dfl_parser_run(&parser, read_tokens, &(Visitor){visit, context}, error);
+    parser.lexer.lines = lines;
+    bool read = dfl_parser_run(&parser, read_tokens, &(Visitor){visit, context}, error);
     buran_arena_free(&scratch);
     return read;
 }

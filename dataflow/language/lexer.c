@@ -7,8 +7,8 @@
 static const char *const spellings[LEX_KINDS] = {
     [LEX_AND] = "and", "begin", "div", "do", "downto", "else", "end", "endmod", "for", "if", "mod",
     "not", "or", "repeat", "send", "shl", "shr", "then", "to", "until", "var", "while", "xor",
-    [LEX_COMMA] = ",", ";", "{", "}", "[", "]", ".", "<<", ">>", "<=", ">=", "<>", "<", ">", "=",
-    "-", "+", "*", "/", "(", ")", ":=", ":",
+    [LEX_COMMA] = ",", ";", "{", "}", "[", "]", "..", ".", "<<", ">>", "<=", ">=", "<>", "<", ">",
+    "=", "-", "+", "*", "/", "(", ")", ":=", ":",
 };
 // clang-format on
 
@@ -92,6 +92,11 @@ static LexemeKind scan_word(Lexer *lexer, Lexeme *lexeme)
     return LEX_NAME;
 }
 
+static bool is_point(const char *at)
+{
+    return at[0] == '.' && at[1] != '.';
+}
+
 static LexemeKind scan_number(Lexer *lexer, Lexeme *lexeme)
 {
     const char *start = lexer->cursor;
@@ -100,12 +105,12 @@ static LexemeKind scan_number(Lexer *lexer, Lexeme *lexeme)
     for (*whole = 0; g_ascii_isdigit(*lexer->cursor); lexer->cursor++)
         overflows |= __builtin_mul_overflow(*whole, 10, whole) ||
                      __builtin_add_overflow(*whole, *lexer->cursor - '0', whole);
-    bool is_real = *lexer->cursor == '.' || *lexer->cursor == 'e' || *lexer->cursor == 'E';
+    bool is_real = is_point(lexer->cursor) || g_ascii_tolower(*lexer->cursor) == 'e';
     if (is_real) {
         lexeme->value.real = g_ascii_strtod(start, (char **)&lexer->cursor);
         overflows = isinf(lexeme->value.real);
     }
-    if (is_in_word(*lexer->cursor) || *lexer->cursor == '.')
+    if (is_in_word(*lexer->cursor) || is_point(lexer->cursor))
         dfl_fail(lexer, lexeme->place, "this number is malformed");
     if (overflows)
         dfl_fail(lexer, lexeme->place, "this number is too large for %s",

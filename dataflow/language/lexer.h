@@ -45,6 +45,7 @@ typedef enum {
     LEX_CLOSE_BRACE,
     LEX_OPEN_BRACKET,
     LEX_CLOSE_BRACKET,
+    LEX_RANGE,
     LEX_DOT,
     LEX_OPEN_COUNT,
     LEX_CLOSE_COUNT,

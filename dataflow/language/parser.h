@@ -39,6 +39,8 @@ void dfl_enter(Parser *parser);
 // ---- expressions.c ----
 
 Expr *dfl_expression(Parser *parser);
+// A name, and its indices if it takes any.
+Expr *dfl_named_value(Parser *parser);
 // Only an integer converts, to a real. `what` is what needs the type.
 Expr *dfl_convert(Parser *parser, Expr *expr, Type type, const char *what);
 Expr *dfl_typed_expression(Parser *parser, Type type, const char *what);

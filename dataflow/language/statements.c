@@ -38,12 +38,12 @@ Stmt *dfl_block(Parser *parser)
 static Stmt *assignment(Parser *parser)
 {
     Stmt *stmt = new_stmt(parser, STMT_ASSIGN);
-    Place place = dfl_place(parser);
-    stmt->variable = dfl_symbol(parser, "a variable");
-    if (stmt->variable->kind != SYMBOL_VARIABLE)
-        dfl_fail(&parser->lexer, place, "'%s' is not a variable", stmt->variable->name);
+    const Expr *target = stmt->target = dfl_named_value(parser);
+    if (target->kind != EXPR_CELL &&
+        (target->kind != EXPR_NAME || target->symbol->kind != SYMBOL_VARIABLE))
+        dfl_fail(&parser->lexer, target->place, "only a variable can be assigned to");
     dfl_expect(&parser->lexer, LEX_BECOMES);
-    stmt->value = dfl_typed_expression(parser, stmt->variable->type, "the value assigned");
+    stmt->value = dfl_typed_expression(parser, target->type, "the value assigned");
     return stmt;
 }
 
@@ -66,11 +66,10 @@ static Stmt *for_statement(Parser *parser)
 {
     Lexer *lexer = &parser->lexer;
     dfl_advance(lexer);
-    Place place = dfl_place(parser);
     Stmt *stmt = assignment(parser);
     stmt->kind = STMT_FOR;
-    if (stmt->variable->type != TYPE_INTEGER)
-        dfl_fail(lexer, place, "the counter '%s' must be an integer", stmt->variable->name);
+    if (stmt->target->kind != EXPR_NAME || stmt->target->type != TYPE_INTEGER)
+        dfl_fail(lexer, stmt->target->place, "a loop's counter must be an integer variable");
     stmt->downwards = dfl_accept(lexer, LEX_DOWNTO);
     if (!stmt->downwards)
         dfl_expect(lexer, LEX_TO);

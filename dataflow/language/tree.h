@@ -30,6 +30,7 @@ typedef enum {
     SYMBOL_CONSTANT,
     SYMBOL_CONTEXT,
     SYMBOL_VARIABLE,
+    SYMBOL_ARRAY,
     SYMBOL_FIELD,
     SYMBOL_DATA
 } SymbolKind;
@@ -42,13 +43,15 @@ typedef struct Symbol {
     int number; // of a variable in its body, a field in its context, or a data file
     Constant value;
     const Context *context;
-    struct Symbol *next; // in a body's variables
+    struct Expr *bounds[2]; // of an array
+    struct Symbol *next;    // in a body's variables
 } Symbol;
 
 typedef enum {
     EXPR_CONSTANT,
     EXPR_NAME, // a variable or a field
     EXPR_OPERATION,
+    EXPR_CELL,    // of an array
     EXPR_ELEMENT, // of a data file, by one index or two
     EXPR_ROWS,
     EXPR_COLUMNS,
@@ -106,8 +109,8 @@ typedef enum {
 typedef struct Stmt {
     StmtKind kind;
     struct Stmt *next;
-    const Symbol *variable;
-    Expr *value; // assigned, tested, or a loop's first
+    const Expr *target; // a variable or a cell
+    Expr *value;        // assigned, tested, or a loop's first
     Expr *last;
     bool downwards;
     struct Stmt *body, *otherwise;
@@ -115,9 +118,11 @@ typedef struct Stmt {
 } Stmt;
 
 typedef struct {
-    Symbol *variables; // the last first; a node's inputs are numbers 0 and 1
+    Symbol *variables, *last_variable; // a node's inputs come first
     int variable_count;
+    uint64_t cell_count; // of a node's arrays
     Stmt *statements;
+    int first_send, send_count; // in the program's list
 } Body;
 
 // HASH is for a node that no `distribute` line covers. It uses the fields that no token masks.
@@ -160,6 +165,12 @@ void dfl_append_field(Context *context, const char *name, int bits);
 static inline const Node *dfl_node(const Program *program, int number)
 {
     return g_ptr_array_index(program->nodes, number);
+}
+
+// Saturates, where it would be 2^64.
+static inline uint64_t dfl_cell_count(int64_t low, int64_t high)
+{
+    return high < low ? 0 : MIN((uint64_t)high - (uint64_t)low, UINT64_MAX - 1) + 1;
 }
 
 static inline uint64_t dfl_field_limit(const Field *field)

@@ -1,10 +1,17 @@
 #include "machine/combiner.h"
 
-// A table doubles each time that it fills, up to 10 MB. It is full at a quarter of its slots.
+// A table doubles each time that it fills, up to 65,536 sums. It is full at a quarter of its slots.
 enum { FIRST_SIZE_LOG = 8, LAST_SIZE_LOG = 18 };
 
-// Where a node's search ends until it has a table.
-static BuranPartial no_slots[2];
+static void allocate(Combiner *combiner, int node, int size_log)
+{
+    SumTable *table = &combiner->tables[node];
+    table->capacity = (1U << size_log) / 4;
+    table->slot_of = g_new(uint32_t, table->capacity + 1);
+    combiner->partials[node] =
+        (BuranPartials){g_new0(BuranPartial, table->capacity + 2),
+                        g_new0(uint32_t, (1U << size_log) + table->capacity), 64 - size_log};
+}
 
 void buran_combiner_init(Combiner *combiner, int node_count, void (*send)(void *, const Token *),
                          void *context)
@@ -16,14 +23,14 @@ void buran_combiner_init(Combiner *combiner, int node_count, void (*send)(void *
                            .send = send,
                            .context = context};
     for (int node = 0; node < node_count; node++)
-        combiner->partials[node] = (BuranPartials){no_slots, 63};
+        allocate(combiner, node, 1); // with no room
 }
 
 static void free_table(Combiner *combiner, int node)
 {
-    if (combiner->partials[node].slots != no_slots)
-        g_free(combiner->partials[node].slots);
-    g_free(combiner->tables[node].used);
+    g_free(combiner->partials[node].row);
+    g_free(combiner->partials[node].slots);
+    g_free(combiner->tables[node].slot_of);
 }
 
 void buran_combiner_clear(Combiner *combiner)
@@ -38,12 +45,12 @@ void buran_combiner_clear(Combiner *combiner)
 static void flush_node(Combiner *combiner, int node)
 {
     SumTable *table = &combiner->tables[node];
+    const BuranPartials *partials = &combiner->partials[node];
     Token token = table->model;
-    for (uint32_t i = 0; i < table->count; i++) {
-        BuranPartial *slot = &combiner->partials[node].slots[table->used[i]];
-        token.datum = slot->datum;
-        token.multiplicity = slot->addends;
-        slot->addends = 0;
+    for (uint32_t i = 1; i <= table->count; i++) {
+        token.datum = partials->row[i].datum;
+        token.multiplicity = partials->row[i].addends;
+        partials->row[i].addends = partials->slots[table->slot_of[i]] = 0;
         combiner->send(combiner->context, &token);
     }
     table->count = 0;
@@ -56,11 +63,7 @@ static void make_room(Combiner *combiner, int node)
     if (size_log > LAST_SIZE_LOG)
         return;
     free_table(combiner, node);
-    SumTable *table = &combiner->tables[node];
-    table->capacity = 1U << (size_log - 2);
-    table->used = g_new(uint32_t, table->capacity);
-    combiner->partials[node] =
-        (BuranPartials){g_new0(BuranPartial, (1U << size_log) + table->capacity), 64 - size_log};
+    allocate(combiner, node, size_log);
 }
 
 void buran_combiner_add(Combiner *combiner, const Token *addend)
@@ -74,11 +77,12 @@ void buran_combiner_add(Combiner *combiner, const Token *addend)
         table->model = *addend;
     }
     const BuranPartials *partials = &combiner->partials[addend->node];
-    BuranPartial *slot = buran_home_slot(partials, addend->datum.key);
-    while (slot->addends)
+    uint32_t *slot = buran_home_slot(partials, addend->datum.key);
+    while (*slot)
         slot++;
-    *slot = (BuranPartial){addend->datum, 1};
-    table->used[table->count++] = (uint32_t)(slot - partials->slots);
+    *slot = ++table->count;
+    partials->row[*slot] = (BuranPartial){addend->datum, 1};
+    table->slot_of[*slot] = (uint32_t)(slot - partials->slots);
 }
 
 bool buran_combiner_flush(Combiner *combiner)

@@ -6,9 +6,9 @@
 #include "match/token.h"
 
 typedef struct {
-    Token model; // all of its addends' tokens but the datum and the count
-    uint32_t *used, count, capacity;
-    bool listed; // in `active`
+    Token model;                        // all of its addends' tokens but the datum and the count
+    uint32_t *slot_of, count, capacity; // of the sums in the row
+    bool listed;                        // in `active`
 } SumTable;
 
 typedef struct {

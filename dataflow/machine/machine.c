@@ -33,14 +33,25 @@ static inline void dispatch(BuranMachine *machine, const Token *token,
             carry(machine, core, token);
 }
 
-static inline void post(void *context, const Token *token)
+static bool is_void(const Token *token)
 {
-    BuranMachine *machine = context;
+    return token->multiplicity == 0 && token->entry != ENTRY_FINALIZER;
+}
+
+void buran_post(BuranMachine *machine, const Token *token)
+{
+    if (is_void(token))
+        return;
     int64_t priority = buran_priority(machine->tree, token);
     if (priority > machine->horizon)
         buran_agenda_add(&machine->held, (Appointment){.turn = (double)priority, .token = *token});
     else
         dispatch(machine, token, machine->fabric->post);
+}
+
+static void post_sum(void *machine, const Token *token)
+{
+    buran_post(machine, token);
 }
 
 static int64_t next_held(const BuranMachine *machine)
@@ -65,11 +76,6 @@ static bool admit_more(BuranMachine *machine, int64_t wanted)
         dispatch(machine, &held.token, machine->fabric->post);
     }
     return true;
-}
-
-static bool is_void(const Token *token)
-{
-    return token->multiplicity == 0 && token->entry != ENTRY_FINALIZER;
 }
 
 bool buran_feed(BuranMachine *machine, const Token *token)
@@ -123,78 +129,7 @@ char *buran_unmatched(BuranMachine *machine)
     return buran_leftovers_report(&leftovers, machine->tree);
 }
 
-// ---- The port ----
-
-static void check_send(BuranMachine *machine, const Send *send, int64_t multiplicity)
-{
-    if (send->node && !dfl_check_token(send->node, send->entry, send->masked, multiplicity,
-                                       send->place, &machine->error))
-        buran_abandon(machine);
-}
-
-static void port_send(BuranPort *port, int number, BuranKey key, BuranValue value,
-                      int64_t multiplicity)
-{
-    BuranMachine *machine = (BuranMachine *)port;
-    const Site *site = &machine->sites[number];
-    Token token = site->token;
-    token.datum = (BuranDatum){key, value};
-    token.multiplicity = multiplicity;
-    if (site->combines) {
-        buran_combiner_add(&machine->combiner, &token);
-        return;
-    }
-    if (!site->usually_valid || multiplicity < 1 || multiplicity == DFL_INFINITE)
-        check_send(machine, site->send, multiplicity);
-    if (!site->send->sender) {
-        if (!buran_feed(machine, &token))
-            buran_abandon(machine);
-    } else if (!is_void(&token))
-        post(machine, &token);
-}
-
-__attribute__((noreturn)) static void port_fail(BuranPort *port, int number, int64_t value)
-{
-    BuranMachine *machine = (BuranMachine *)port;
-    const Check *check = &g_array_index(machine->program->checks, Check, number);
-    if (check->field)
-        dfl_check_field(check->field, value, check->expr->place, &machine->error);
-    else
-        buran_fail_at(&machine->error, check->expr->place, "%s", check->expr->operation->fault);
-    buran_abandon(machine);
-}
-
-static BuranValue port_read(BuranPort *port, int number, int64_t first, int64_t second)
-{
-    BuranMachine *machine = (BuranMachine *)port;
-    const Expr *expr = g_array_index(machine->program->checks, Check, number).expr;
-    BuranValue value;
-    if (!buran_data_read(machine->data[expr->symbol->number], expr, first, second, &value,
-                         &machine->error))
-        buran_abandon(machine);
-    return value;
-}
-
-static void run_host(BuranMachine *machine, const void *data)
-{
-    machine->data = data;
-    machine->program->host(&machine->port);
-}
-
-bool buran_run_host(BuranMachine *machine, DataTable *const *data)
-{
-    buran_guard(machine, run_host, (const void *)data);
-    return !machine->failed;
-}
-
 // ---- Life ----
-
-static Site site_of(const Send *send, const Fabric *fabric)
-{
-    return (Site){buran_token_for(send), send, fabric->combines_addends && buran_combines(send),
-                  !send->node ||
-                      dfl_check_token(send->node, send->entry, send->masked, 2, send->place, NULL)};
-}
 
 void buran_machine_init(BuranMachine *machine, const Fabric *fabric, const BuranProgram *program,
                         int cores, long window)
@@ -205,17 +140,15 @@ void buran_machine_init(BuranMachine *machine, const Fabric *fabric, const Buran
                               .program = program,
                               .tree = tree,
                               .cores = cores,
-                              .sites = g_new(Site, tree->sends->len),
+                              .arrays = g_ptr_array_new_with_free_func(g_free),
                               .routes = g_new(Route, node_count),
                               .copied = g_new0(uint8_t, node_count),
                               .window = window > 0 ? MIN(window, 1L << 32) : DEFAULT_WINDOW};
     machine->horizon = machine->window - 1;
-    for (guint i = 0; i < tree->sends->len; i++)
-        machine->sites[i] = site_of(g_ptr_array_index(tree->sends, i), fabric);
     for (int i = 0; i < node_count; i++)
         buran_route_init(&machine->routes[i], dfl_node(tree, i), cores);
-    buran_combiner_init(&machine->combiner, node_count, post, machine);
-    machine->port = (BuranPort){machine->combiner.partials, 0, port_send, port_fail, port_read};
+    buran_combiner_init(&machine->combiner, node_count, post_sum, machine);
+    buran_port_init(machine);
 }
 
 void buran_machine_free(BuranMachine *machine)
@@ -225,6 +158,7 @@ void buran_machine_free(BuranMachine *machine)
     buran_agenda_clear(&machine->held);
     g_clear_pointer(&machine->results, buran_sorter_free);
     g_clear_error(&machine->error);
+    g_ptr_array_unref(machine->arrays);
     g_free(machine->sites);
     g_free(machine->routes);
     g_free(machine->copied);

@@ -27,13 +27,7 @@ typedef struct {
     bool combines_addends;
 } Fabric;
 
-// What is known of a send before it runs.
-typedef struct {
-    Token token;
-    const Send *send;
-    bool combines;
-    bool usually_valid; // if so, any multiplicity from 1 to below infinity is
-} Site;
+typedef struct Site Site;
 
 // A fabric's state starts with this, which starts with the port.
 struct BuranMachine {
@@ -52,6 +46,7 @@ struct BuranMachine {
     Agenda held;
 
     DataTable *const *data; // while the host section runs
+    GPtrArray *arrays;      // that it allocated
     Sorter *results;        // NULL until there is one
     GError *error;
     bool failed;     // here or elsewhere
@@ -63,6 +58,8 @@ struct BuranMachine {
 void buran_machine_init(BuranMachine *machine, const Fabric *fabric, const BuranProgram *program,
                         int cores, long window);
 
+void buran_port_init(BuranMachine *machine);
+
 // Nodes run only inside `work`, which ends at once if one of them fails.
 void buran_guard(BuranMachine *machine, void (*work)(BuranMachine *, const void *),
                  const void *context);
@@ -72,6 +69,8 @@ G_NORETURN void buran_abandon(BuranMachine *machine);
 void buran_arrive(BuranMachine *machine, Store *store, const Token *token, BuranNodeCode *code);
 void buran_keep_result(BuranMachine *machine, const Token *token);
 
+// Sends a node's token, which has been checked.
+void buran_post(BuranMachine *machine, const Token *token);
 // As buran_send, for a token that has been checked.
 bool buran_feed(BuranMachine *machine, const Token *token);
 // Runs the program's host sections on this rank. `data` has a table for each of its data files.

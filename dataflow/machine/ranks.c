@@ -7,7 +7,7 @@
 #include <bpar/bpar.h>
 
 // So many tokens are fed before the feeder does its own share, or taken before it sees to its mail.
-enum { FEED_BATCH = 1024, TOKENS_BETWEEN_MAIL = 1024 };
+enum { FEED_BATCH = 256, TOKENS_BETWEEN_MAIL = 1024 };
 // A rank with more tokens ready than this takes no more from its peers, which holds them back.
 enum { CROWDED = 4096 };
 

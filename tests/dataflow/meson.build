@@ -22,3 +22,18 @@ foreach ranks : ['1', '2', '3', '5']
         timeout: 120,
     )
 endforeach
+
+# Needs CC=clang. See docs/dataflow.md.
+if cc.get_id() == 'clang'
+    fuzzing = ['-fsanitize=fuzzer,address,undefined', '-fno-sanitize-recover=all']
+    executable(
+        'fuzz_readers',
+        'fuzz_readers.c',
+        dfl_sources,
+        c_args: fuzzing,
+        link_args: fuzzing,
+        include_directories: '../../dataflow',
+        dependencies: [glib_dep, math_dep],
+        build_by_default: false,
+    )
+endif
