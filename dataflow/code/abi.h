@@ -39,6 +39,8 @@ struct BuranPort {
     BuranPartials *partials; // for each node
     long operations;         // counted only for the tick model
     void (*send)(BuranPort *port, int send, BuranKey key, BuranValue value, int64_t multiplicity);
+    // Makes a run of the host's sends, all of constants.
+    void (*send_literals)(BuranPort *port, int first, int last);
     void (*fail)(BuranPort *port, int check, int64_t value) __attribute__((noreturn));
     // Of a data file. For its size, the indices are unused.
     BuranValue (*read)(BuranPort *port, int check, int64_t first, int64_t second);

@@ -252,11 +252,30 @@ static void statement(Emitter *emitter, const Stmt *stmt)
     }
 }
 
+static bool is_literal_send(const Stmt *stmt)
+{
+    return stmt && stmt->kind == STMT_SEND && !stmt->send->sender && !dfl_variable_part(stmt->send);
+}
+
+// A host section may list thousands of tokens, over which the C compiler would take minutes.
+// Returns the last statement of the run.
+static const Stmt *literal_sends(Emitter *emitter, const Stmt *first)
+{
+    const Stmt *last = first;
+    while (is_literal_send(last->next))
+        last = last->next;
+    line(emitter, "port->send_literals(port, %d, %d);", first->send->number, last->send->number);
+    return last;
+}
+
 static void statements(Emitter *emitter, const Stmt *first)
 {
     for (const Stmt *stmt = first; stmt; stmt = stmt->next) {
         line(emitter, "{");
-        statement(emitter, stmt);
+        if (is_literal_send(stmt))
+            stmt = literal_sends(emitter, stmt);
+        else
+            statement(emitter, stmt);
         line(emitter, "}");
     }
 }

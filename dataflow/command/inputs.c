@@ -58,8 +58,8 @@ bool buran_inputs_read(Inputs *inputs, BuranProgram *program, const Options *opt
 {
     inputs->data = g_ptr_array_new_with_free_func((GDestroyNotify)buran_data_free);
     if (!options->tokens && !program->tree->hosts->len)
-        return buran_fail(error, "%s has no host section, so it needs --tokens FILE",
-                          options->program);
+        fprintf(stderr, "buran: note: %s has no host section, and no --tokens FILE was given\n",
+                options->program);
     if (!read_data(inputs->data, program->tree, options->data, error))
         return false;
     return !options->tokens ||

@@ -29,8 +29,8 @@ static bool add_row(const BuranValue *row, int64_t count, Place place, void *con
     DataTable *table = context;
     if (table->rows && count != table->columns)
         return buran_fail_at(error, place,
-                             "this row has %" PRId64 " numbers, and those above have %" PRId64,
-                             count, table->columns);
+                             "this row has %" PRId64 " number%s, and those above have %" PRId64,
+                             count, count == 1 ? "" : "s", table->columns);
     table->columns = count;
     for (int64_t i = 0, at = table->rows++ * count; i < count; i++) {
         table->blocks[0][at++ % BLOCK] = row[i];

@@ -10,23 +10,8 @@ static int compare_priorities(gconstpointer left, gconstpointer right, gpointer 
 
 static bool add_token(const Send *send, void *sorter, GError **error)
 {
-    Token token = buran_token_for(send);
-    if (token.type == TYPE_REAL)
-        token.datum.value.real = send->value->value.real;
-    else
-        token.datum.value.integer = send->value->value.integer;
-    for (int i = 0; i < send->field_count; i++) {
-        const Field *field = &send->context->fields[i];
-        int64_t value = send->fields[i]->value.integer;
-        if (!dfl_check_field(field, value, send->fields[i]->place, error))
-            return false;
-        token.datum.key |= (BuranKey)value << field->shift;
-    }
-    token.multiplicity = send->infinite       ? DFL_INFINITE
-                         : send->multiplicity ? send->multiplicity->value.integer
-                                              : 1;
-    if (send->node && !dfl_check_token(send->node, send->entry, send->masked, token.multiplicity,
-                                       send->place, error))
+    Token token;
+    if (!buran_literal_token(send, &token, error))
         return false;
     buran_sorter_add(sorter, &token);
     return true;

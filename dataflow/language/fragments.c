@@ -9,15 +9,6 @@ typedef struct {
     void *context;
 } Visitor;
 
-static void require_constants(Parser *parser, const Send *send)
-{
-    dfl_constant_of(parser, send->value);
-    for (int i = 0; i < send->field_count; i++)
-        dfl_constant_of(parser, send->fields[i]);
-    if (send->multiplicity)
-        dfl_constant_of(parser, send->multiplicity);
-}
-
 static void read_tokens(Parser *parser, void *context)
 {
     const Visitor *visitor = context;
@@ -29,7 +20,9 @@ static void read_tokens(Parser *parser, void *context)
         if (lexer->current.kind != LEX_END_OF_FILE && lexer->current.kind != LEX_SEMICOLON)
             dfl_expected(lexer, "';'");
         dfl_resolve_send(parser, send);
-        require_constants(parser, send);
+        const Expr *unfolded = dfl_variable_part(send);
+        if (unfolded)
+            dfl_constant_of(parser, unfolded); // says why it is not one
         if (!visitor->visit(send, visitor->context, &lexer->error))
             return;
         buran_arena_reset(parser->arena);

@@ -9,6 +9,17 @@ void dfl_append_field(Context *context, const char *name, int bits)
     context->fields[context->count++] = (Field){name, bits, 0};
 }
 
+const Expr *dfl_variable_part(const Send *send)
+{
+    if (send->value->kind != EXPR_CONSTANT)
+        return send->value;
+    for (int i = 0; i < send->field_count; i++)
+        if (send->fields[i]->kind != EXPR_CONSTANT)
+            return send->fields[i];
+    const Expr *count = send->multiplicity;
+    return count && count->kind != EXPR_CONSTANT ? count : NULL;
+}
+
 static void predeclare(Program *program)
 {
     static Symbol constants[] = {

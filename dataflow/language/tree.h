@@ -162,6 +162,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Program, dfl_program_free)
 
 void dfl_append_field(Context *context, const char *name, int bits);
 
+// The first of the send's value, fields and multiplicity that is not a constant, or NULL.
+const Expr *dfl_variable_part(const Send *send);
+
 static inline const Node *dfl_node(const Program *program, int number)
 {
     return g_ptr_array_index(program->nodes, number);

@@ -38,6 +38,16 @@ static void port_send(BuranPort *port, int number, BuranKey key, BuranValue valu
         buran_abandon(machine);
 }
 
+static void port_send_literals(BuranPort *port, int first, int last)
+{
+    BuranMachine *machine = (BuranMachine *)port;
+    Token token;
+    for (int number = first; number <= last; number++)
+        if (!buran_literal_token(machine->sites[number].send, &token, &machine->error) ||
+            !buran_feed(machine, &token))
+            buran_abandon(machine);
+}
+
 static const Check *check_numbered(const BuranMachine *machine, int number)
 {
     return &g_array_index(machine->program->checks, Check, number);
@@ -108,6 +118,10 @@ void buran_port_init(BuranMachine *machine)
     machine->sites = g_new(Site, sends->len);
     for (guint i = 0; i < sends->len; i++)
         machine->sites[i] = site_of(g_ptr_array_index(sends, i), machine->fabric);
-    machine->port =
-        (BuranPort){machine->combiner.partials, 0, port_send, port_fail, port_read, port_allocate};
+    machine->port = (BuranPort){.partials = machine->combiner.partials,
+                                .send = port_send,
+                                .send_literals = port_send_literals,
+                                .fail = port_fail,
+                                .read = port_read,
+                                .allocate = port_allocate};
 }

@@ -1,14 +1,30 @@
 #include "match/index.h"
 
-#include <glib.h>
+#include <bpar/job.h>
 
-enum { FIRST_SIZE_LOG = 3 };
+#include <glib.h>
+#include <sys/mman.h>
+
+enum { FIRST_SIZE_LOG = 3, LAST_SIZE_LOG = 31, PAGE = 4096, HUGE_PAGE = 2 << 20 };
+
+// A miss in the translation buffer would cost more than the rest of a lookup.
+static void ask_for_huge_pages(void *memory, size_t bytes)
+{
+    size_t skipped = -(uintptr_t)memory % PAGE;
+    if (bytes >= HUGE_PAGE)
+        madvise((char *)memory + skipped, (bytes - skipped) / PAGE * PAGE, MADV_HUGEPAGE);
+}
 
 static void allocate(Index *index, int size_log)
 {
-    index->shift = 64 - size_log;
-    index->last = ((size_t)1 << size_log) - 1;
-    index->buckets = g_new0(Bucket, index->last + 1);
+    if (size_log > LAST_SIZE_LOG)
+        bpar_fatal("an input holds tokens of more than 2^29 contexts on one core");
+    size_t size = (size_t)1 << size_log;
+    index->shift = 32 - size_log;
+    index->last = size - 1;
+    index->slots = g_new0(Slot, size);
+    index->buckets = g_renew(Bucket, index->buckets, size / 4 + 1);
+    ask_for_huge_pages(index->slots, size * sizeof(Slot));
 }
 
 Index *buran_index_new(BuranKey ignored)
@@ -16,25 +32,30 @@ Index *buran_index_new(BuranKey ignored)
     Index *index = g_new0(Index, 1);
     index->ignored = ignored;
     allocate(index, FIRST_SIZE_LOG);
+    index->buckets[index->bucket_count++] = (Bucket){0};
     return index;
 }
 
 void buran_index_free(Index *index)
 {
-    for (size_t at = 0; at <= index->last; at++)
-        g_free(index->buckets[at].standing);
+    for (uint32_t i = 0; i < index->bucket_count; i++)
+        g_free(index->buckets[i].standing);
     g_free(index->buckets);
+    g_free(index->slots);
     g_free(index);
 }
 
 static void grow(Index *index)
 {
-    Bucket *old = index->buckets;
-    size_t count = index->last + 1;
-    allocate(index, 64 - index->shift + 1);
-    for (size_t at = 0; at < count; at++)
-        if (!buran_bucket_is_empty(&old[at]))
-            *buran_index_find(index, old[at].key) = old[at];
+    Slot *old = index->slots, *end = old + index->last + 1;
+    allocate(index, 32 - index->shift + 1);
+    for (const Slot *slot = old; slot < end; slot++) {
+        uint32_t at = slot->hash >> index->shift;
+        while (slot->bucket && index->slots[at].bucket)
+            at = (at + 1) & index->last;
+        if (slot->bucket)
+            index->slots[at] = *slot;
+    }
     g_free(old);
 }
 
@@ -43,25 +64,35 @@ static inline Bucket *claim(Index *index, BuranKey key)
 {
     if (index->used > index->last / 4)
         grow(index);
-    Bucket *bucket = buran_index_find(index, key);
-    index->used += buran_bucket_is_empty(bucket);
-    bucket->key = key | index->ignored;
+    key |= index->ignored;
+    Slot *slot = buran_index_slot(index, key);
+    if (slot->bucket)
+        return &index->buckets[slot->bucket];
+    *slot = (Slot){buran_slot_hash(key), index->spare ? index->spare : index->bucket_count++};
+    Bucket *bucket = &index->buckets[slot->bucket];
+    if (index->spare)
+        index->spare = (uint32_t)bucket->key;
+    index->used++;
+    *bucket = (Bucket){.key = key};
     return bucket;
 }
 
-// Shifts later buckets back over the hole, so that a stream of tokens leaves no tombstones.
-static void vacate(Index *index, size_t hole)
+// Shifts later slots back over the hole, so that a stream of tokens leaves no tombstones.
+static void vacate(Index *index, Bucket *bucket)
 {
+    Slot *slots = index->slots;
+    uint32_t hole = (uint32_t)(buran_index_slot(index, bucket->key) - slots);
+    bucket->key = index->spare;
+    index->spare = slots[hole].bucket;
     index->used--;
-    for (size_t at = (hole + 1) & index->last; !buran_bucket_is_empty(&index->buckets[at]);
-         at = (at + 1) & index->last) {
-        size_t home = buran_hash(index->buckets[at].key) >> index->shift;
+    for (uint32_t at = (hole + 1) & index->last; slots[at].bucket; at = (at + 1) & index->last) {
+        uint32_t home = slots[at].hash >> index->shift;
         if (((at - home) & index->last) >= ((at - hole) & index->last)) {
-            index->buckets[hole] = index->buckets[at];
-            index->buckets[at] = (Bucket){0};
+            slots[hole] = slots[at];
             hole = at;
         }
     }
+    slots[hole] = (Slot){0};
 }
 
 void buran_index_stand(Index *index, const BuranDatum *datum)
@@ -96,7 +127,7 @@ void buran_index_unlink(Link *link, Bucket *bucket)
     if (link->newer == link) {
         bucket->oldest = NULL;
         if (!bucket->standing)
-            vacate(link->index, bucket - link->index->buckets);
+            vacate(link->index, bucket);
         return;
     }
     link->older->newer = link->newer;
@@ -107,7 +138,7 @@ void buran_index_unlink(Link *link, Bucket *bucket)
 
 void buran_index_visit(const Index *index, void (*visit)(Link *link, void *context), void *context)
 {
-    for (size_t at = 0; at <= index->last; at++) {
+    for (uint32_t at = 0; at < index->bucket_count; at++) {
         Link *oldest = index->buckets[at].oldest;
         for (Link *link = oldest, *next; link; link = next) {
             next = link->newer == oldest ? NULL : link->newer;
@@ -118,7 +149,7 @@ void buran_index_visit(const Index *index, void (*visit)(Link *link, void *conte
 
 void buran_index_copy_standing(Index *to, const Index *from)
 {
-    for (size_t at = 0; at <= from->last; at++) {
+    for (uint32_t at = 0; at < from->bucket_count; at++) {
         const Standing *row = from->buckets[at].standing;
         for (long i = 0; row && i < row->count; i++)
             buran_index_stand(to, &row->items[i]);

@@ -38,12 +38,20 @@ typedef struct {
     Standing *standing;
 } Bucket;
 
-// Open addressing with linear probing, at most a quarter full.
+// The highest bits of a key's hash, and the number of its bucket, which is 0 in a free slot.
+typedef struct {
+    uint32_t hash, bucket;
+} Slot;
+
+// Only the slots are read at random, so they are small. They are probed linearly, and at most a
+// quarter are in use. The bucket freed last is the next to be used, while it is still in the cache.
 struct Index {
     BuranKey ignored; // the bits that are not compared
-    Bucket *buckets;
-    size_t used, last; // `last` is the number of buckets, less one
+    Slot *slots;
+    uint32_t last, used; // `last` is the number of slots, less one
     int shift;
+    Bucket *buckets;              // the first is always empty
+    uint32_t bucket_count, spare; // a spare bucket's key is the number of the next
 };
 
 Index *buran_index_new(BuranKey ignored);
@@ -55,15 +63,26 @@ static inline bool buran_bucket_is_empty(const Bucket *bucket)
     return !bucket->oldest && !bucket->standing;
 }
 
-// The key's bucket, which is empty if no token is there. It moves when the index changes.
+static inline uint32_t buran_slot_hash(BuranKey key)
+{
+    return (uint32_t)(buran_hash(key) >> 32);
+}
+
+// The slot that has the key, or else the free one where it belongs. Its ignored bits must be set.
+static inline Slot *buran_index_slot(const Index *index, BuranKey key)
+{
+    uint32_t hash = buran_slot_hash(key);
+    for (uint32_t at = hash >> index->shift;; at = (at + 1) & index->last) {
+        Slot *slot = &index->slots[at];
+        if (!slot->bucket || (slot->hash == hash && index->buckets[slot->bucket].key == key))
+            return slot;
+    }
+}
+
+// The key's bucket, which is empty if no token is there. It moves when a token is added.
 static inline Bucket *buran_index_find(const Index *index, BuranKey key)
 {
-    key |= index->ignored;
-    for (size_t at = buran_hash(key) >> index->shift;; at = (at + 1) & index->last) {
-        Bucket *bucket = &index->buckets[at];
-        if (bucket->key == key || buran_bucket_is_empty(bucket))
-            return bucket;
-    }
+    return &index->buckets[buran_index_slot(index, key | index->ignored)->bucket];
 }
 
 void buran_index_stand(Index *index, const BuranDatum *datum);

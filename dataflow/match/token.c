@@ -20,6 +20,27 @@ Token buran_token_for(const Send *send)
                    .context = send->context->number};
 }
 
+bool buran_literal_token(const Send *send, Token *token, GError **error)
+{
+    *token = buran_token_for(send);
+    if (token->type == TYPE_REAL)
+        token->datum.value.real = send->value->value.real;
+    else
+        token->datum.value.integer = send->value->value.integer;
+    for (int i = 0; i < send->field_count; i++) {
+        const Field *field = &send->context->fields[i];
+        int64_t value = send->fields[i]->value.integer;
+        if (!dfl_check_field(field, value, send->fields[i]->place, error))
+            return false;
+        token->datum.key |= (BuranKey)value << field->shift;
+    }
+    token->multiplicity = send->infinite       ? DFL_INFINITE
+                          : send->multiplicity ? send->multiplicity->value.integer
+                                               : 1;
+    return !send->node || dfl_check_token(send->node, send->entry, send->masked,
+                                          token->multiplicity, send->place, error);
+}
+
 char *buran_describe_token(const Node *node, const Token *token)
 {
     GString *text = g_string_new(node->name);

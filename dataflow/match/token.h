@@ -26,6 +26,8 @@ static inline int64_t buran_field(BuranKey key, const Field *field)
 BuranKey buran_field_bits(const Context *context, FieldSet fields);
 // All but the datum and the multiplicity.
 Token buran_token_for(const Send *send);
+// For a send of constants. Checks the token.
+bool buran_literal_token(const Send *send, Token *token, GError **error);
 // Such as "Multiply.signal {1, [0], 2}", for g_free.
 char *buran_describe_token(const Node *node, const Token *token);
 

@@ -1,8 +1,12 @@
 dataflow_test_deps = [buran_dep, test_support_dep]
 dataflow_samples = meson.project_source_root() / 'samples/dataflow'
 
-foreach name : ['matcher']
-    program = executable(name + '_test', name + '_test.c', dependencies: dataflow_test_deps)
+foreach name, helpers : {'host': [], 'language': ['fuzz_readers.c'], 'matcher': []}
+    program = executable(
+        name + '_test',
+        [name + '_test.c', helpers],
+        dependencies: dataflow_test_deps,
+    )
     test('dataflow ' + name, program, suite: 'unit')
 endforeach
 
@@ -22,6 +26,15 @@ foreach ranks : ['1', '2', '3', '5']
         timeout: 120,
     )
 endforeach
+
+test(
+    'dataflow command',
+    python,
+    args: files('test_buran.py'),
+    env: python_test_env + {'BURAN': buran.full_path()},
+    depends: buran,
+    timeout: 120,
+)
 
 # Needs CC=clang. See docs/dataflow.md.
 if cc.get_id() == 'clang'
