@@ -48,3 +48,4 @@ if smpicc.found()
 endif
 
 subdir('nnet')
+subdir('dataflow')

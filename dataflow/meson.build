@@ -81,9 +81,10 @@ buran_dep = declare_dependency(
 buran = executable(
     'buran',
     'command/buran.c',
+    'command/csv.c',
     'command/inputs.c',
     'command/options.c',
-    'command/reports.c',
+    'command/report.c',
     dependencies: buran_dep,
     install: true,
 )

@@ -1,10 +1,12 @@
 #include "base/arena.h"
 
+#include "base/pages.h"
+
 #include <glib.h>
 #include <string.h>
 
 // A model may have an arena for each of thousands of cores, so chunks start small.
-enum { FIRST_CHUNK = 512, LARGEST_CHUNK = 256 << 10 };
+enum { FIRST_CHUNK = 512, LARGEST_CHUNK = 16 << 20 };
 
 typedef struct ArenaChunk {
     struct ArenaChunk *older;
@@ -15,6 +17,7 @@ static void add_chunk(Arena *arena, size_t bytes)
 {
     arena->size = MAX(bytes, CLAMP(2 * arena->size, FIRST_CHUNK, LARGEST_CHUNK));
     Chunk *chunk = g_malloc(sizeof *chunk + arena->size);
+    buran_ask_for_huge_pages(chunk, arena->size);
     chunk->older = arena->newest;
     arena->newest = chunk;
     arena->used = 0;

@@ -1,8 +1,9 @@
 // buran: runs a DFL program on MPI ranks, or counts its ticks on a model. See docs/dataflow.md.
 #include "base/embedded.h"
 #include "base/sharing.h"
+#include "command/csv.h"
 #include "command/inputs.h"
-#include "command/reports.h"
+#include "command/report.h"
 #include "model/model.h"
 
 #include <bpar/bpar.h>
@@ -17,7 +18,7 @@ enum { EXIT_USAGE = 2, EXIT_UNMATCHED = 3 };
 // Prints how a command ended, and returns the exit status.
 static int conclude(const GError *error, const char *unmatched)
 {
-    if (fflush(stdout) != 0 || ferror(stdout)) {
+    if (!error && (fflush(stdout) != 0 || ferror(stdout))) {
         fprintf(stderr, "buran: error: cannot write the output: %s\n", g_strerror(errno));
         return EXIT_FAILURE;
     }
@@ -53,7 +54,8 @@ static char *run_on_ranks(const Options *options, GError **error)
     if (!buran_run(machine, error))
         return NULL;
     char *unmatched = buran_unmatched(machine);
-    buran_print_results(machine);
+    if (bpar_rank() == 0)
+        buran_write_results(machine, options->output, error);
     return unmatched;
 }
 

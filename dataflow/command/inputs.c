@@ -3,6 +3,7 @@
 #include "base/lines.h"
 #include "host/token_file.h"
 
+#include <stdio.h>
 #include <string.h>
 
 enum { LONGEST_PROGRAM = 16 << 20 };

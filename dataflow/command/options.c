@@ -45,6 +45,8 @@ static bool check_options(Options *options, const char *cores, GError **error)
 {
     if (options->window < 0)
         return buran_fail(error, "--window cannot be negative");
+    if (options->output && options->action != ACTION_RUN)
+        return buran_fail(error, "--output is for 'run'");
     if (options->action == ACTION_SIMULATE)
         return parse_cores(cores ? cores : "1", options->cores, error);
     return !(cores || options->timing || options->json) ||
@@ -63,6 +65,8 @@ bool buran_parse_options(Options *options, int argc, char **argv, GError **error
          "Set a parameter of the program", "NAME=VALUE"},
         {"data", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, (void *)&options->data,
          "Give the program a table of numbers", "NAME=FILE"},
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, (void *)&options->output,
+         "Write the results here, which is faster than through mpirun", "FILE"},
         {"window", 0, 0, G_OPTION_ARG_INT64, &options->window,
          "Admit so many priorities at a time (16)", "N"},
         {"cores", 0, 0, G_OPTION_ARG_FILENAME, (void *)&cores,
@@ -87,6 +91,7 @@ bool buran_parse_options(Options *options, int argc, char **argv, GError **error
 void buran_options_clear(Options *options)
 {
     g_free(options->tokens);
+    g_free(options->output);
     g_free(options->timing);
     g_strfreev(options->settings);
     g_strfreev(options->data);

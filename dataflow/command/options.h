@@ -9,7 +9,7 @@ typedef enum { ACTION_RUN, ACTION_SIMULATE, ACTION_TIMING, ACTION_VERSION } Acti
 typedef struct {
     Action action;
     const char *program;
-    char *tokens, *timing;
+    char *tokens, *output, *timing;
     char **settings, **data;
     gint64 window;
     GArray *cores; // of int: one simulation for each

@@ -10,10 +10,10 @@
     static inline bool name(Operand a, Operand b, __typeof__(Result) *result)                      \
     {                                                                                              \
         (void)b;                                                                                   \
-        if (!(defined))                                                                            \
-            return false;                                                                          \
-        *result = (Result)(value);                                                                 \
-        return true;                                                                               \
+        const bool is_defined = defined;                                                           \
+        if (is_defined)                                                                            \
+            *result = (Result)(value);                                                             \
+        return is_defined;                                                                         \
     }
 #define DFL_TOTAL(name, Operand, Result, value) DFL_PARTIAL(name, Operand, Result, true, value)
 #define DFL_ROUNDING(name, value)                                                                  \

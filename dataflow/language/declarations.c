@@ -68,8 +68,10 @@ static bool accept_separator(Lexer *lexer)
 
 static Type value_type(Lexer *lexer, bool may_be_boolean)
 {
-    if (dfl_accept_word(lexer, "integer") || dfl_accept_word(lexer, "int"))
-        return TYPE_INTEGER;
+    static const char *const integers[] = {"integer", "int", "byte", "word", "dword"};
+    for (size_t i = 0; i < G_N_ELEMENTS(integers); i++)
+        if (dfl_accept_word(lexer, integers[i]))
+            return TYPE_INTEGER;
     if (dfl_accept_word(lexer, "real") || dfl_accept_word(lexer, "double"))
         return TYPE_REAL;
     if (may_be_boolean && dfl_accept_word(lexer, "boolean"))

@@ -10,6 +10,8 @@
 enum { FEED_BATCH = 256, TOKENS_BETWEEN_MAIL = 1024 };
 // A rank with more tokens ready than this takes no more from its peers, which holds them back.
 enum { CROWDED = 4096 };
+// Once more tokens have waited than the cache holds, lookups are started so many tokens ahead.
+enum { CACHED_TOKENS = 8192, LOOKAHEAD = 8 };
 
 typedef struct {
     const Token *tokens;
@@ -53,10 +55,19 @@ static inline void take(Ranks *ranks, const Token *token)
         buran_abandon(machine);
 }
 
+static inline void expect(const Ranks *ranks, const Token *token)
+{
+    if (ranks->store.peak_waiting > CACHED_TOKENS && token->node < TOKEN_RESULT)
+        buran_store_prefetch(&ranks->store, token);
+}
+
 static void take_batch(Ranks *ranks, const Batch *batch)
 {
-    for (long i = 0; i < batch->count; i++)
+    for (long i = 0; i < batch->count; i++) {
+        if (i + LOOKAHEAD < batch->count)
+            expect(ranks, &batch->tokens[i + LOOKAHEAD]);
         take(ranks, &batch->tokens[i]);
+    }
 }
 
 static bool poll_mail(Ranks *ranks, Batch *batch)
@@ -84,6 +95,8 @@ static void follow(BuranMachine *machine, const void *batch)
     do {
         while (ranks->ready_count) {
             Token token = ranks->ready[--ranks->ready_count];
+            if (ranks->ready_count >= LOOKAHEAD)
+                expect(ranks, &ranks->ready[ranks->ready_count - LOOKAHEAD]);
             take(ranks, &token);
             if (++ranks->taken % TOKENS_BETWEEN_MAIL == 0 && ranks->mailbox)
                 see_to_mail(ranks);

@@ -1,5 +1,9 @@
 #include "machine/routing.h"
 
+// STD interleaves digits of so many bits. With one bit, four cores would be too few to share the
+// work of a single value of the first field.
+enum { DIGIT_BITS = 2 };
+
 static void init_blocks(Route *route, const Distribution *distribution)
 {
     // Nothing is known of the fields' ranges, so the grid is the one for a cube.
@@ -11,44 +15,48 @@ static void init_blocks(Route *route, const Distribution *distribution)
 
 static void init_spread(Route *route, int stride)
 {
+    bool is_power_of_two = (route->cores & (route->cores - 1)) == 0;
+    route->bits_used = is_power_of_two ? __builtin_ctz(route->cores) : 64;
     for (unsigned byte = 0; byte < G_N_ELEMENTS(route->spread); byte++)
-        for (int bit = 0; bit < 8 && bit * stride < 64; bit++)
-            route->spread[byte] |= (uint64_t)(byte >> bit & 1) << (bit * stride);
+        for (int bit = 0; bit < 8 && bit * stride < 64; bit += DIGIT_BITS)
+            route->spread[byte] |= (uint64_t)(byte >> bit & ((1 << DIGIT_BITS) - 1))
+                                   << (bit * stride);
 }
 
 void buran_route_init(Route *route, const Node *node, int cores)
 {
     const Distribution *distribution = &node->distribution;
     *route = (Route){node, cores, .hashed = buran_field_bits(node->context, distribution->used)};
+    for (int i = 0; i < distribution->count; i++)
+        route->fields[i] = node->context->fields[distribution->fields[i]];
     if (distribution->rule == DISTRIBUTE_BLOCKS)
         init_blocks(route, distribution);
     else if (distribution->rule == DISTRIBUTE_STD)
         init_spread(route, distribution->count);
 }
 
-static int64_t chosen_field(const Node *node, int number, BuranKey key)
-{
-    return buran_field(key, &node->context->fields[node->distribution.fields[number]]);
-}
-
-// The low 64 bits of the fields' interleaved bits. The last field gives the lowest.
-static uint64_t interleaved(const Route *route, BuranKey key)
+// The interleaved digits of the fields, modulo the number of cores. The last field gives the
+// lowest.
+static int interleaved_owner(const Route *route, BuranKey key)
 {
     int count = route->node->distribution.count;
     uint64_t bits = 0;
     for (int i = 0; i < count; i++) {
-        uint64_t rest = chosen_field(route->node, i, key);
-        for (int shift = count - 1 - i; rest && shift < 64; shift += 8 * count, rest >>= 8)
+        uint64_t rest = buran_field(key, &route->fields[i]);
+        for (int shift = DIGIT_BITS * (count - 1 - i); shift < route->bits_used;
+             shift += 8 * count) {
             bits |= route->spread[rest & 0xFF] << shift;
+            rest >>= 8;
+        }
     }
-    return bits;
+    return (int)(route->bits_used < 64 ? bits & (route->cores - 1) : bits % route->cores);
 }
 
 static int block_owner(const Route *route, BuranKey key)
 {
     long index[BPAR_DIMS];
     for (int i = 0; i < route->placement.dims; i++)
-        index[i] = chosen_field(route->node, i, key);
+        index[i] = buran_field(key, &route->fields[i]);
     return bpar_owner(&route->placement, index);
 }
 
@@ -65,7 +73,7 @@ int buran_route(const Route *route, const Token *token)
         return EVERY_CORE;
     switch (route->node->distribution.rule) {
     case DISTRIBUTE_STD:
-        return (int)(interleaved(route, token->datum.key) % route->cores);
+        return interleaved_owner(route, token->datum.key);
     case DISTRIBUTE_BLOCKS:
         return block_owner(route, token->datum.key);
     default:

@@ -11,9 +11,11 @@ enum { EVERY_CORE = -1 };
 typedef struct {
     const Node *node;
     int cores;
-    BuranKey hashed;          // for HASH, the bits used
-    bpar_placement placement; // for FLD and ZIP
-    uint64_t spread[256];     // for STD, each byte with its bits a field count apart
+    Field fields[DFL_MOST_FIELDS]; // those that the distribution names
+    BuranKey hashed;               // for HASH, the bits used
+    bpar_placement placement;      // for FLD and ZIP
+    int bits_used;                 // for STD, of the interleaved fields
+    uint64_t spread[256];          // for STD, each byte with its digits a field count apart
 } Route;
 
 void buran_route_init(Route *route, const Node *node, int cores);

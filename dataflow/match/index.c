@@ -1,19 +1,12 @@
 #include "match/index.h"
 
+#include "base/pages.h"
+
 #include <bpar/job.h>
 
 #include <glib.h>
-#include <sys/mman.h>
 
-enum { FIRST_SIZE_LOG = 3, LAST_SIZE_LOG = 31, PAGE = 4096, HUGE_PAGE = 2 << 20 };
-
-// A miss in the translation buffer would cost more than the rest of a lookup.
-static void ask_for_huge_pages(void *memory, size_t bytes)
-{
-    size_t skipped = -(uintptr_t)memory % PAGE;
-    if (bytes >= HUGE_PAGE)
-        madvise((char *)memory + skipped, (bytes - skipped) / PAGE * PAGE, MADV_HUGEPAGE);
-}
+enum { FIRST_SIZE_LOG = 3, LAST_SIZE_LOG = 31 };
 
 static void allocate(Index *index, int size_log)
 {
@@ -24,7 +17,8 @@ static void allocate(Index *index, int size_log)
     index->last = size - 1;
     index->slots = g_new0(Slot, size);
     index->buckets = g_renew(Bucket, index->buckets, size / 4 + 1);
-    ask_for_huge_pages(index->slots, size * sizeof(Slot));
+    buran_ask_for_huge_pages(index->slots, size * sizeof(Slot));
+    buran_ask_for_huge_pages(index->buckets, size / 4 * sizeof(Bucket));
 }
 
 Index *buran_index_new(BuranKey ignored)

@@ -85,6 +85,11 @@ static inline Bucket *buran_index_find(const Index *index, BuranKey key)
     return &index->buckets[buran_index_slot(index, key | index->ignored)->bucket];
 }
 
+static inline const Slot *buran_index_home(const Index *index, BuranKey key)
+{
+    return &index->slots[buran_slot_hash(key | index->ignored) >> index->shift];
+}
+
 void buran_index_stand(Index *index, const BuranDatum *datum);
 // The link's token must be set. It becomes its bucket's newest.
 void buran_index_link(Index *index, Link *link);

@@ -140,6 +140,8 @@ const char *buran_match(Store *store, const Token *token, BuranNodeCode *code, B
         return NULL;
     }
     const Pattern *pattern = buran_store_pattern(store, token);
+    if (!pattern)
+        pattern = buran_store_add_pattern(store, token);
     for (int i = 0; i < pattern->probed.count && arrival.left; i++) {
         Bucket *bucket = buran_index_find(pattern->probed.items[i], token->datum.key);
         const char *fault =

@@ -38,6 +38,7 @@ static Waiting *new_waiting(Store *store)
     }
     Waiting *token = ARENA_NEW(&store->arena, Waiting);
     token->link.token = token;
+    store->peak_waiting++;
     return token;
 }
 
@@ -72,6 +73,16 @@ void buran_store_add(Store *store, const Pattern *pattern, BuranKey key, const B
     buran_index_link(pattern->own.items[0], &token->link);
     for (int i = 1; i < pattern->own.count; i++)
         add_twin(store, token, pattern->own.items[i]);
+}
+
+void buran_store_prefetch(const Store *store, const Token *token)
+{
+    const Pattern *pattern = buran_store_pattern(store, token);
+    if (!pattern)
+        return;
+    __builtin_prefetch(buran_index_home(pattern->own.items[0], token->datum.key));
+    if (pattern->probed.count)
+        __builtin_prefetch(buran_index_home(pattern->probed.items[0], token->datum.key));
 }
 
 void buran_store_remove(Store *store, Link *link, Bucket *bucket)

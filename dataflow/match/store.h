@@ -30,7 +30,8 @@ typedef struct {
     NodeStore *nodes;
     Arena arena; // of waiting tokens and links
     Link *spare_tokens, *spare_links;
-    long count, peak; // of tokens
+    long count, peak;  // of tokens
+    long peak_waiting; // of those of finite multiplicity
 } Store;
 
 void buran_store_init(Store *store, const Program *program);
@@ -38,17 +39,20 @@ void buran_store_clear(Store *store);
 
 Pattern *buran_store_add_pattern(Store *store, const Token *token);
 
-static inline Pattern *buran_store_pattern(Store *store, const Token *token)
+// NULL if the token is the first of its pattern.
+static inline Pattern *buran_store_pattern(const Store *store, const Token *token)
 {
-    for (Pattern *each = store->nodes[token->node].patterns[token->entry]; each; each = each->next)
-        if (each->masked == token->masked)
-            return each;
-    return buran_store_add_pattern(store, token);
+    Pattern *pattern = store->nodes[token->node].patterns[token->entry];
+    while (pattern && pattern->masked != token->masked)
+        pattern = pattern->next;
+    return pattern;
 }
 
 // `key` is what it matches by. Only a finalizer's datum may have another.
 void buran_store_add(Store *store, const Pattern *pattern, BuranKey key, const BuranDatum *datum,
                      int64_t multiplicity);
+// Starts to load the slots that the token will need.
+void buran_store_prefetch(const Store *store, const Token *token);
 // Removes the token that was found at `link`, in `bucket`.
 void buran_store_remove(Store *store, Link *link, Bucket *bucket);
 

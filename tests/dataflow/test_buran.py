@@ -94,7 +94,9 @@ class Samples(Case):
 
     def test_sparse_product(self):
         cells = [(i, j) for i in range(1, 61) for j in range(1, 61)]
-        a, b = ({c: self.random.uniform(-1, 1) for c in self.random.sample(cells, 300)} for _ in "ab")
+        a, b = (
+            {c: self.random.uniform(-1, 1) for c in self.random.sample(cells, 300)} for _ in "ab"
+        )
         expected = Counter()
         for (i, k), left in a.items():
             expected.update({(i, j): left * right for (row, j), right in b.items() if row == k})
@@ -138,12 +140,27 @@ class Language(Case):
             end;""")
         self.assertEqual(
             succeed([BURAN, "run", program]),
-            "-9223372036854775808\n1,9,7,2.5\n2,1,1536\n2,1,1536\n3,-0\n4,0.10000000000000001\n",
+            "-9223372036854775808\n1,9,7,2.5\n2,1,1536\n2,1,1536\n3,-0\n4,0.1\n",
         )
+
+    def test_reals_are_written_to_read_back_exactly(self):
+        values = [self.random.uniform(-1, 1) * 10.0 ** (n % 26 - 8) for n in range(20000)]
+        values += [2.0**n * (1 + e * 2**-52) for n in range(-20, 60) for e in (-0.5, 0, 1)]
+        values += [n / 1000 for n in range(2000)] + [5e-324, math.inf]
+        tokens = self.file("t", (f"send {x} to host {{{n}}};" for n, x in enumerate(values)))
+        output = self.folder / "out.csv"
+        self.assertEqual(self.results(1, self.program(""), "--tokens", tokens, "-o", output), [])
+        for line, value in zip(output.read_text().splitlines(), values, strict=True):
+            text = line.split(",")[1]
+            self.assertEqual(float(text), value)
+            self.assertTrue("e" in text or len(text) <= len(repr(value)) or abs(value) >= 2**53)
 
     def test_masks_in_a_file_need_no_distribution(self):
         program = self.program("node P(x, y: integer): K; dgrouped; begin send x * y to host end;")
-        tokens = [f"send {n} to P.x {{{n}, [0]}} <<3>>; send {n} to P.y {{[0], {n}}} <<3>>;" for n in (1, 2, 3)]
+        tokens = [
+            f"send {n} to P.x {{{n}, [0]}} <<3>>; send {n} to P.y {{[0], {n}}} <<3>>;"
+            for n in (1, 2, 3)
+        ]
         results = self.results(3, program, "--tokens", self.file("t", tokens))
         self.assert_results(results, {(i, j): i * j for i in (1, 2, 3) for j in (1, 2, 3)})
 
@@ -151,11 +168,11 @@ class Language(Case):
 class Errors(Case):
     def test_faults_of_a_run(self):
         faults = {
-            "send 1 to Up {65535, 0}": "p.dfl:2:44: 65536 is too large for the field 'i'",
-            "send 1 to P.x {0, 0} <<inf>>; send 1 to P.y {0, 0} <<inf>>": "p.dfl:3:6: P.y {0, 0} is",
-            "send 1 to P.x {[0], 0} <<inf>>; send 1 to P.y {[0], 1} <<inf>>": "p.dfl:3:6: P.y {[0], 1}",
-            "v[3] := 1": "p.dfl:5:1: the index 3 is outside the array 'v'",
-            "send 1 to Up {0, 0} <<v[1] - 1>>": "p.dfl:5:1: this token for Up is refused: a mult",
+            "send 1 to Up {65535, 0}": "2:44: 65536 is too large for the field 'i'",
+            "send 1 to P.x {0, 0} <<inf>>; send 1 to P.y {0, 0} <<inf>>": "3:6: P.y {0, 0} is",
+            "send 1 to P.x {[0], 0} <<inf>>; send 1 to P.y {[0], 1} <<inf>>": "3:6: P.y {[0], 1}",
+            "v[3] := 1": "5:1: the index 3 is outside the array 'v'",
+            "send 1 to Up {0, 0} <<v[1] - 1>>": "5:1: this token for Up is refused: a mult",
         }
         for statement, message in faults.items():
             self.program(
@@ -163,7 +180,7 @@ class Errors(Case):
                 "node P(x, y: real): K; distribute STD(i); begin end;\n"
                 f"host var v: array[1..2] of integer; begin\n{statement} end;"
             )
-            self.assert_fails([BURAN, "run", "p.dfl"], message)
+            self.assert_fails([BURAN, "run", "p.dfl"], f"p.dfl:{message}")
 
     def test_faults_in_a_file_of_tokens_end_all_ranks(self):
         command = [BURAN, "run", SAMPLES / "perceptron.dfl", "--tokens", "t"]
@@ -178,7 +195,8 @@ class Errors(Case):
             node S(x: real): K; begin end;
             host begin
               send 1 to P.x {4, [0]} <<3>>; send 2 to P.y {4, 5}; send 9 to P.y {6, 6} <<inf>>;
-              send <fsum> 1 to S {1, 1} <<2>>; send <fsum> 1 to S.x {1, 1}; send <fsum> 1 to S.x {1, 2};
+              send <fsum> 1 to S {1, 1} <<2>>; send <fsum> 1 to S.x {1, 1};
+              send <fsum> 1 to S.x {1, 2};
             end;""")
         report = (
             "3 tokens were left unmatched:\n"
@@ -195,6 +213,8 @@ class Errors(Case):
         reduction = [BURAN, "simulate", SAMPLES / "reduction.dfl"]
         self.assert_fails(reduction, f"{reduction[2]}:6:6: give this data with --data numbers=FILE")
         self.assert_fails(["env", "BURAN_CC=/absent", *reduction], "nodes run as C")
+        stencil = [BURAN, "run", SAMPLES / "stencil.dfl"]
+        self.assert_fails([*stencil, "-o", "absent/out"], "cannot write absent/out: No such")
         self.file("n", ["1 2", "3"])
         self.assert_fails([*reduction, "--data=numbers=n"], "n:2:1: this row has 1 number")
 
@@ -219,7 +239,7 @@ class Model(Case):
 
     def test_distributions_place_tokens_as_the_manual_says(self):
         loads = {
-            "STD(i, j)": [4, 0, 2, 0],  # j gives the lowest bit
+            "STD(i, j)": [1, 0, 1, 0, 1, 0, 0, 0, 2, 0, 0, 0, 1, 0, 0, 0],
             "FLD(i: 2)": [3, 3, 0, 0],
             "ZIP(i: 1, j: 4)": [3, 1, 1, 1],
         }
@@ -227,7 +247,7 @@ class Model(Case):
         sends = "".join(f"send 0 to N {{{i}, {j}}};" for i, j in points)
         for function, expected in loads.items():
             text = f"distribute {function}; node N(x: real): K; begin end; host begin {sends} end;"
-            (report,) = self.simulate(self.program(text), "--cores=4")
+            (report,) = self.simulate(self.program(text), f"--cores={len(expected)}")
             self.assertEqual([core["tokens"] for core in report["load"]], expected)
 
     def test_a_stream_needs_only_a_window_of_token_memory(self):

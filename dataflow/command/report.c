@@ -1,48 +1,6 @@
-#include "command/reports.h"
+#include "command/report.h"
 
 #include "model/model.h"
-
-#include <math.h>
-#include <stdio.h>
-
-// printf would take longer over a result than the machine takes to compute it.
-static char *put_integer(char *at, int64_t value)
-{
-    char digits[20];
-    int count = 0;
-    for (uint64_t rest = value < 0 ? -(uint64_t)value : (uint64_t)value; !count || rest; rest /= 10)
-        digits[count++] = (char)('0' + rest % 10);
-    if (value < 0)
-        *at++ = '-';
-    while (count)
-        *at++ = digits[--count];
-    return at;
-}
-
-// Seventeen digits read back as the same double.
-static char *put_real(char *at, double value)
-{
-    if (isnan(value))
-        return g_stpcpy(at, "nan");
-    if (fabs(value) < 0x1p53 && value == trunc(value) && (value != 0 || !signbit(value)))
-        return put_integer(at, (int64_t)value);
-    return at + strfromd(at, G_ASCII_DTOSTR_BUF_SIZE, "%.17g", value);
-}
-
-void buran_print_results(BuranMachine *machine)
-{
-    char line[BURAN_MOST_FIELDS * 11 + G_ASCII_DTOSTR_BUF_SIZE + 1];
-    for (BuranResult result; !ferror(stdout) && buran_next_result(machine, &result);) {
-        char *at = line;
-        for (int i = 0; i < result.field_count; i++) {
-            at = put_integer(at, result.fields[i]);
-            *at++ = ',';
-        }
-        at = result.is_real ? put_real(at, result.real) : put_integer(at, result.integer);
-        *at++ = '\n';
-        fwrite(line, 1, at - line, stdout);
-    }
-}
 
 static CoreLoad total_load(const BuranMachine *model, int cores)
 {
