@@ -41,6 +41,8 @@ static char *copy(const move_list *list, const bpar_move *move, char *buffer, bo
 
 // ---- Exchanges ----
 
+enum { MOST_NEIGHBOURS = 16, LONG_MOVE_BYTES = 32 << 10 };
+
 static bpar_exchange *exchange;
 
 static bpar_exchange *loaded(const move_list *list)
@@ -56,22 +58,35 @@ static bpar_exchange *loaded(const move_list *list)
     return exchange;
 }
 
-static bool has_many_peers(const move_list *list)
+// Counts no further than MOST_NEIGHBOURS + 1.
+static int count_peers(const move_list *list)
 {
-    int first = list->first->peer, second = first;
-    for (const bpar_move *move = list->first; move < list->end; move++) {
-        if (second == first)
-            second = move->peer;
-        if (move->peer != first && move->peer != second)
-            return true;
+    int peers[MOST_NEIGHBOURS + 1], count = 0;
+    for (const bpar_move *move = list->first; move < list->end && count <= MOST_NEIGHBOURS;
+         move++) {
+        int known = 0;
+        while (known < count && peers[known] != move->peer)
+            known++;
+        if (known == count)
+            peers[count++] = move->peer;
     }
-    return false;
+    return count;
 }
 
-// Taking many shifts in turn would add up their latencies, and pass each rank's delays on.
+// Taking many shifts in turn adds up their latencies, and passes each rank's delays on. But long
+// messages from many peers at once only compete for the link.
+static bool goes_all_at_once(const move_list *list)
+{
+    int peers = count_peers(list);
+    long bytes = 0;
+    for (const bpar_move *move = list->first; peers > MOST_NEIGHBOURS && move < list->end; move++)
+        bytes += bytes_of(move);
+    return peers > 2 && bytes < (list->end - list->first) * LONG_MOVE_BYTES;
+}
+
 static void run_exchange(const move_list *list)
 {
-    if (!has_many_peers(list)) {
+    if (!goes_all_at_once(list)) {
         bpar_exchange_run(loaded(list));
         return;
     }

@@ -138,14 +138,17 @@ double bpar_allocation_untouched(bpar_allocation *self)
 }
 
 // Whether the layout gives ranks pieces so short that huge pages would hold mostly others' data.
+// An array without a layout is read in parts that may be columns.
 static bool finely_cut(const bpar_layout *layout)
 {
+    if (bpar_settings.machine.ranks < LEAST_RANKS_TO_SAVE_MEMORY)
+        return false;
     for (int k = 0; bpar_layout_exists(layout) && k < BPAR_TEMPLATE_DIMS; k++)
         if (bpar_template_cuts(&layout->template, k) &&
             layout->template.placement.block[k] * layout->view.stride[layout->dim[k]] <
                 2L * BPAR_HUGE_PAGE)
-            return bpar_settings.machine.ranks >= LEAST_RANKS_TO_SAVE_MEMORY;
-    return false;
+            return true;
+    return !bpar_layout_exists(layout);
 }
 
 void bpar_allocation_lend_rows(const bpar_allocation *self)
