@@ -1,5 +1,5 @@
-// Two chained matrix products, as a sequential program. Prints the seconds that they take, and a
-// checksum. Usage: matmul N
+// Fills two matrices and makes two chained products, as a sequential program. Prints the seconds
+// that this takes, and a checksum. Usage: matmul N
 #include "problem.h"
 
 static void multiply(long n, const double *a, const double *b, double *c)
@@ -20,15 +20,15 @@ int main(int count, char **arguments)
     double *ab = new_doubles(n * n), *aba = new_doubles(n * n);
     double seconds = 0;
     for (int round = 0; round < ROUNDS; round++) {
+        double start = now();
         // Filling the factors again makes other ranks' copies stale, so every round has all its
         // transfers.
         for (long i = 0; i < n; i++)
             for (long j = 0; j < n; j++) {
                 a[i * n + j] = small_whole(3 * i + 5 * j);
                 b[i * n + j] = small_whole(7 * i + j);
-                ab[i * n + j] = aba[i * n + j] = -1;
             }
-        double start = now();
+
         multiply(n, a, b, ab);
         multiply(n, ab, a, aba);
         seconds = now() - start;

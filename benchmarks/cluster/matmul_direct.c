@@ -88,16 +88,15 @@ int main(int count, char **arguments)
     long elements = (long)grid.height * grid.width, checksum = 0;
     double *a = new_doubles(4 * elements), *b = a + elements, *ab = b + elements;
     double *aba = ab + elements;
-    for (long i = 0; i < elements; i++) {
-        a[i] = small_whole(position(&grid, i, 3, 5));
-        b[i] = small_whole(position(&grid, i, 7, 1));
-        ab[i] = aba[i] = -1;
-    }
 
     double seconds = 0;
     for (int round = 0; round < ROUNDS; round++) {
         MPI_Barrier(MPI_COMM_WORLD);
         double start = now();
+        for (long i = 0; i < elements; i++) {
+            a[i] = small_whole(position(&grid, i, 3, 5));
+            b[i] = small_whole(position(&grid, i, 7, 1));
+        }
         multiply(&grid, a, b, ab);
         multiply(&grid, ab, a, aba);
         MPI_Barrier(MPI_COMM_WORLD);

@@ -5,8 +5,9 @@
 #include <stdlib.h>
 #include <time.h>
 
-// Each program does its work this many times, and times the last. The first takes the page faults.
-enum { ROUNDS = 2 };
+// Each program does its work this many times, and times the last. The others take the page faults,
+// and bpar's planning.
+enum { ROUNDS = 3 };
 
 static inline long argument(int count, char **arguments, int number)
 {
