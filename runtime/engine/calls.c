@@ -38,6 +38,7 @@ static void call(const bpar_run *run, int step, const bpar_box *block, void *res
                       .terms = terms};
     memcpy(task.block.begin, block->begin, sizeof task.block.begin);
     memcpy(task.block.end, block->end, sizeof task.block.end);
+    bpar_charge_to(pattern_of(run, step)->kernel);
     kernel_of(run, step)->run(&task);
 }
 
@@ -247,6 +248,7 @@ static void pass(bpar_run *run, const bpar_call *it)
 
 void bpar_make_calls(bpar_run *run, bpar_action_kind kind, const bpar_call *calls, long count)
 {
+    BPAR_DURING(BPAR_COMPUTING, kernel_of(run, calls->step)->place);
     if (kind == BPAR_FOLD) {
         fold(run, calls, count);
         return;

@@ -4,6 +4,7 @@
 #include <bpar/job.h>
 
 #include "engine/calls.h"
+#include "engine/kernels.h"
 #include "engine/moves.h"
 #include "engine/replica.h"
 #include "schedule/plan_cache.h"
@@ -56,6 +57,27 @@ static void *room_for_result(const bpar_chain *chain)
     return room.items;
 }
 
+// Moves are charged to the step that this rank runs next, or else stay with the one before.
+static void charge_action(const bpar_chain *chain, const bpar_plan *plan, const bpar_action *action)
+{
+    const bpar_action *end = plan->actions.items + plan->actions.count;
+    while (action < end && action->kind < BPAR_RUN)
+        action++;
+    if (action < end)
+        bpar_charge_to(bpar_step_pattern(chain, plan->calls.items[action->first].step)->kernel);
+}
+
+static void act(bpar_run *run, const bpar_plan *plan, const bpar_action *action)
+{
+    if (bpar_profiling)
+        charge_action(&run->work->chain, plan, action);
+    if (action->kind < BPAR_RUN)
+        bpar_make_moves(action->kind, plan->moves.items + action->first, action->count,
+                        run->work->chain.allocations.items);
+    else
+        bpar_make_calls(run, action->kind, plan->calls.items + action->first, action->count);
+}
+
 bpar_effort bpar_execute(const bpar_work *work, bool alone, void *result)
 {
     static bpar_bytes parts;
@@ -64,11 +86,7 @@ bpar_effort bpar_execute(const bpar_work *work, bool alone, void *result)
                     0,    false};
     long sent_before = bpar_counters.cyclic_bytes_sent;
     BPAR_EACH (action, &plan->actions)
-        if (action->kind < BPAR_RUN)
-            bpar_make_moves(action->kind, plan->moves.items + action->first, action->count,
-                            work->chain.allocations.items);
-        else
-            bpar_make_calls(&run, action->kind, plan->calls.items + action->first, action->count);
+        act(&run, plan, action);
     parts = run.parts;
     bpar_counters.kernel_bytes_sent += bpar_counters.cyclic_bytes_sent - sent_before;
     bpar_counters.iterations += plan->iterations;

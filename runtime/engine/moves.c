@@ -5,6 +5,7 @@
 
 #include "base/allocate.h"
 #include "engine/replica.h"
+#include "stats/profile.h"
 
 #include <stdint.h>
 #include <string.h>
@@ -202,6 +203,9 @@ void bpar_make_moves(bpar_action_kind kind, const bpar_move *moves, long count,
                      const int *identities)
 {
     move_list list = {moves, moves + count, identities};
+    // A kernel would otherwise take the page faults itself.
+    BPAR_DURING(kind == BPAR_POPULATE ? BPAR_COMPUTING : BPAR_TRANSFERRING,
+                kind == BPAR_POPULATE ? "map pages" : NULL);
     if (kind == BPAR_EXCHANGE)
         run_exchange(&list);
     else if (kind == BPAR_BEGIN_EXCHANGE)

@@ -3,6 +3,7 @@
 #include <bpar/collective.h>
 #include <bpar/counters.h>
 
+#include "engine/kernels.h"
 #include "engine/moves.h"
 #include "transport/transport.h"
 
@@ -45,6 +46,7 @@ static void blank(bpar_coherence *state, const bpar_range *range)
 
 static void transfer(const order *self, const void *operands)
 {
+    BPAR_DURING(BPAR_PLANNING, self->kind == SETTLE ? "settle" : "fetch");
     bpar_moves moves = {0};
     bpar_coherence *state = state_of(self);
     const bpar_box *boxes = operands;
@@ -60,12 +62,18 @@ static void transfer(const order *self, const void *operands)
     BPAR_RELEASE(&moves);
 }
 
-static bpar_effort work(const order *self, void *result)
+// A worker is left with the same region as the host: that of the last launch.
+static void work_for_host(const order *self)
 {
+    BPAR_DURING(BPAR_PLANNING, "chain");
     bpar_work decoded = bpar_decode_work((const char *)(self + 1));
+    const bpar_chain *chain = &decoded.chain;
+    if (bpar_profiling)
+        bpar_charge_to(bpar_heaviest_pattern(chain)->kernel);
     if (fegetround() != self->subject)
         fesetround(self->subject);
-    return bpar_execute(&decoded, false, result);
+    bpar_execute(&decoded, false, NULL);
+    bpar_charge_to(bpar_step_pattern(chain, chain->steps.count - 1)->kernel);
 }
 
 static void carry_out(const order *self)
@@ -82,7 +90,7 @@ static void carry_out(const order *self)
     else if (self->kind == FETCH || self->kind == SETTLE)
         transfer(self, operands);
     else if (self->kind == WORK)
-        work(self, NULL);
+        work_for_host(self);
     else if (self->kind == WAIT)
         bpar_barrier();
 }
@@ -172,7 +180,8 @@ bpar_effort bpar_order_work(const bpar_chain *chain, const bpar_schedule *schedu
     const order *self = end_order(start);
     bpar_orders_post();
     workers_busy = true;
-    return work(self, result);
+    bpar_work work = bpar_decode_work((const char *)(self + 1));
+    return bpar_execute(&work, false, result);
 }
 
 void bpar_order_wait(void)

@@ -1,4 +1,5 @@
 // Takes a nest into the queue.
+#include "engine/kernels.h"
 #include "host/draft.h"
 #include "host/gate.h"
 #include "host/queue.h"
@@ -182,6 +183,9 @@ int bpar_launch(const bpar_nest *bpar_this)
     static bpar_draft draft;
     if (!bpar_enter())
         return 0;
+    BPAR_DURING(BPAR_PLANNING, NULL);
+    if (bpar_profiling && bpar_this->step_count)
+        bpar_charge_to(bpar_kernel_number(bpar_this->steps->kernel));
     bool accepted = bpar_draft_steps(&draft, bpar_this) && bpar_draft_arrays(&draft) &&
                     bpar_draft_disjoint(&draft);
     bpar_note_overhead(STEP_SECONDS * bpar_this->step_count);

@@ -2,13 +2,14 @@
 
 #include <bpar/counters.h>
 
+#include "engine/kernels.h"
 #include "engine/orders.h"
 #include "host/allocation.h"
 #include "host/gate.h"
-#include "host/settings.h"
 #include "host/trace.h"
 #include "host/verdict.h"
 #include "schedule/footprint.h"
+#include "stats/timeline.h"
 #include "transport/transport.h"
 
 #include <math.h>
@@ -108,15 +109,15 @@ static void account_for(const bpar_option *option, bpar_effort effort, double se
         bpar_note_overhead(fmin(seconds - effort.seconds, LONGEST_DELAY_SECONDS));
     if (!option->at_home)
         bpar_note_saving(SAVED_PART * effort.seconds);
-    if (bpar_settings.trace)
-        bpar_trace_chain(&bpar_queue.chain, option, effort, seconds);
+    if (bpar_tracing)
+        bpar_trace_chain(&bpar_queue.chain, option);
 }
 
-void bpar_queue_flush(void *result)
+static void run_chain(const bpar_chain *chain, void *result)
 {
-    bpar_chain *chain = &bpar_queue.chain;
-    if (!chain->steps.count)
-        return;
+    BPAR_DURING(BPAR_PLANNING, "chain");
+    if (bpar_profiling)
+        bpar_charge_to(bpar_heaviest_pattern(chain)->kernel);
     double start = bpar_seconds();
     // The cost model reads the states in the chain's shapes.
     for (long slot = 0; slot < chain->allocations.count; slot++)
@@ -126,6 +127,16 @@ void bpar_queue_flush(void *result)
     bpar_effort effort = option->at_home ? run_at_home(option, result) : run_spread(option, result);
     bpar_verdict_learn(effort.operations, effort.seconds);
     account_for(option, effort, bpar_seconds() - start);
+}
+
+void bpar_queue_flush(void *result)
+{
+    bpar_chain *chain = &bpar_queue.chain;
+    if (!chain->steps.count)
+        return;
+    int last_launched = bpar_profile_kernel();
+    run_chain(chain, result);
+    bpar_charge_to(last_launched);
     for (long slot = 0; slot < chain->allocations.count; slot++)
         note_run(allocation_in(slot));
     bpar_chain_clear(chain);

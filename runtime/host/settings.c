@@ -53,12 +53,6 @@ static void read_distribute(void)
     free(mode);
 }
 
-static void read_trace(void)
-{
-    const char *value = getenv("BPAR_TRACE");
-    bpar_settings.trace = value && *value && number_in("BPAR_TRACE", value);
-}
-
 static long cache_bytes(int name, long usual)
 {
     long bytes = sysconf(name);
@@ -164,7 +158,6 @@ void bpar_settings_read(double latency, double seconds_per_byte)
                                            .seconds_per_byte = seconds_per_byte,
                                            .memory = bpar_physical_memory()};
     read_distribute();
-    read_trace();
     read_caches(&bpar_settings.machine);
     read_serial();
     read_wishes();

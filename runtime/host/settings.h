@@ -7,7 +7,6 @@
 
 typedef struct {
     bool never; // BPAR_DISTRIBUTE=never
-    bool trace;
     bpar_machine machine;
 } bpar_settings_values;
 

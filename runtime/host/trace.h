@@ -1,9 +1,7 @@
-// BPAR_TRACE: a line on standard error for each chain that runs.
+// What the timeline says of a chain.
 #pragma once
 
-#include "engine/execute.h"
 #include "schedule/placing.h"
 
-// `seconds` is all that the chain took on the host.
-void bpar_trace_chain(const bpar_chain *chain, const bpar_option *option, bpar_effort effort,
-                      double seconds);
+// Adds the chain's size, placement and estimate to the present event.
+void bpar_trace_chain(const bpar_chain *chain, const bpar_option *option);

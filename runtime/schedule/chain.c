@@ -52,6 +52,15 @@ void bpar_chain_add_step(bpar_chain *chain, bpar_pattern pattern)
     BPAR_PUSH(&chain->patterns, pattern);
 }
 
+const bpar_pattern *bpar_heaviest_pattern(const bpar_chain *chain)
+{
+    const bpar_pattern *heaviest = chain->patterns.items;
+    BPAR_EACH (pattern, &chain->patterns)
+        if (pattern->operations > heaviest->operations)
+            heaviest = pattern;
+    return heaviest;
+}
+
 void bpar_chain_clear(bpar_chain *chain)
 {
     chain->allocations.count = chain->views.count = chain->touches.count = 0;

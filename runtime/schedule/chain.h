@@ -96,6 +96,8 @@ int bpar_chain_slot(bpar_chain *chain, int allocation);
 int bpar_chain_view(bpar_chain *chain, const bpar_view *view);
 // Appends a step, whose touches are the last `touch_count` of the chain's.
 void bpar_chain_add_step(bpar_chain *chain, bpar_pattern pattern);
+// The pattern with the most operations. The chain has steps.
+const bpar_pattern *bpar_heaviest_pattern(const bpar_chain *chain);
 
 void bpar_chain_clear(bpar_chain *chain);
 void bpar_chain_release(bpar_chain *chain);

@@ -1,47 +1,14 @@
 #include "stats/report.h"
 
-#include "base/fatal.h"
+#include <bpar/counters.h>
 
-#include <errno.h>
-#include <libgen.h>
-#include <stdbool.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-enum { FORMAT_VERSION = 1 };
+const char BPAR_REPORT_HEAD[] = "{\"version\": 1, \"ranks\": [\n";
 
-static void require_written(bool written, const char *path)
+static void print_counters(FILE *file, const bpar_counter_set *counters)
 {
-    BPAR_REQUIRE(written, "cannot write BPAR_STATS file %s: %s", path, strerror(errno));
-}
-
-// A device or a pipe, such as /dev/stderr, must be written and not replaced.
-static bool is_stream(const char *path)
-{
-    struct stat status;
-    return lstat(path, &status) == 0 && !S_ISREG(status.st_mode);
-}
-
-char *bpar_report_path(void)
-{
-    const char *name = getenv("BPAR_STATS");
-    if (!name || !*name)
-        return NULL;
-    // The program may change its directory before it ends.
-    char *folder = realpath(dirname(strdupa(name)), NULL), *path = NULL;
-    require_written(folder && (is_stream(name) || access(folder, W_OK) == 0), name);
-    require_written(asprintf(&path, "%s/%s", folder, basename(strdupa(name))) >= 0, name);
-    free(folder);
-    return path;
-}
-
-static void print_rank(FILE *file, int rank, const bpar_rank_report *report)
-{
-    const bpar_counter_set *counters = &report->counters;
-    fprintf(file, "  {\"rank\": %d, \"iterations\": %ld", rank, counters->iterations);
+    fprintf(file, ", \"iterations\": %ld", counters->iterations);
     fprintf(file, ", \"messages_sent\": %ld", counters->messages_sent);
     fprintf(file, ", \"bytes_sent\": %ld", counters->bytes_sent);
     fprintf(file, ", \"cyclic_transfers\": %ld", counters->cyclic_transfers);
@@ -49,35 +16,74 @@ static void print_rank(FILE *file, int rank, const bpar_rank_report *report)
     fprintf(file, ", \"kernel_bytes_sent\": %ld", counters->kernel_bytes_sent);
     fprintf(file, ", \"predicted_bytes\": %ld", counters->predicted_bytes);
     fprintf(file, ", \"unpredicted_chains\": %ld", counters->unpredicted_chains);
-    fprintf(file, ", \"peak_rss_bytes\": %ld}", report->peak_rss_bytes);
+    fprintf(file, ", \"peak_rss_bytes\": %ld", bpar_peak_rss_bytes());
 }
 
-static bool print_to(const char *path, const bpar_rank_report *reports, int ranks)
+static void print_times(FILE *file, const bpar_account *account)
 {
-    FILE *file = fopen(path, "we");
-    if (!file)
-        return false;
-    fprintf(file, "{\"version\": %d, \"ranks\": [\n", FORMAT_VERSION);
-    for (int rank = 0; rank < ranks; rank++) {
-        print_rank(file, rank, &reports[rank]);
-        fputs(rank + 1 < ranks ? ",\n" : "\n]}\n", file);
+    for (int activity = 0; activity < BPAR_ACTIVITIES; activity++) {
+        fprintf(file, ", \"%s_seconds\": ", BPAR_ACTIVITY_NAMES[activity]);
+        bpar_json_seconds(file, account->nanoseconds[activity]);
     }
-    bool printed = !ferror(file);
-    return fclose(file) == 0 && printed;
 }
 
-void bpar_report_write(const char *path, const bpar_rank_report *reports, int ranks)
+static void add(bpar_account *total, const bpar_account *part)
 {
-    if (is_stream(path)) {
-        require_written(print_to(path, reports, ranks), path);
-        return;
+    for (int activity = 0; activity < BPAR_ACTIVITIES; activity++)
+        total->nanoseconds[activity] += part->nanoseconds[activity];
+}
+
+static int by_place(const void *a, const void *b)
+{
+    const bpar_account *left = a, *right = b;
+    return strverscmp(left->place ? left->place : "", right->place ? right->place : "");
+}
+
+// A nest may have several kernels. Those that never ran join the time before the first region.
+static void merge_kernels(bpar_account_vector *accounts)
+{
+    qsort(accounts->items, accounts->count, sizeof *accounts->items, by_place);
+    bpar_account *kept = accounts->items;
+    for (long i = 1; i < accounts->count; i++)
+        if (by_place(kept, &accounts->items[i]) == 0)
+            add(kept, &accounts->items[i]);
+        else
+            *++kept = accounts->items[i];
+    accounts->count = kept + 1 - accounts->items;
+}
+
+static void print_region(FILE *file, const bpar_account *account)
+{
+    const char *place = account->place ? account->place : "", *colon = strrchr(place, ':');
+    fputs("\n    {\"file\": ", file);
+    bpar_json_string(file, place, colon ? colon - place : (long)strlen(place));
+    fprintf(file, ", \"line\": %ld", colon ? strtol(colon + 1, NULL, 10) : 0);
+    print_times(file, account);
+    fputc('}', file);
+}
+
+static void print_rank(FILE *file, int rank, const bpar_account_vector *accounts)
+{
+    bpar_account total = {0};
+    BPAR_EACH (account, accounts)
+        add(&total, account);
+    fprintf(file, "  {\"rank\": %d", rank);
+    print_counters(file, &bpar_counters);
+    print_times(file, &total);
+    fputs(", \"regions\": [", file);
+    BPAR_EACH (account, accounts) {
+        fputs(account > accounts->items ? "," : "", file);
+        print_region(file, account);
     }
-    char *draft;
-    require_written(asprintf(&draft, "%s.%d.tmp", path, getpid()) >= 0, path);
-    bool written = print_to(draft, reports, ranks) && rename(draft, path) == 0;
-    int cause = errno;
-    unlink(draft);
-    free(draft);
-    errno = cause;
-    require_written(written, path);
+    fputs("]}", file);
+}
+
+bpar_text bpar_report(int rank, bpar_account_vector *accounts)
+{
+    bpar_text report;
+    bpar_text_open(&report);
+    merge_kernels(accounts);
+    print_rank(report.file, rank, accounts);
+    bpar_text_close(&report);
+    return report;
 }

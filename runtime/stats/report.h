@@ -1,16 +1,10 @@
-// The BPAR_STATS file. Free of MPI.
+// This rank's part of the BPAR_STATS file.
 #pragma once
 
-#include <bpar/counters.h>
+#include "stats/json.h"
+#include "stats/profile.h"
 
-typedef struct {
-    bpar_counter_set counters;
-    long peak_rss_bytes;
-} bpar_rank_report;
+extern const char BPAR_REPORT_HEAD[];
 
-// The absolute path that BPAR_STATS names, for the caller to free, or NULL if it names none. A
-// folder that cannot be written is fatal now, and not only after the program has run.
-char *bpar_report_path(void);
-
-// The file appears whole or not at all. Failure is fatal.
-void bpar_report_write(const char *path, const bpar_rank_report *reports, int ranks);
+// Returns a JSON object, for the caller to free. Sorts and merges the accounts.
+bpar_text bpar_report(int rank, bpar_account_vector *accounts);

@@ -4,6 +4,7 @@
 #include "base/fatal.h"
 #include "base/integers.h"
 #include "stats/counters.h"
+#include "transport/lateness.h"
 #include "transport/world.h"
 
 #include <stdbool.h>
@@ -22,6 +23,7 @@ static void count_part(bool sends, long bytes)
 void bpar_barrier(void)
 {
     bpar_check_rank(__func__, 0);
+    BPAR_DURING(BPAR_WAITING, "barrier");
     MPI_Barrier(bpar_world.communicator);
 }
 
@@ -31,7 +33,10 @@ void bpar_broadcast(int root, void *data, long bytes)
     bpar_check_size(__func__, bytes);
     for (long done = 0; done < bytes; done += bpar_world.message_limit) {
         int count = (int)bpar_min(bytes - done, bpar_world.message_limit);
+        BPAR_DURING(BPAR_TRANSFERRING, "broadcast");
+        long start = bpar_call_start();
         MPI_Bcast((char *)data + done, count, MPI_BYTE, root, bpar_world.communicator);
+        bpar_note_collective_lateness(start, count);
         count_part(bpar_world.rank == root, count);
     }
 }
@@ -61,7 +66,10 @@ void bpar_gather(int root, const void *own, long bytes, void *all)
         gather_in_turn(root, own, bytes, all);
         return;
     }
+    BPAR_DURING(BPAR_TRANSFERRING, "gather");
+    long start = bpar_call_start();
     MPI_Gather(own, (int)bytes, MPI_BYTE, all, (int)bytes, MPI_BYTE, root, bpar_world.communicator);
+    bpar_note_collective_lateness(start, bytes * bpar_world.ranks);
     count_part(bpar_world.rank != root, bytes);
 }
 
@@ -74,7 +82,10 @@ void bpar_all_gather(const void *own, long bytes, void *all)
             bpar_broadcast(root, (char *)all + root * bytes, bytes);
         return;
     }
+    BPAR_DURING(BPAR_TRANSFERRING, "all-gather");
+    long start = bpar_call_start();
     MPI_Allgather(own, (int)bytes, MPI_BYTE, all, (int)bytes, MPI_BYTE, bpar_world.communicator);
+    bpar_note_collective_lateness(start, bytes * bpar_world.ranks);
     count_part(true, bytes);
 }
 
@@ -129,7 +140,10 @@ static void reduce(int root, char *values, long count, bpar_type type, bpar_oper
     flip_top_bits(values, flipped, type);
     for (long done = 0; done < count; done += limit) {
         long part = bpar_min(count - done, limit);
+        BPAR_DURING(BPAR_TRANSFERRING, "reduce");
+        long start = bpar_call_start();
         reduce_part(root, values + done * size, (int)part, element, mpi_operator(operation));
+        bpar_note_collective_lateness(start, part * size);
         count_part(root != bpar_world.rank, part * size);
     }
     flip_top_bits(values, flipped, type);

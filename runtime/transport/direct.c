@@ -4,6 +4,7 @@
 #include "base/fatal.h"
 #include "base/integers.h"
 #include "stats/counters.h"
+#include "transport/lateness.h"
 #include "transport/world.h"
 
 void bpar_check_received(const MPI_Status *status, MPI_Datatype type, int count)
@@ -17,7 +18,10 @@ void bpar_send_tagged(int peer, int tag, const void *data, long bytes)
 {
     for (long done = 0; done < bytes; done += bpar_world.message_limit) {
         int count = (int)bpar_min(bytes - done, bpar_world.message_limit);
+        BPAR_DURING(BPAR_TRANSFERRING, "send");
+        long start = bpar_tell_arrival((bpar_leg){peer, count}, BPAR_NO_LEG);
         MPI_Send((const char *)data + done, count, MPI_BYTE, peer, tag, bpar_world.communicator);
+        bpar_note_lateness(start, (bpar_leg){peer, count}, BPAR_NO_LEG);
         bpar_count_message(count);
     }
 }
@@ -27,8 +31,11 @@ void bpar_receive_tagged(int peer, int tag, void *data, long bytes)
     for (long done = 0; done < bytes; done += bpar_world.message_limit) {
         int count = (int)bpar_min(bytes - done, bpar_world.message_limit);
         MPI_Status status;
+        BPAR_DURING(BPAR_TRANSFERRING, "receive");
+        long start = bpar_tell_arrival(BPAR_NO_LEG, (bpar_leg){peer, count});
         MPI_Recv((char *)data + done, count, MPI_BYTE, peer, tag, bpar_world.communicator, &status);
         bpar_check_received(&status, MPI_BYTE, count);
+        bpar_note_lateness(start, BPAR_NO_LEG, (bpar_leg){peer, count});
     }
 }
 

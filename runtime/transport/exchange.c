@@ -8,6 +8,7 @@
 #include "base/fatal.h"
 #include "base/integers.h"
 #include "stats/counters.h"
+#include "transport/lateness.h"
 #include "transport/route.h"
 #include "transport/world.h"
 
@@ -127,10 +128,20 @@ static void for_each_transfer(bpar_exchange *exchange, void (*make)(bpar_exchang
     }
 }
 
-static void deliver(const bpar_exchange *exchange, const bpar_message *in, const MPI_Status *status)
+static bpar_leg leg_of(const bpar_message *message)
 {
-    bpar_check_received(status, in->type, in->count);
-    bpar_message_unpack(in, exchange->in.pieces.items);
+    return message ? (bpar_leg){message->peer, message->bytes} : BPAR_NO_LEG;
+}
+
+// Follows the call that completed the transfer. `status` is that of its receive.
+static void finish(const bpar_exchange *exchange, transfer made, const MPI_Status *status,
+                   long start)
+{
+    if (made.in)
+        bpar_check_received(status, made.in->type, made.in->count);
+    bpar_note_lateness(start, leg_of(made.out), leg_of(made.in));
+    if (made.in)
+        bpar_message_unpack(made.in, exchange->in.pieces.items);
 }
 
 static void send_and_receive(bpar_exchange *exchange, transfer next)
@@ -138,16 +149,18 @@ static void send_and_receive(bpar_exchange *exchange, transfer next)
     const bpar_message nothing = {.peer = MPI_PROC_NULL, .type = MPI_BYTE};
     const bpar_message *out = next.out ? next.out : &nothing, *in = next.in ? next.in : &nothing;
     MPI_Status status;
+    BPAR_DURING(BPAR_TRANSFERRING, "cyclic transfer");
+    long start = bpar_tell_arrival(leg_of(next.out), leg_of(next.in));
     MPI_Sendrecv(out->buffer, out->count, out->type, out->peer, BPAR_TAG_EXCHANGE, in->buffer,
                  in->count, in->type, in->peer, BPAR_TAG_EXCHANGE, bpar_world.communicator,
                  &status);
-    if (next.in)
-        deliver(exchange, in, &status);
+    finish(exchange, next, &status, start);
 }
 
 void bpar_exchange_run(bpar_exchange *exchange)
 {
     check_idle(__func__, exchange);
+    BPAR_DURING(BPAR_TRANSFERRING, NULL);
     for_each_transfer(exchange, send_and_receive);
 }
 
@@ -156,6 +169,7 @@ static void post(bpar_exchange *exchange, transfer next)
     const bpar_message *out = next.out, *in = next.in;
     long receives = exchange->in.messages.count;
     BPAR_RESERVE(&exchange->requests, receives + exchange->out.messages.count);
+    bpar_tell_arrival(leg_of(out), leg_of(in));
     if (in)
         MPI_Irecv(in->buffer, in->count, in->type, in->peer, BPAR_TAG_EXCHANGE,
                   bpar_world.communicator,
@@ -169,21 +183,28 @@ static void post(bpar_exchange *exchange, transfer next)
 void bpar_exchange_begin(bpar_exchange *exchange)
 {
     check_idle(__func__, exchange);
+    BPAR_DURING(BPAR_TRANSFERRING, "begin exchange");
     for_each_transfer(exchange, post);
     exchange->in_flight = true;
+}
+
+static void complete(const bpar_exchange *exchange, transfer half, MPI_Request *request)
+{
+    MPI_Status status;
+    BPAR_DURING(BPAR_TRANSFERRING, "end exchange");
+    long start = bpar_call_start();
+    MPI_Wait(request, &status);
+    finish(exchange, half, &status, start);
 }
 
 void bpar_exchange_end(bpar_exchange *exchange)
 {
     BPAR_REQUIRE(exchange->in_flight, "%s: the exchange has not begun", __func__);
     MPI_Request *request = exchange->requests.items;
-    BPAR_EACH (in, &exchange->in.messages) {
-        MPI_Status status;
-        MPI_Wait(request++, &status);
-        deliver(exchange, in, &status);
-    }
-    for (long i = 0; i < exchange->out.messages.count; i++)
-        MPI_Wait(request++, MPI_STATUS_IGNORE);
+    BPAR_EACH (in, &exchange->in.messages)
+        complete(exchange, (transfer){.in = in}, request++);
+    BPAR_EACH (out, &exchange->out.messages)
+        complete(exchange, (transfer){.out = out}, request++);
     exchange->in_flight = false;
 }
 

@@ -8,6 +8,7 @@
 #include "base/integers.h"
 #include "base/vector.h"
 #include "stats/counters.h"
+#include "stats/profile.h"
 #include "transport/world.h"
 
 #include <sched.h>
@@ -73,10 +74,12 @@ static bool receive(bpar_mailbox *mailbox)
     MPI_Iprobe(MPI_ANY_SOURCE, mailbox->phase, mailbox->communicator, &found, &status);
     if (!found)
         return false;
+    BPAR_DURING(BPAR_TRANSFERRING, "mailbox receive");
     batch *arrived = empty_batch(mailbox);
     MPI_Get_count(&status, MPI_BYTE, &bytes);
     MPI_Recv(arrived->items, (int)mailbox->batch_bytes, MPI_BYTE, status.MPI_SOURCE, mailbox->phase,
              mailbox->communicator, MPI_STATUS_IGNORE);
+    bpar_profile_note("\"from\":%d,\"received\":%d", status.MPI_SOURCE, bytes);
     arrived->bytes = bytes;
     set_aside(mailbox, arrived);
     return true;
@@ -109,6 +112,8 @@ static void dispatch(bpar_mailbox *mailbox, int peer)
         set_aside(mailbox, sent);
         return;
     }
+    BPAR_DURING(BPAR_TRANSFERRING, "mailbox send");
+    bpar_profile_note("\"to\":%d,\"sent\":%ld", peer, sent->bytes);
     mailbox->in_flight[mailbox->flying] = sent;
     MPI_Issend(sent->items, (int)sent->bytes, MPI_BYTE, peer, mailbox->phase, mailbox->communicator,
                &mailbox->requests[mailbox->flying++]);
@@ -155,6 +160,14 @@ static void start_batch(bpar_mailbox *mailbox, int peer)
     box->listed = true;
 }
 
+static void wait_for_room(bpar_mailbox *mailbox)
+{
+    BPAR_DURING(BPAR_WAITING, "mailbox full");
+    while (!may_send(mailbox))
+        if (!receive(mailbox))
+            sched_yield();
+}
+
 void bpar_mailbox_post(bpar_mailbox *mailbox, int peer, const void *item)
 {
     if (peer < 0 || peer >= bpar_world.ranks)
@@ -167,9 +180,8 @@ void bpar_mailbox_post(bpar_mailbox *mailbox, int peer, const void *item)
     mailbox->posted++;
     if (filling->bytes < mailbox->batch_bytes)
         return;
-    while (!may_send(mailbox))
-        if (!receive(mailbox))
-            sched_yield();
+    if (!may_send(mailbox))
+        wait_for_room(mailbox);
     dispatch(mailbox, peer);
 }
 
@@ -204,6 +216,7 @@ const void *bpar_mailbox_poll(bpar_mailbox *mailbox, long *count)
 
 const void *bpar_mailbox_wait(bpar_mailbox *mailbox, long *count)
 {
+    BPAR_DURING(BPAR_WAITING, "mailbox wait");
     for (;; sched_yield()) {
         bpar_mailbox_flush(mailbox);
         const void *items = bpar_mailbox_poll(mailbox, count);

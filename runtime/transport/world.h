@@ -11,7 +11,14 @@ typedef struct {
 
 extern bpar_world_state bpar_world;
 
-enum { BPAR_TAG_EXCHANGE, BPAR_TAG_DIRECT, BPAR_TAG_COMMAND, BPAR_TAG_COMBINE };
+enum {
+    BPAR_TAG_EXCHANGE,
+    BPAR_TAG_DIRECT,
+    BPAR_TAG_COMMAND,
+    BPAR_TAG_COMBINE,
+    BPAR_TAG_SENDER_CAME,
+    BPAR_TAG_RECEIVER_CAME
+};
 
 // Both are fatal while the transport is stopped, or for a bad argument.
 void bpar_check_rank(const char *function, int rank);

@@ -25,6 +25,23 @@ static void count_and_move(void)
         bpar_fatal("cannot leave the folder");
 }
 
+// Rank 1 waits 0.2 s for each of a long message, a long collective and a mailbox.
+static void come_late(void)
+{
+    static char large[1 << 20];
+    bpar_mailbox *mailbox = bpar_mailbox_new(1);
+    int delay = bpar_rank() == 0 ? 200000 : 0;
+    usleep(delay);
+    bpar_cyclic_transfer(1, large, sizeof large / 2, large + sizeof large / 2, sizeof large / 2);
+    usleep(delay);
+    bpar_broadcast(0, large, sizeof large);
+    usleep(delay);
+    bpar_mailbox_post(mailbox, 1 - bpar_rank(), bytes);
+    for (long count; bpar_mailbox_wait(mailbox, &count);)
+        continue;
+    bpar_mailbox_free(mailbox);
+}
+
 static void fail_on_last_rank(void)
 {
     if (bpar_rank() == bpar_ranks() - 1)
@@ -109,6 +126,7 @@ static const struct {
     void (*run)(void);
 } jobs[] = {
     {"count_and_move", count_and_move},
+    {"come_late", come_late},
     {"fail_on_last_rank", fail_on_last_rank},
     {"send_too_little", send_too_little},
     {"send_too_much", send_too_much},

@@ -45,10 +45,10 @@ class Errors(unittest.TestCase):
         self.assert_fails(on_ranks(2, JOBS, "send_too_little"), "sent fewer bytes than expected")
         self.assert_fails(on_ranks(2, JOBS, "send_too_much"), "a transfer failed")
 
-    def test_an_unwritable_stats_file_is_named(self):
-        environment = {"BPAR_STATS": "/no/such/folder/stats.json"}
-        cause = "/no/such/folder/stats.json: No such file"
-        self.assert_fails(on_ranks(2, JOBS), cause, environment)
+    def test_an_unwritable_file_is_named(self):
+        for variable in ("BPAR_STATS", "BPAR_TRACE"):
+            cause = f"{variable} file /no/such/folder/out.json: No such file"
+            self.assert_fails(on_ranks(2, JOBS), cause, {variable: "/no/such/folder/out.json"})
 
 
 class Jobs(unittest.TestCase):
@@ -65,6 +65,23 @@ class Jobs(unittest.TestCase):
         for rank in stats["ranks"]:
             self.assertEqual((rank["messages_sent"], rank["bytes_sent"]), (1, 8))
             self.assertGreater(rank["peak_rss_bytes"], 1 << 20)
+
+    def test_a_late_peer_shows_as_waiting(self):
+        with tempfile.TemporaryDirectory() as name:
+            files = {variable: f"{name}/{variable}" for variable in ("BPAR_STATS", "BPAR_TRACE")}
+            succeed(on_ranks(2, JOBS, "come_late"), files)
+            stats, trace = (json.loads(Path(file).read_text()) for file in files.values())
+        late, early = stats["ranks"]
+        self.assertGreater(late["serial_seconds"], 0.6)
+        self.assertGreater(early["waiting_seconds"], 0.3)
+        self.assertGreater(early["transfer_seconds"], 0)
+        events = {event["name"]: event for event in trace["traceEvents"] if event["tid"] == 2}
+        self.assertEqual(events["thread_name"]["args"], {"name": "rank 1"})
+        self.assertEqual(events["cyclic transfer"]["args"]["received"], 1 << 19)
+        self.assertEqual(events["mailbox receive"]["args"], {"from": 0, "received": 1})
+        for name in ("cyclic transfer", "broadcast"):
+            waited = events[name]["args"]["waited_ns"]
+            self.assertTrue(0 < waited < events[name]["dur"] * 1000, events[name])
 
     def test_the_program_may_start_mpi_itself(self):
         done = run(on_ranks(3, JOBS, "share_mpi"))

@@ -48,13 +48,15 @@ foreach name, runs : runtime_runs
 endforeach
 
 if get_option('parallelizer')
-    test(
-        'settings',
-        python,
-        args: files('test_settings.py'),
-        env: python_test_env + {'BUILD': meson.project_build_root()},
-        depends: [bpar, runtime_library],
-        suite: 'end-to-end',
-        timeout: 300,
-    )
+    foreach name : ['profile', 'settings']
+        test(
+            name,
+            python,
+            args: files('test_@0@.py'.format(name)),
+            env: python_test_env + {'BUILD': meson.project_build_root()},
+            depends: [bpar, runtime_library],
+            suite: 'end-to-end',
+            timeout: 300,
+        )
+    endforeach
 endif

@@ -73,10 +73,6 @@ class Settings(unittest.TestCase):
         self.assertEqual(status, 0)
         self.assertIn("no nest was launched with an array 'c'", errors)
 
-    def test_the_trace_shows_the_placement(self):
-        _, errors = self.errors(BPAR_TRACE="1")
-        self.assertRegex(errors, rf"heat3d.c:\d+: \d+ steps in \d+ batches, d={SIDE // RANKS},")
-
 
 if __name__ == "__main__":
     unittest.main()

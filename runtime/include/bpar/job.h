@@ -4,7 +4,8 @@
 // Collective. Starts MPI unless the program has, and leaves the environment and errno as they
 // were. The runtime talks on a communicator of its own.
 void bpar_init(void);
-// Collective. Writes the BPAR_STATS file, and finalises MPI if bpar_init started it.
+// Collective. Writes the BPAR_STATS and BPAR_TRACE files, and finalises MPI if bpar_init started
+// it.
 void bpar_finalize(void);
 
 // Not collective.
