@@ -47,5 +47,6 @@ if smpicc.found()
     )
 endif
 
+subdir('forecast')
 subdir('nnet')
 subdir('dataflow')

@@ -1,5 +1,6 @@
 # Includes point down this list of folders.
 #   command/   the bpar-nnet command
+#   forecast/  the streaming recurrent network, and forecasts of time series
 #   tokens/    inference on the dataflow machine
 #   engine/    inference on ranks: shards, kernels and transfers
 #   mapping/   the mapper and its metrics
@@ -99,6 +100,8 @@ nnet_dep = declare_dependency(
     include_directories: nnet_includes,
     dependencies: nnet_needs,
 )
+
+subdir('forecast')
 
 bpar_nnet = executable(
     'bpar-nnet',
