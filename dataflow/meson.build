@@ -58,13 +58,14 @@ buran_sources = files(
     'machine/routing.c',
     'match/index.c',
     'match/matcher.c',
+    'match/row.c',
     'match/store.c',
     'match/token.c',
     'model/model.c',
     'model/timing.c',
 )
 
-buran_needs = [glib_dep, runtime_dep, dependency('dl')]
+buran_needs = [common_dep, dependency('dl')]
 buran_library = static_library(
     'buran',
     dfl_sources + buran_sources,

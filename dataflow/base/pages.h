@@ -1,5 +1,6 @@
 #pragma once
 
+#include <glib.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <sys/mman.h>
@@ -12,4 +13,12 @@ static inline void buran_ask_for_huge_pages(void *memory, size_t bytes)
     size_t before = (uintptr_t)memory % PAGE;
     if (bytes >= HUGE_PAGE)
         madvise((char *)memory - before, before + bytes, MADV_HUGEPAGE);
+}
+
+// Zeroed memory of that kind, for g_free.
+static inline void *buran_table_new(size_t bytes)
+{
+    void *memory = g_malloc0(bytes);
+    buran_ask_for_huge_pages(memory, bytes);
+    return memory;
 }

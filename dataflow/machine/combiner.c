@@ -1,16 +1,20 @@
 #include "machine/combiner.h"
 
-// A table doubles each time that it fills, up to 65,536 sums. It is full at a quarter of its slots.
-enum { FIRST_SIZE_LOG = 8, LAST_SIZE_LOG = 18 };
+#include "base/pages.h"
+
+// A table doubles each time that it fills, up to 1,048,576 sums. It is full at a quarter of its
+// slots.
+enum { FIRST_SIZE_LOG = 8, LAST_SIZE_LOG = 22 };
 
 static void allocate(Combiner *combiner, int node, int size_log)
 {
     SumTable *table = &combiner->tables[node];
     table->capacity = (1U << size_log) / 4;
     table->slot_of = g_new(uint32_t, table->capacity + 1);
+    size_t row_bytes = (table->capacity + 2) * sizeof(BuranPartial);
+    size_t slot_bytes = ((1U << size_log) + table->capacity) * sizeof(uint32_t);
     combiner->partials[node] =
-        (BuranPartials){g_new0(BuranPartial, table->capacity + 2),
-                        g_new0(uint32_t, (1U << size_log) + table->capacity), 64 - size_log};
+        (BuranPartials){buran_table_new(row_bytes), buran_table_new(slot_bytes), 64 - size_log};
 }
 
 void buran_combiner_init(Combiner *combiner, int node_count, void (*send)(void *, const Token *),

@@ -10,12 +10,12 @@
 enum { FEED_BATCH = 256, TOKENS_BETWEEN_MAIL = 1024 };
 // A rank with more tokens ready than this takes no more from its peers, which holds them back.
 enum { CROWDED = 4096 };
-// Once more tokens have waited than the cache holds, lookups are started so many tokens ahead.
-enum { CACHED_TOKENS = 8192, LOOKAHEAD = 8 };
+// Once the store outgrows the cache, lookups are started ahead, in steps so many tokens apart.
+enum { STEP = 4, STEPS = 3, LOOKAHEAD = STEP * STEPS };
 
 typedef struct {
     const Token *tokens;
-    long count;
+    long count; // an empty batch says that no more are at hand
 } Batch;
 
 typedef struct {
@@ -27,6 +27,7 @@ typedef struct {
     size_t ready_count, ready_capacity;
     Token inbox[FEED_BATCH];
     long inbox_count, fed, taken;
+    long patience; // tokens of batches to take before partial sums are sent
     bool stop_sent;
 } Ranks;
 
@@ -55,17 +56,23 @@ static inline void take(Ranks *ranks, const Token *token)
         buran_abandon(machine);
 }
 
-static inline void expect(const Ranks *ranks, const Token *token)
+// The tokens after `token` lie in that direction, and there are LOOKAHEAD or more.
+G_ALWAYS_INLINE static inline void look_ahead(const Ranks *ranks, const Token *token,
+                                              long direction)
 {
-    if (ranks->store.peak_waiting > CACHED_TOKENS && token->node < TOKEN_RESULT)
-        buran_store_prefetch(&ranks->store, token);
+#pragma GCC unroll 3
+    for (int depth = 0; depth < STEPS; depth++) {
+        const Token *coming = token + direction * (LOOKAHEAD - depth * STEP);
+        if (coming->node < TOKEN_RESULT)
+            buran_store_prefetch(&ranks->store, coming, depth);
+    }
 }
 
 static void take_batch(Ranks *ranks, const Batch *batch)
 {
     for (long i = 0; i < batch->count; i++) {
-        if (i + LOOKAHEAD < batch->count)
-            expect(ranks, &batch->tokens[i + LOOKAHEAD]);
+        if (ranks->store.outgrew_cache && i + LOOKAHEAD < batch->count)
+            look_ahead(ranks, &batch->tokens[i], 1);
         take(ranks, &batch->tokens[i]);
     }
 }
@@ -87,21 +94,31 @@ static void see_to_mail(Ranks *ranks)
         take_batch(ranks, &batch);
 }
 
-// Partial sums are sent when nothing else is left, since by then they are as full as they can get.
-static void follow(BuranMachine *machine, const void *batch)
+static void take_ready(Ranks *ranks)
+{
+    while (ranks->ready_count) {
+        Token token = ranks->ready[--ranks->ready_count];
+        if (ranks->store.outgrew_cache && ranks->ready_count >= LOOKAHEAD)
+            look_ahead(ranks, &ranks->ready[ranks->ready_count], -1);
+        take(ranks, &token);
+        if (++ranks->taken % TOKENS_BETWEEN_MAIL == 0 && ranks->mailbox)
+            see_to_mail(ranks);
+    }
+}
+
+// Partial sums are sent when nothing else is ready. While batches keep coming they wait longer, the
+// more tokens were left waiting last time: those show that the sums were far from complete.
+static void follow(BuranMachine *machine, const void *context)
 {
     Ranks *ranks = (Ranks *)machine;
+    const Batch *batch = context;
     take_batch(ranks, batch);
-    do {
-        while (ranks->ready_count) {
-            Token token = ranks->ready[--ranks->ready_count];
-            if (ranks->ready_count >= LOOKAHEAD)
-                expect(ranks, &ranks->ready[ranks->ready_count - LOOKAHEAD]);
-            take(ranks, &token);
-            if (++ranks->taken % TOKENS_BETWEEN_MAIL == 0 && ranks->mailbox)
-                see_to_mail(ranks);
-        }
-    } while (buran_combiner_flush(&machine->combiner));
+    take_ready(ranks);
+    if (batch->count && (ranks->patience -= batch->count) > 0)
+        return;
+    while (buran_combiner_flush(&machine->combiner))
+        take_ready(ranks);
+    ranks->patience = ranks->store.count - ranks->store.infinite;
 }
 
 // After a failure, ranks throw tokens away until none is in flight, and then compare notes.
@@ -123,7 +140,8 @@ static void serve_inbox(Ranks *ranks)
     // Peers start on their share of the feed while this rank does its own.
     if (ranks->mailbox)
         bpar_mailbox_flush(ranks->mailbox);
-    serve(ranks, &(Batch){ranks->inbox, ranks->inbox_count});
+    if (ranks->inbox_count)
+        serve(ranks, &(Batch){ranks->inbox, ranks->inbox_count});
     ranks->inbox_count = 0;
 }
 
@@ -145,9 +163,13 @@ static void settle(BuranMachine *machine)
 {
     Ranks *ranks = (Ranks *)machine;
     serve_inbox(ranks);
-    Batch batch;
-    while (ranks->mailbox && (batch.tokens = bpar_mailbox_wait(ranks->mailbox, &batch.count)))
-        serve(ranks, &batch);
+    for (Batch batch;; serve(ranks, &batch)) {
+        if (poll_mail(ranks, &batch))
+            continue;
+        serve(ranks, &(Batch){0});
+        if (!ranks->mailbox || !(batch.tokens = bpar_mailbox_wait(ranks->mailbox, &batch.count)))
+            return;
+    }
 }
 
 static int64_t agree(BuranMachine *machine, int64_t value)

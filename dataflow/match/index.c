@@ -15,9 +15,8 @@ static void allocate(Index *index, int size_log)
     size_t size = (size_t)1 << size_log;
     index->shift = 32 - size_log;
     index->last = size - 1;
-    index->slots = g_new0(Slot, size);
+    index->slots = buran_table_new(size * sizeof(Slot));
     index->buckets = g_renew(Bucket, index->buckets, size / 4 + 1);
-    buran_ask_for_huge_pages(index->slots, size * sizeof(Slot));
     buran_ask_for_huge_pages(index->buckets, size / 4 * sizeof(Bucket));
 }
 
@@ -33,7 +32,7 @@ Index *buran_index_new(BuranKey ignored)
 void buran_index_free(Index *index)
 {
     for (uint32_t i = 0; i < index->bucket_count; i++)
-        g_free(index->buckets[i].standing);
+        buran_row_free(index->buckets[i].row);
     g_free(index->buckets);
     g_free(index->slots);
     g_free(index);
@@ -89,18 +88,20 @@ static void vacate(Index *index, Bucket *bucket)
     slots[hole] = (Slot){0};
 }
 
-void buran_index_stand(Index *index, const BuranDatum *datum)
+void buran_index_add_to_row(Index *index, const BuranDatum *datum, int64_t multiplicity)
 {
     Bucket *bucket = claim(index, datum->key);
-    Standing *row = bucket->standing;
-    long count = row ? row->count : 0;
-    if (!row || count == row->capacity) {
-        long capacity = count + count / 2 + 1;
-        row = bucket->standing = g_realloc(row, sizeof *row + capacity * sizeof *datum);
-        row->capacity = capacity;
-    }
-    row->items[count] = *datum;
-    row->count = count + 1;
+    bucket->row = buran_row_add(bucket->row, datum, multiplicity);
+}
+
+long buran_index_charge_row(Index *index, Bucket *bucket, long count, int64_t cost)
+{
+    long dropped = buran_row_charge(bucket->row, count, cost);
+    if (!buran_row_length(bucket->row))
+        g_clear_pointer(&bucket->row, buran_row_free);
+    if (buran_bucket_is_empty(bucket))
+        vacate(index, bucket);
+    return dropped;
 }
 
 void buran_index_link(Index *index, Link *link)
@@ -120,7 +121,7 @@ void buran_index_unlink(Link *link, Bucket *bucket)
 {
     if (link->newer == link) {
         bucket->oldest = NULL;
-        if (!bucket->standing)
+        if (!bucket->row)
             vacate(link->index, bucket);
         return;
     }
@@ -141,11 +142,18 @@ void buran_index_visit(const Index *index, void (*visit)(Link *link, void *conte
     }
 }
 
-void buran_index_copy_standing(Index *to, const Index *from)
+void buran_index_visit_rows(const Index *index, DatumVisitor *visit, void *context)
 {
-    for (uint32_t at = 0; at < from->bucket_count; at++) {
-        const Standing *row = from->buckets[at].standing;
-        for (long i = 0; row && i < row->count; i++)
-            buran_index_stand(to, &row->items[i]);
+    for (uint32_t at = 0; at < index->bucket_count; at++) {
+        const Row *row = index->buckets[at].row;
+        for (long i = row ? row->first : 0; row && i < row->end; i++)
+            visit(&row->items[i], row->uses ? row->uses[i] : ROW_INFINITE, context);
     }
+}
+
+void buran_index_drop_finite(Index *index)
+{
+    for (Bucket *each = index->buckets; each < index->buckets + index->bucket_count; each++)
+        if (each->row && each->row->uses)
+            buran_index_charge_row(index, each, buran_row_length(each->row), INT64_MAX);
 }

@@ -2,8 +2,9 @@
 // token that is compared on just those bits matches the whole bucket, and nothing outside it.
 #pragma once
 
-#include "code/abi.h"
+#include "match/row.h"
 
+#include <glib.h>
 #include <stddef.h>
 
 typedef struct Index Index;
@@ -17,7 +18,7 @@ typedef struct Link {
     Waiting *token;
 } Link;
 
-// A token of finite multiplicity.
+// A token of finite multiplicity that is not in a row.
 struct Waiting {
     BuranDatum datum; // a finalizer's takes in its addends' values and contexts
     BuranKey key;     // as it arrived
@@ -25,17 +26,10 @@ struct Waiting {
     Link link;
 };
 
-// Infinite tokens never leave, so each index has copies of them, in a row for node code to run
-// over.
-typedef struct {
-    long count, capacity;
-    BuranDatum items[];
-} Standing;
-
 typedef struct {
     BuranKey key;
     Link *oldest;
-    Standing *standing;
+    Row *row;
 } Bucket;
 
 // The highest bits of a key's hash, and the number of its bucket, which is 0 in a free slot.
@@ -60,7 +54,7 @@ void buran_index_free(Index *index);
 
 static inline bool buran_bucket_is_empty(const Bucket *bucket)
 {
-    return !bucket->oldest && !bucket->standing;
+    return !bucket->oldest && !bucket->row;
 }
 
 static inline uint32_t buran_slot_hash(BuranKey key)
@@ -85,12 +79,29 @@ static inline Bucket *buran_index_find(const Index *index, BuranKey key)
     return &index->buckets[buran_index_slot(index, key | index->ignored)->bucket];
 }
 
-static inline const Slot *buran_index_home(const Index *index, BuranKey key)
+// Starts to load what a lookup will read: at depth 0 the slot, at 1 the bucket, and at 2 its
+// tokens. Each depth reads what the one before it loaded. Unless a function that only prefetches is
+// inlined at once, gcc takes it for one with no effect, and drops the call.
+G_ALWAYS_INLINE static inline void buran_index_prefetch(const Index *index, BuranKey key, int depth)
 {
-    return &index->slots[buran_slot_hash(key | index->ignored) >> index->shift];
+    const Slot *slot = &index->slots[buran_slot_hash(key | index->ignored) >> index->shift];
+    if (depth == 0) {
+        __builtin_prefetch(slot);
+        return;
+    }
+    const Bucket *bucket = &index->buckets[slot->bucket];
+    const char *next = depth == 1       ? (const char *)bucket
+                       : bucket->oldest ? (const char *)bucket->oldest - offsetof(Waiting, link)
+                                        : (const char *)bucket->row;
+    if (slot->bucket && next) {
+        __builtin_prefetch(next);
+        __builtin_prefetch(next + (depth == 1 ? sizeof *bucket : sizeof(Waiting)) - 1);
+    }
 }
 
-void buran_index_stand(Index *index, const BuranDatum *datum);
+void buran_index_add_to_row(Index *index, const BuranDatum *datum, int64_t multiplicity);
+// As buran_row_charge, for a row that has finite tokens.
+long buran_index_charge_row(Index *index, Bucket *bucket, long count, int64_t cost);
 // The link's token must be set. It becomes its bucket's newest.
 void buran_index_link(Index *index, Link *link);
 // `bucket` is the link's.
@@ -98,4 +109,9 @@ void buran_index_unlink(Link *link, Bucket *bucket);
 
 // Calls `visit` on each link, the oldest of a bucket first. It may relink that one elsewhere.
 void buran_index_visit(const Index *index, void (*visit)(Link *link, void *context), void *context);
-void buran_index_copy_standing(Index *to, const Index *from);
+
+typedef void DatumVisitor(const BuranDatum *datum, int64_t multiplicity, void *context);
+// Calls `visit` on each token in a row. It may link tokens, and add to other indexes' rows.
+void buran_index_visit_rows(const Index *index, DatumVisitor *visit, void *context);
+// Leaves only infinite tokens in the rows.
+void buran_index_drop_finite(Index *index);

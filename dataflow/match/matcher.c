@@ -43,15 +43,26 @@ static inline void meet_waiting(Arrival *arrival, Bucket *bucket, bool grouped)
     }
 }
 
-static inline const char *meet_partners(Arrival *arrival, Bucket *bucket, bool grouped)
+static inline void meet_row(Arrival *arrival, Index *index, Bucket *bucket)
 {
-    const Standing *row = bucket->standing;
+    const Row *row = bucket->row;
+    long count = MIN(arrival->left, buran_row_length(row));
+    fire(arrival, row->items + row->first, count, 1);
+    if (row->uses)
+        arrival->store->count -= buran_index_charge_row(index, bucket, count, 1);
+}
+
+// Unless a node is dgrouped, its rows hold only infinite tokens.
+static inline const char *meet_partners(Arrival *arrival, Index *index, Bucket *bucket,
+                                        bool grouped)
+{
+    const Row *row = bucket->row;
     if (bucket->oldest)
         meet_waiting(arrival, bucket, grouped);
     if (!row || !arrival->left)
         return NULL;
     if (grouped)
-        fire(arrival, row->items, MIN(arrival->left, row->count), 1);
+        meet_row(arrival, index, bucket);
     else if (arrival->left == DFL_INFINITE)
         return "is infinite, as is its partner, so they would make packets without end; should the "
                "node be dgrouped?";
@@ -119,7 +130,7 @@ static bool joins_last_addend(const Arrival *arrival, const Pattern *pattern)
 
 // ---- Any token ----
 
-static inline const char *meet(Arrival *arrival, Bucket *bucket, bool grouped)
+static inline const char *meet(Arrival *arrival, Index *index, Bucket *bucket, bool grouped)
 {
     switch (arrival->token->entry) {
     case ENTRY_ADDEND:
@@ -127,7 +138,7 @@ static inline const char *meet(Arrival *arrival, Bucket *bucket, bool grouped)
     case ENTRY_FINALIZER:
         return meet_addends(arrival, bucket);
     default:
-        return meet_partners(arrival, bucket, grouped);
+        return meet_partners(arrival, index, bucket, grouped);
     }
 }
 
@@ -143,9 +154,10 @@ const char *buran_match(Store *store, const Token *token, BuranNodeCode *code, B
     if (!pattern)
         pattern = buran_store_add_pattern(store, token);
     for (int i = 0; i < pattern->probed.count && arrival.left; i++) {
-        Bucket *bucket = buran_index_find(pattern->probed.items[i], token->datum.key);
+        Index *index = pattern->probed.items[i];
+        Bucket *bucket = buran_index_find(index, token->datum.key);
         const char *fault =
-            buran_bucket_is_empty(bucket) ? NULL : meet(&arrival, bucket, node->grouped);
+            buran_bucket_is_empty(bucket) ? NULL : meet(&arrival, index, bucket, node->grouped);
         if (fault)
             return fault;
     }

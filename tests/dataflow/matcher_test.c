@@ -31,6 +31,7 @@ typedef struct {
     Program *program;
     Store store;
     int node, count;
+    int settled; // for so many tokens, each input keeps to one mask
     FieldSet masks[4];
     int64_t range;
     Listed tokens[MOST_TOKENS]; // a token's value is its number here
@@ -53,6 +54,7 @@ static void start(Trial *trial, Program *program, int node, uint64_t seed)
     trial->range = random_between(&trial->random, 1, 3);
     for (size_t i = 0; i < G_N_ELEMENTS(trial->masks); i++)
         trial->masks[i] = random_between(&trial->random, 0, (1 << FIELDS) - 1);
+    trial->settled = seed % 2 ? 0 : (int)random_between(&trial->random, 0, MOST_TOKENS);
 }
 
 // Some trials have a few patterns, and others a new one with nearly every token.
@@ -64,6 +66,8 @@ static Listed *draw(Trial *trial, Entry entry, int64_t multiplicity)
     *token = (Listed){.entry = entry, .left = multiplicity, .met = -1};
     token->masked = trial->masks[0] % 3 ? trial->masks[random_between(random, 0, 3)]
                                         : random_between(random, 0, (1 << FIELDS) - 1);
+    if (trial->count < trial->settled)
+        token->masked = trial->masks[entry % 2];
     for (int i = 0; i < FIELDS; i++) {
         int64_t step = (int64_t)dfl_field_limit(&context->fields[i]) / 3;
         token->fields[i] = random_between(random, 0, trial->range) * step;
@@ -116,7 +120,7 @@ static int64_t draw_multiplicity(Trial *trial, Entry entry)
     bool may_stand = trial->node == GROUPED || entry == trial->masks[1] % 2;
     return may_stand && random_between(&trial->random, 0, 7) == 0
                ? DFL_INFINITE
-               : random_between(&trial->random, 1, 4);
+               : random_between(&trial->random, 1, trial->masks[3] % 2 ? 4 : 12);
 }
 
 static void try_pairs(Trial *trial)
@@ -131,6 +135,10 @@ static void try_pairs(Trial *trial)
             if (may_meet(own, other))
                 assert_true(trial->node == GROUPED && other->met == trial->count);
     }
+    long stored = 0;
+    for (int i = 0; i < MOST_TOKENS; i++)
+        stored += trial->tokens[i].left > 0;
+    assert_int_equal(trial->store.count, stored);
     buran_store_visit(&trial->store, check_leftover, trial);
     for (int i = 0; i < MOST_TOKENS; i++)
         assert_true(trial->tokens[i].left == 0 || trial->tokens[i].left == DFL_INFINITE);
