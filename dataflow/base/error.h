@@ -9,8 +9,7 @@ typedef struct {
     long line, column; // from 1
 } Place;
 
-// Both keep an error that is already set, and return false.
-bool buran_fail(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
+// Keeps an error that is already set, and returns false.
 // The message is "FILE:LINE:COLUMN: CAUSE", or the cause alone for a place with no file.
 bool buran_fail_at(GError **error, Place place, const char *format, ...) G_GNUC_PRINTF(3, 4);
 

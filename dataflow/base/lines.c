@@ -1,5 +1,7 @@
 #include "base/lines.h"
 
+#include "common/error.h"
+
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,7 +15,7 @@ static Lines before_first_line(const char *name, FILE *stream)
 bool buran_lines_open(Lines *lines, const char *path, GError **error)
 {
     *lines = before_first_line(path, strcmp(path, "-") == 0 ? stdin : fopen(path, "re"));
-    return lines->stream || buran_fail(error, "%s: %s", path, g_strerror(errno));
+    return lines->stream || fail(error, "%s: %s", path, g_strerror(errno));
 }
 
 void buran_lines_of_text(Lines *lines, const char *name, const char *text, size_t bytes)
@@ -36,7 +38,7 @@ bool buran_lines_next(Lines *lines, GError **error)
     ssize_t bytes = getline(&lines->buffer, &lines->capacity, lines->stream);
     if (bytes < 0) {
         if (!feof(lines->stream))
-            buran_fail(error, "%s: %s", lines->name, g_strerror(errno));
+            fail(error, "%s: %s", lines->name, g_strerror(errno));
         return false;
     }
     lines->begin = lines->buffer;

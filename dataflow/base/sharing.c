@@ -1,6 +1,6 @@
 #include "base/sharing.h"
 
-#include "base/error.h"
+#include "common/error.h"
 
 #include <bpar/bpar.h>
 
@@ -26,5 +26,5 @@ bool buran_agree(GError **error)
     const char *own = *error ? (*error)->message : "";
     g_autoptr(GBytes) message = buran_broadcast(first, g_bytes_new(own, strlen(own) + 1));
     g_clear_error(error);
-    return buran_fail(error, "%s", (const char *)g_bytes_get_data(message, NULL));
+    return fail(error, "%s", (const char *)g_bytes_get_data(message, NULL));
 }

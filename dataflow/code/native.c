@@ -1,6 +1,6 @@
 #include "code/native.h"
 
-#include "base/error.h"
+#include "common/error.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -26,11 +26,11 @@ static bool run_compiler(const char *source, const char *object, GError **error)
     GSpawnFlags flags = G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL;
     if (!g_spawn_sync(NULL, (char **)command, NULL, flags, NULL, NULL, NULL, &remarks, &status,
                       &cause))
-        return buran_fail(error, "nodes run as C, so a compiler must be in PATH or BURAN_CC: %s",
-                          cause->message);
+        return fail(error, "nodes run as C, so a compiler must be in PATH or BURAN_CC: %s",
+                    cause->message);
     return g_spawn_check_wait_status(status, &cause) ||
-           buran_fail(error, "%s could not compile the nodes: %s\n%s", command[0], cause->message,
-                      remarks);
+           fail(error, "%s could not compile the nodes: %s\n%s", command[0], cause->message,
+                remarks);
 }
 
 GBytes *buran_build(const char *c_text, GError **error)
@@ -58,10 +58,10 @@ static bool open_library(Library *library, GBytes *object, GError **error)
     const void *bytes = g_bytes_get_data(object, &size);
     library->descriptor = memfd_create("buran-nodes", MFD_CLOEXEC);
     if (library->descriptor < 0 || write(library->descriptor, bytes, size) != (ssize_t)size)
-        return buran_fail(error, "cannot load the nodes' code: %s", g_strerror(errno));
+        return fail(error, "cannot load the nodes' code: %s", g_strerror(errno));
     g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", library->descriptor);
     library->handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    return library->handle || buran_fail(error, "cannot load the nodes' code: %s", dlerror());
+    return library->handle || fail(error, "cannot load the nodes' code: %s", dlerror());
 }
 
 Library *buran_library_load(GBytes *object, GError **error)

@@ -4,6 +4,8 @@
 #include "command/csv.h"
 #include "command/inputs.h"
 #include "command/report.h"
+#include "common/error.h"
+#include "common/progress.h"
 #include "model/model.h"
 
 #include <bpar/bpar.h>
@@ -13,18 +15,17 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { EXIT_USAGE = 2, EXIT_UNMATCHED = 3 };
+enum { EXIT_UNMATCHED = 3 };
 
 // Prints how a command ended, and returns the exit status.
-static int conclude(const GError *error, const char *unmatched)
+static int conclude(GError **error, const char *unmatched)
 {
-    if (!error && (fflush(stdout) != 0 || ferror(stdout))) {
-        fprintf(stderr, "buran: error: cannot write the output: %s\n", g_strerror(errno));
-        return EXIT_FAILURE;
-    }
-    if (error || unmatched)
-        fprintf(stderr, "buran: error: %s\n", error ? error->message : unmatched);
-    return error ? EXIT_FAILURE : unmatched ? EXIT_UNMATCHED : EXIT_SUCCESS;
+    if (!*error && (fflush(stdout) != 0 || ferror(stdout)))
+        fail(error, "cannot write the output: %s", g_strerror(errno));
+    if (*error || !unmatched)
+        return error_report(*error);
+    note("error: %s", unmatched);
+    return EXIT_UNMATCHED;
 }
 
 // Only rank 0 opens files, so ranks need not share a file system.
@@ -66,7 +67,7 @@ static int run(const Options *options)
     // mpirun gives a rank a terminal, which would be written a line at a time.
     setvbuf(stdout, NULL, _IOFBF, BUFSIZ);
     g_autofree char *unmatched = run_on_ranks(options, &error);
-    int status = bpar_rank() == 0 ? conclude(error, unmatched) : EXIT_SUCCESS;
+    int status = bpar_rank() == 0 ? conclude(&error, unmatched) : EXIT_SUCCESS;
     bpar_finalize();
     return status;
 }
@@ -101,7 +102,7 @@ static int simulate(const Options *options)
 {
     g_autoptr(GError) error = NULL;
     g_autofree char *unmatched = simulate_each(options, &error);
-    return conclude(error, unmatched);
+    return conclude(&error, unmatched);
 }
 
 int main(int argc, char **argv)
@@ -110,13 +111,14 @@ int main(int argc, char **argv)
     g_auto(Options) options = {0};
     setlocale(LC_CTYPE, "");
     if (!buran_parse_options(&options, argc, argv, &error)) {
-        fprintf(stderr, "buran: error: %s\nTry 'buran --help'.\n", error->message);
-        return EXIT_USAGE;
+        int status = error_report(error);
+        note("try 'buran --help'");
+        return status;
     }
     if (options.action == ACTION_RUN)
         return run(&options);
     if (options.action == ACTION_SIMULATE)
         return simulate(&options);
     fputs(options.action == ACTION_TIMING ? buran_timing_text : "buran " BPAR_VERSION "\n", stdout);
-    return conclude(NULL, NULL);
+    return conclude(&error, NULL);
 }

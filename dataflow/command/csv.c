@@ -1,13 +1,14 @@
 // printf would take longer over a result than the machine takes to compute it.
 #include "command/csv.h"
 
-#include "base/error.h"
+#include "common/error.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 static char *put_integer(char *at, int64_t value)
 {
@@ -42,16 +43,30 @@ static char *put_fraction(char *at, double value)
     return at;
 }
 
+// For a value from 1e-20 up to 1e-4, whose fraction fits the 128 bits of put_fraction.
+static char *put_small(char *at, double value)
+{
+    char fraction[48];
+    *put_fraction(fraction, value) = 0;
+    size_t zeros = strspn(fraction, "0");
+    *at++ = fraction[zeros];
+    if (fraction[zeros + 1])
+        at = g_stpcpy(g_stpcpy(at, "."), fraction + zeros + 1);
+    return put_integer(g_stpcpy(at, zeros < 9 ? "e-0" : "e-"), (int64_t)zeros + 1);
+}
+
 // What it writes reads back as the same double.
 static char *put_real(char *at, double value)
 {
     double size = fabs(value);
     if (isnan(value))
         return g_stpcpy(at, "nan");
-    if (size >= 0x1p53 || (size < 1e-4 && size != 0))
+    if (size >= 0x1p53 || (size < 1e-20 && size != 0))
         return at + strfromd(at, G_ASCII_DTOSTR_BUF_SIZE, "%.17g", value);
     if (signbit(value))
         *at++ = '-';
+    if (size < 1e-4 && size != 0)
+        return put_small(at, size);
     int64_t whole = (int64_t)size;
     at = put_integer(at, whole);
     return size == (double)whole ? at : put_fraction(g_stpcpy(at, "."), size);
@@ -100,5 +115,5 @@ static bool write_file(BuranMachine *machine, const char *path)
 bool buran_write_results(BuranMachine *machine, const char *path, GError **error)
 {
     return (path ? write_file(machine, path) : write_lines(machine, stdout)) ||
-           buran_fail(error, "cannot write %s: %s", path ? path : "the output", g_strerror(errno));
+           fail(error, "cannot write %s: %s", path ? path : "the output", g_strerror(errno));
 }

@@ -1,9 +1,10 @@
 #include "command/inputs.h"
 
 #include "base/lines.h"
+#include "common/error.h"
+#include "common/progress.h"
 #include "host/token_file.h"
 
-#include <stdio.h>
 #include <string.h>
 
 enum { LONGEST_PROGRAM = 16 << 20 };
@@ -16,8 +17,8 @@ char *buran_read_program(const char *path, GError **error)
     if (buran_lines_open(&lines, path, &local))
         while (text->len <= LONGEST_PROGRAM && buran_lines_next(&lines, &local))
             g_string_append(text, lines.begin);
-    if (text->len > LONGEST_PROGRAM)
-        buran_fail(&local, "%s: a program has at most 16 MiB; give tokens with --tokens", path);
+    if (!local && text->len > LONGEST_PROGRAM)
+        fail(&local, "%s: a program has at most 16 MiB; give tokens with --tokens", path);
     return buran_pass_on(error, local) ? g_string_free(g_steal_pointer(&text), false) : NULL;
 }
 
@@ -25,11 +26,11 @@ static bool bind_data(const Program *program, const char *binding, GPtrArray *pa
 {
     const char *equals = strchr(binding, '=');
     if (!equals)
-        return buran_fail(error, "--data takes NAME=FILE, not '%s'", binding);
+        return fail(error, "--data takes NAME=FILE, not '%s'", binding);
     g_autofree char *name = g_strndup(binding, equals - binding);
     const Symbol *symbol = dfl_names_find(&program->globals, name);
     if (!symbol || symbol->kind != SYMBOL_DATA)
-        return buran_fail(error, "--data %s: the program declares no data '%s'", binding, name);
+        return fail(error, "--data %s: the program declares no data '%s'", binding, name);
     paths->pdata[symbol->number] = (char *)equals + 1;
     return true;
 }
@@ -59,8 +60,7 @@ bool buran_inputs_read(Inputs *inputs, BuranProgram *program, const Options *opt
 {
     inputs->data = g_ptr_array_new_with_free_func((GDestroyNotify)buran_data_free);
     if (!options->tokens && !program->tree->hosts->len)
-        fprintf(stderr, "buran: note: %s has no host section, and no --tokens FILE was given\n",
-                options->program);
+        note("note: %s has no host section, and no --tokens FILE was given", options->program);
     if (!read_data(inputs->data, program->tree, options->data, error))
         return false;
     return !options->tokens ||

@@ -1,6 +1,6 @@
 #include "command/options.h"
 
-#include "base/error.h"
+#include "common/error.h"
 #include "model/model.h"
 
 #include <string.h>
@@ -21,7 +21,7 @@ static bool parse_cores(const char *list, GArray *cores, GError **error)
          *word && g_ascii_string_to_unsigned(*word, 10, 1, BURAN_MOST_CORES, &count, NULL); word++)
         g_array_append_vals(cores, &(int){(int)count}, 1);
     return (cores->len && cores->len == g_strv_length(words)) ||
-           buran_fail(error, "--cores takes numbers from 1 to %d, not '%s'", BURAN_MOST_CORES,
+           fail_usage(error, "--cores takes numbers from 1 to %d, not '%s'", BURAN_MOST_CORES,
                       list);
 }
 
@@ -30,27 +30,27 @@ static bool parse_action(Options *options, int argc, char **argv, GError **error
     static const char *const names[] = {
         [ACTION_RUN] = "run", [ACTION_SIMULATE] = "simulate", [ACTION_TIMING] = "timing"};
     if (argc < 2)
-        return buran_fail(error, "say what to do: run, simulate or timing");
+        return fail_usage(error, "say what to do: run, simulate or timing");
     while (options->action <= ACTION_TIMING && strcmp(argv[1], names[options->action]) != 0)
         options->action++;
     if (options->action > ACTION_TIMING)
-        return buran_fail(error, "'%s' is not run, simulate or timing", argv[1]);
+        return fail_usage(error, "'%s' is not run, simulate or timing", argv[1]);
     if (options->action == ACTION_TIMING)
-        return argc == 2 || buran_fail(error, "'timing' takes no program");
+        return argc == 2 || fail_usage(error, "'timing' takes no program");
     options->program = argv[2];
-    return argc == 3 || buran_fail(error, "'%s' takes one program", argv[1]);
+    return argc == 3 || fail_usage(error, "'%s' takes one program", argv[1]);
 }
 
 static bool check_options(Options *options, const char *cores, GError **error)
 {
     if (options->window < 0)
-        return buran_fail(error, "--window cannot be negative");
+        return fail_usage(error, "--window cannot be negative");
     if (options->output && options->action != ACTION_RUN)
-        return buran_fail(error, "--output is for 'run'");
+        return fail_usage(error, "--output is for 'run'");
     if (options->action == ACTION_SIMULATE)
         return parse_cores(cores ? cores : "1", options->cores, error);
     return !(cores || options->timing || options->json) ||
-           buran_fail(error, "--cores, --timing and --json are for 'simulate'");
+           fail_usage(error, "--cores, --timing and --json are for 'simulate'");
 }
 
 bool buran_parse_options(Options *options, int argc, char **argv, GError **error)

@@ -1,5 +1,7 @@
 #include "host/rows.h"
 
+#include "common/table.h"
+
 #include <errno.h>
 #include <math.h>
 #include <string.h>
@@ -7,67 +9,11 @@
 enum { LONGEST_NUMBER = 400 };
 
 typedef struct {
-    const char *begin, *end;
-} Cell;
-
-typedef struct {
     Lines lines;
+    Table table; // of the current line
     Type type;
-    const char *separators; // NULL until the first row of numbers
-    GArray *cells, *values;
+    GArray *values;
 } Reader;
-
-static const char blanks[] = " \t";
-
-static const char *separators_of(const char *line)
-{
-    static const char *const choices[] = {";", "\t", ","};
-    line += strspn(line, blanks);
-    for (size_t i = 0; i < G_N_ELEMENTS(choices); i++) {
-        // A tab after a comma, or at the end of a line, only pads.
-        const char *found = strchr(line, *choices[i]);
-        if (found && (*found != '\t' || (found[-1] != ',' && found[strspn(found, " \t\r\n")])))
-            return choices[i];
-    }
-    return blanks;
-}
-
-static bool is_padding(char letter)
-{
-    return g_ascii_isspace(letter) || letter == '"';
-}
-
-static Cell trimmed(const char *begin, const char *end)
-{
-    while (begin < end && is_padding(*begin))
-        begin++;
-    while (begin < end && is_padding(end[-1]))
-        end--;
-    return (Cell){begin, end};
-}
-
-static const char *cell_end(const char *at, const char *separators)
-{
-    const char *quote = *at == '"' ? strchr(at + 1, '"') : NULL;
-    at = quote ? quote : at;
-    return at + strcspn(at, separators);
-}
-
-// Drops the empty cells at the end of the row.
-static void split(Reader *reader, const char *separators)
-{
-    guint filled = 0;
-    g_array_set_size(reader->cells, 0);
-    for (const char *at = reader->lines.begin, *end; at < reader->lines.end; at = end + 1) {
-        end = cell_end(at, separators);
-        Cell cell = trimmed(at, end);
-        if (cell.begin < cell.end || separators != blanks)
-            g_array_append_val(reader->cells, cell);
-        if (cell.begin < cell.end)
-            filled = reader->cells->len;
-    }
-    g_array_set_size(reader->cells, filled);
-}
 
 // A comma before three digits could mark thousands, unless the number starts with 0.
 static bool could_mark_thousands(const char *text, const char *comma)
@@ -101,7 +47,7 @@ static const char *convert(const char *text, Type type, BuranValue *value)
 }
 
 // Returns NULL, or what is wrong with the cell.
-static const char *read_cell(Cell cell, Type type, BuranValue *value)
+static const char *read_cell(Span cell, Type type, BuranValue *value)
 {
     char text[LONGEST_NUMBER + 1];
     size_t length = cell.end - cell.begin;
@@ -117,58 +63,40 @@ static const char *read_cell(Cell cell, Type type, BuranValue *value)
     return convert(text, type, value);
 }
 
-static bool is_heading(const Reader *reader)
-{
-    BuranValue unused;
-    for (guint i = 0; i < reader->cells->len; i++) {
-        Cell cell = g_array_index(reader->cells, Cell, i);
-        if (cell.begin == cell.end)
-            continue;
-        // A row that starts like a number is data, however it goes on.
-        return !strchr("0123456789+-.", *cell.begin) && read_cell(cell, TYPE_REAL, &unused);
-    }
-    return true;
-}
-
 static bool read_values(Reader *reader, GError **error)
 {
-    g_array_set_size(reader->values, reader->cells->len);
-    for (guint i = 0; i < reader->cells->len; i++) {
-        Cell cell = g_array_index(reader->cells, Cell, i);
-        const char *fault =
-            read_cell(cell, reader->type, &g_array_index(reader->values, BuranValue, i));
+    g_array_set_size(reader->values, 0);
+    for (Span rest = reader->table.line, cell; table_next_field(&reader->table, &rest, &cell);) {
+        BuranValue value;
+        const char *fault = read_cell(cell, reader->type, &value);
         if (fault)
             return buran_fail_at(error, buran_lines_place(&reader->lines, cell.begin), "'%.*s' %s",
-                                 (int)MIN(cell.end - cell.begin, 40), cell.begin, fault);
+                                 SPAN_TEXT(cell), fault);
+        g_array_append_val(reader->values, value);
     }
     return true;
 }
 
 static bool read_row(Reader *reader, RowVisitor *visit, void *context, GError **error)
 {
-    const char *line = reader->lines.begin;
-    if (*line == '#' || *line == '%')
+    Table *table = &reader->table;
+    table->rest = (Span){reader->lines.begin, reader->lines.end};
+    if (!(table->separator_is_fixed ? table_next_line(table) : table_find_data(table, LONG_MAX)))
         return true;
-    const char *separators = reader->separators ? reader->separators : separators_of(line);
-    split(reader, separators);
-    if (!reader->cells->len || (!reader->separators && is_heading(reader)))
-        return true;
-    reader->separators = separators;
     return read_values(reader, error) &&
            visit((BuranValue *)reader->values->data, reader->values->len,
-                 buran_lines_place(&reader->lines, line), context, error);
+                 buran_lines_place(&reader->lines, reader->lines.begin), context, error);
 }
 
 bool buran_read_rows(Lines lines, Type type, RowVisitor *visit, void *context, GError **error)
 {
-    g_autoptr(GArray) cells = g_array_new(false, false, sizeof(Cell));
     g_autoptr(GArray) values = g_array_new(false, false, sizeof(BuranValue));
-    Reader reader = {.lines = lines, .type = type, .cells = cells, .values = values};
+    Reader reader = {lines, {.path = lines.name, .line_end = '\n'}, type, values};
     GError *local = NULL;
     while (buran_lines_next(&reader.lines, &local) && read_row(&reader, visit, context, &local))
         ;
-    if (!reader.separators)
-        buran_fail(&local, "%s: there is no row of numbers", lines.name);
+    if (!local && !reader.table.separator_is_fixed)
+        fail(&local, "%s: there is no row of numbers", lines.name);
     buran_lines_close(&reader.lines);
     return buran_pass_on(error, local);
 }

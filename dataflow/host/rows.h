@@ -1,8 +1,5 @@
-// Reads rows of numbers from text, as programs and spreadsheets write them.
-//
-// The first row of numbers decides the separator: a semicolon or a tab if it has one, and then a
-// decimal comma is allowed; or else a comma; or else blanks. Empty rows and lines that start with
-// '#' or '%' are skipped, and so are rows above the numbers that start with a word.
+// Reads rows of numbers from text, as programs and spreadsheets write them. Lines are split as
+// common/table.h says, but come one at a time, and reals are rounded exactly.
 #pragma once
 
 #include "base/lines.h"

@@ -24,7 +24,8 @@ struct Sorter {
     GArray *runs;
     size_t page_size;
     Token *pages;
-    GSequence *merge; // the runs that have a head, least first
+    Run **merge; // a heap of the runs that have a head
+    size_t merging;
 };
 
 Sorter *buran_sorter_new(GCompareDataFunc compare, void *context)
@@ -38,7 +39,7 @@ Sorter *buran_sorter_new(GCompareDataFunc compare, void *context)
 
 void buran_sorter_rewind(Sorter *sorter)
 {
-    g_clear_pointer(&sorter->merge, g_sequence_free);
+    g_clear_pointer(&sorter->merge, g_free);
     g_clear_pointer(&sorter->pages, g_free);
     sorter->taken = 0;
 }
@@ -86,12 +87,19 @@ static void write_least(Sorter *sorter, size_t count)
     memmove(sorter->buffer, sorter->buffer + count, sorter->count * sizeof(Token));
 }
 
+// Where runs stay short, keeping half of the buffer back would only sort it twice.
+static bool is_hopeless(const Sorter *sorter)
+{
+    size_t runs = sorter->runs->len;
+    return runs > 4 && sorter->spill.size / sizeof(Token) < runs * 2 * BUFFER;
+}
+
 void buran_sorter_add(Sorter *sorter, const Token *token)
 {
     if (sorter->is_reading)
         reset(sorter);
     if (sorter->count == BUFFER)
-        write_least(sorter, BUFFER / 2);
+        write_least(sorter, is_hopeless(sorter) ? BUFFER : BUFFER / 2);
     if (sorter->count && !sorter->is_shuffled)
         sorter->is_shuffled = is_before(sorter, token, &sorter->buffer[sorter->count - 1]);
     sorter->buffer[sorter->count++] = *token;
@@ -110,12 +118,22 @@ static bool turn_page(const Sorter *sorter, Run *run)
     return count > 0;
 }
 
-static int compare_runs(gconstpointer left, gconstpointer right, gpointer context)
+static bool leads(const Sorter *sorter, const Run *a, const Run *b)
 {
-    const Sorter *sorter = context;
-    const Run *a = left, *b = right;
     int order = sorter->compare(a->head, b->head, sorter->context);
-    return order ? order : (a > b) - (a < b);
+    return order < 0 || (order == 0 && a < b);
+}
+
+static void sink(Sorter *sorter, size_t hole)
+{
+    Run **heap = sorter->merge, *run = heap[hole];
+    for (size_t child; (child = 2 * hole + 1) < sorter->merging; hole = child) {
+        child += child + 1 < sorter->merging && leads(sorter, heap[child + 1], heap[child]);
+        if (leads(sorter, run, heap[child]))
+            break;
+        heap[hole] = heap[child];
+    }
+    heap[hole] = run;
 }
 
 static void start_merge(Sorter *sorter)
@@ -124,27 +142,27 @@ static void start_merge(Sorter *sorter)
         write_least(sorter, sorter->count);
     sorter->page_size = MAX(SMALLEST_PAGE, PAGES / sorter->runs->len);
     sorter->pages = g_new(Token, sorter->page_size * sorter->runs->len);
-    sorter->merge = g_sequence_new(NULL);
-    for (guint i = 0; i < sorter->runs->len; i++) {
+    sorter->merging = sorter->runs->len;
+    sorter->merge = g_new(Run *, sorter->merging);
+    for (size_t i = sorter->merging; i-- > 0;) {
         Run *run = &g_array_index(sorter->runs, Run, i);
         run->unread = run->begin;
         run->page = sorter->pages + i * sorter->page_size;
         turn_page(sorter, run);
-        g_sequence_insert_sorted(sorter->merge, run, compare_runs, sorter);
+        sorter->merge[i] = run;
+        sink(sorter, i);
     }
 }
 
 static const Token *next_merged(Sorter *sorter)
 {
-    GSequenceIter *least = g_sequence_get_begin_iter(sorter->merge);
-    if (g_sequence_iter_is_end(least))
+    if (!sorter->merging)
         return NULL;
-    Run *run = g_sequence_get(least);
+    Run *run = sorter->merge[0];
     sorter->current = *run->head++;
     if (run->head == run->page_end && !turn_page(sorter, run))
-        g_sequence_remove(least);
-    else if (sorter->runs->len > 1)
-        g_sequence_sort_changed(least, compare_runs, sorter);
+        sorter->merge[0] = sorter->merge[--sorter->merging];
+    sink(sorter, 0);
     return &sorter->current;
 }
 

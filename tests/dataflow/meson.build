@@ -43,10 +43,11 @@ if cc.get_id() == 'clang'
         'fuzz_readers',
         'fuzz_readers.c',
         dfl_sources,
+        '../../common/table.c',
         c_args: fuzzing,
         link_args: fuzzing,
         include_directories: '../../dataflow',
-        dependencies: [glib_dep, math_dep],
+        dependencies: common_dep,
         build_by_default: false,
     )
 endif

@@ -144,16 +144,17 @@ class Language(Case):
         )
 
     def test_reals_are_written_to_read_back_exactly(self):
-        values = [self.random.uniform(-1, 1) * 10.0 ** (n % 26 - 8) for n in range(20000)]
-        values += [2.0**n * (1 + e * 2**-52) for n in range(-20, 60) for e in (-0.5, 0, 1)]
+        values = [self.random.uniform(-1, 1) * 10.0 ** (n % 42 - 24) for n in range(20000)]
+        values += [2.0**n * (1 + e * 2**-52) for n in range(-70, 60) for e in (-0.5, 0, 1)]
         values += [n / 1000 for n in range(2000)] + [5e-324, math.inf]
+        values += [float(f"1e-{n}") for n in range(30)]
         tokens = self.file("t", (f"send {x} to host {{{n}}};" for n, x in enumerate(values)))
         output = self.folder / "out.csv"
         self.assertEqual(self.results(1, self.program(""), "--tokens", tokens, "-o", output), [])
         for line, value in zip(output.read_text().splitlines(), values, strict=True):
             text = line.split(",")[1]
             self.assertEqual(float(text), value)
-            self.assertTrue("e" in text or len(text) <= len(repr(value)) or abs(value) >= 2**53)
+            self.assertTrue(len(text) <= len(repr(value)) or not 1e-20 <= abs(value) < 2**53)
 
     def test_masks_in_a_file_need_no_distribution(self):
         program = self.program("node P(x, y: integer): K; dgrouped; begin send x * y to host end;")
