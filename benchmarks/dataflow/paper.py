@@ -11,7 +11,6 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from dataflow.chart import Line, Panel, svg
 from dataflow.fit import fit
 from support.commands import ROOT, Command, succeed
 from tables import print_heading, print_row
@@ -94,22 +93,14 @@ def batch_gain(table: Table, network: str, samples: int) -> list[float]:
     return [samples * one / all_ for one, all_ in pairs]
 
 
-def curves(ours: Table, paper: Table) -> str:
-    panels = [
-        [
-            Panel(
-                f"{title}, {network}",
-                top,
-                [
-                    Line(f"N = {n}", measure(ours, network, n), measure(paper, network, n))
-                    for n in SAMPLES
-                ],
-            )
-            for network in NETWORKS
-        ]
-        for title, top, measure in (("Efficiency E", 1.5, efficiency), ("Gain U", 20, batch_gain))
-    ]
-    return svg(panels, CORES, "Cores along the axis. Solid: this model. Dashed: the paper.")
+def curves(ours: Table, paper: Table) -> Iterator[str]:
+    """The arguments of draw_curves."""
+    for title, measure in (("Efficiency E", efficiency), ("Batch gain U", batch_gain)):
+        for network in NETWORKS:
+            yield f"{title}, {network}"
+            for n in SAMPLES:
+                for table in (ours, paper):
+                    yield from map(str, measure(table, network, n))
 
 
 def print_errors(ours: Table, paper: Table) -> float:
@@ -141,7 +132,8 @@ def main() -> int:
     paper = published()
     ours = {cell: simulate(buran, *cell) for cell in paper}
     median = print_errors(ours, paper)
-    picture.write_text(curves(ours, paper))
+    draw = options.build / "benchmarks/dataflow/draw_curves"
+    picture.write_text(succeed([draw, *curves(ours, paper)]))
     print(f"The curves are in {picture}")
     return int(median > MOST_MEDIAN_ERROR)
 

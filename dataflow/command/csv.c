@@ -32,14 +32,17 @@ static char *put_fraction(char *at, double value)
     int point = 53 - exponent + 2;
     unsigned __int128 one = (unsigned __int128)1 << point;
     unsigned __int128 rest = (significand << 2) & (one - 1);
-    unsigned __int128 margin = significand == UINT64_C(1) << 52 ? 1 : 2;
+    unsigned __int128 above = 2, below = significand == UINT64_C(1) << 52 ? 1 : 2;
     do {
         rest *= 10;
-        margin *= 10;
+        above *= 10;
+        below *= 10;
         *at++ = (char)('0' + (int)(rest >> point));
         rest &= one - 1;
-    } while (rest >= margin && rest + margin <= one);
-    at[-1] = (char)(at[-1] + (rest > one / 2));
+    } while (rest >= below && rest + above <= one);
+    bool may_stay = rest < below;
+    bool may_rise = rest + above > one;
+    at[-1] = (char)(at[-1] + (may_rise && (!may_stay || rest > one / 2)));
     return at;
 }
 

@@ -77,23 +77,31 @@ static bool read_values(Reader *reader, GError **error)
     return true;
 }
 
-static bool read_row(Reader *reader, RowVisitor *visit, void *context, GError **error)
+static bool next_row(Table *table)
 {
-    Table *table = &reader->table;
-    table->rest = (Span){reader->lines.begin, reader->lines.end};
-    if (!(table->separator_is_fixed ? table_next_line(table) : table_find_data(table, LONG_MAX)))
-        return true;
-    return read_values(reader, error) &&
-           visit((BuranValue *)reader->values->data, reader->values->len,
-                 buran_lines_place(&reader->lines, reader->lines.begin), context, error);
+    return table->separator_is_fixed ? table_next_line(table) : table_find_data(table, LONG_MAX);
+}
+
+// Carriage returns part it further.
+static bool read_line(Reader *reader, RowVisitor *visit, void *context, GError **error)
+{
+    const Lines *lines = &reader->lines;
+    bool has_feed = lines->begin < lines->end && lines->end[-1] == '\n';
+    reader->table.rest = (Span){lines->begin, lines->end - has_feed};
+    while (next_row(&reader->table))
+        if (!read_values(reader, error) ||
+            !visit((BuranValue *)reader->values->data, reader->values->len,
+                   buran_lines_place(lines, reader->table.line.begin), context, error))
+            return false;
+    return true;
 }
 
 bool buran_read_rows(Lines lines, Type type, RowVisitor *visit, void *context, GError **error)
 {
     g_autoptr(GArray) values = g_array_new(false, false, sizeof(BuranValue));
-    Reader reader = {lines, {.path = lines.name, .line_end = '\n'}, type, values};
+    Reader reader = {lines, {.path = lines.name, .line_end = '\r'}, type, values};
     GError *local = NULL;
-    while (buran_lines_next(&reader.lines, &local) && read_row(&reader, visit, context, &local))
+    while (buran_lines_next(&reader.lines, &local) && read_line(&reader, visit, context, &local))
         ;
     if (!local && !reader.table.separator_is_fixed)
         fail(&local, "%s: there is no row of numbers", lines.name);
