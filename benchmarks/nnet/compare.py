@@ -160,7 +160,7 @@ def main() -> None:
     parser.add_argument("--networks", nargs="+", choices=GENERATORS, default=list(GENERATORS))
     parser.add_argument("--depth", type=int, default=120)
     parser.add_argument("--parts", type=int, nargs="+", default=[4, 16, 64])
-    parser.add_argument("--limit", type=float, default=120, help="seconds that METIS may take")
+    parser.add_argument("--limit", type=int, default=120, help="seconds that METIS may take")
     parser.add_argument("--batches", type=int, nargs="+", default=[1, 1024])
     parser.add_argument("--ranks", type=int, default=core_count())
     parser.add_argument("--rounds", type=int, default=2)

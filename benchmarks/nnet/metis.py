@@ -1,18 +1,20 @@
 """Partitions a folder of layers with gpmetis, with one balance constraint for each layer."""
 
 import re
+import signal
+import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
 from nnet.networks import WIDTH
-from support.commands import TIMED_OUT, Fault, run
+from support.commands import Fault
 
 
 @dataclass
 class Partition:
     gamma: float
     k_all: float
-    seconds: float  # as gpmetis reports them, without reading and writing
+    seconds: float  # of processor time, as gpmetis reports them, without reading and writing
 
 
 class Graph:
@@ -47,10 +49,11 @@ class Graph:
         imbalances = (sum(abs(load / sum(step) - 1 / parts) for load in step) for step in loads)
         return sum(imbalances) / self.steps
 
-    def partition(self, parts: int, limit: float) -> Partition | None:
-        """None if it takes longer than the limit."""
-        done = run(["gpmetis", self.path, str(parts)], seconds=limit)
-        if done.returncode == TIMED_OUT:
+    def partition(self, parts: int, limit: int) -> Partition | None:
+        """None if it takes more seconds of processor time than the limit."""
+        command = ["prlimit", f"--cpu={limit}", "gpmetis", str(self.path), str(parts)]
+        done = subprocess.run(command, capture_output=True, check=False)
+        if done.returncode == -signal.SIGKILL:
             return None
         found = re.search(r"Edgecut: (\d+).*Partitioning:\s*([\d.]+)", done.stdout.decode(), re.S)
         if not found:

@@ -22,7 +22,8 @@ def best_seconds(model: str | bytes, batches: list[Any], threads: int) -> float:
     session = onnxruntime.InferenceSession(model, options)
     feeds = [{"x0": batch} for batch in batches]
     times: list[float] = []
-    while len(times) < 3 or sum(times) < 0.5:
+    end = time.perf_counter() + 0.5
+    while len(times) < 3 or time.perf_counter() < end:
         start = time.perf_counter()
         for feed in feeds:
             session.run(None, feed)
