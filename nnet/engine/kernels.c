@@ -168,15 +168,18 @@ typedef struct {
 
 static void find_signals(const Task *task, Signals *signals)
 {
-    int count = 0;
+    const float *tile = task->tile;
+    const int *sources = task->sources;
+    long count = 0;
     for (int k = 0, fan_in = task->bundle->fan_in; k < fan_in; k++) {
-        float value = task->tile[task->sources[k]];
+        uint32_t bits; // tested as an integer, which is quicker
+        memcpy(&bits, tile + sources[k], sizeof bits);
+        memcpy(signals->values + count, &bits, sizeof bits);
         signals->places[count] = k;
-        signals->values[count] = value;
-        count += value != 0;
+        count += bits << 1 != 0;
     }
     memset(signals->places + count, 0, PREFETCH_ROWS * sizeof(int));
-    signals->count = count;
+    signals->count = (int)count;
     signals->bundle = task->bundle;
 }
 
