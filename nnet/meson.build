@@ -113,3 +113,4 @@ bpar_nnet = executable(
     dependencies: nnet_dep,
     install: true,
 )
+install_man(meson.project_source_root() / 'man/bpar-nnet.1')
