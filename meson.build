@@ -32,6 +32,7 @@ if get_option('parallelizer')
     subdir('parallelizer')
     subdir('dataflow')
     subdir('nnet')
+    subdir('sdm')
 endif
 if get_option('tests')
     subdir('tests')

@@ -1,0 +1,22 @@
+// Finds the active cells of a batch of addresses on the CPU.
+#pragma once
+
+#include "sdm/kernels/kernels.h"
+
+// Grows when it must, and is never cleared.
+typedef struct {
+    void *data;
+    size_t bytes;
+} Buffer;
+
+typedef struct {
+    uint32_t starts[MOST_QUERIES + 1];
+    Buffer cells, hits, layout, sums[2], prefixes;
+    int most_ones;     // that the sums have room for
+    long most_subsets; // of so many ones
+} Finder;
+
+// The result is the finder's, until its next call.
+Batch sdm_find_cells(Finder *finder, const Kernels *kernels, const Model *model,
+                     const Batch *addresses);
+void sdm_finder_clear(Finder *finder);

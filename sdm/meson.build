@@ -1,0 +1,80 @@
+# Includes point down this list of folders.
+#   command/   the bpar-sdm command
+#   memory/    the C API: batches, ranks, and when to load and save
+#   store/     the file
+#   backend/   the work on one rank's cells, behind one interface
+#   kernels/   its inner loops, for each instruction set
+#   decode/    CoSaMP, linear programming and the cache
+#   model/     parameters and flat arrays
+
+xxhash_dep = dependency('libxxhash', include_type: 'system')
+clp_dep = dependency('clp', include_type: 'system')
+
+sdm_includes = include_directories('include')
+sdm_needs = [common_dep, xxhash_dep, clp_dep]
+# No float here traps or sets errno. Without contraction, all instruction sets give the same bits.
+sdm_c_args = vectorising_args + ['-fno-math-errno', '-fno-trapping-math', '-ffp-contract=off']
+
+sdm_instruction_sets = {'portable': []}
+if host_machine.cpu_family() == 'x86_64'
+    sdm_instruction_sets += {
+        'avx2': ['-DWITH_AVX2', '-mavx2'],
+        'avx512': ['-DWITH_AVX512', '-mavx512bw', '-mavx512dq', '-mavx512vl'],
+    }
+endif
+sdm_kernel_libraries = []
+foreach name, flags : sdm_instruction_sets
+    sdm_kernel_libraries += static_library(
+        'sdm-' + name,
+        'kernels/kernels.c',
+        c_args: sdm_c_args + flags,
+        include_directories: sdm_includes,
+        dependencies: sdm_needs,
+    )
+endforeach
+
+sdm_library = static_library(
+    'bpar-sdm',
+    'backend/cpu.c',
+    'backend/finder.c',
+    'decode/cache.c',
+    'decode/cosamp.c',
+    'decode/linear.c',
+    'decode/problem.c',
+    'kernels/dispatch.c',
+    'memory/api.c',
+    'memory/group.c',
+    'memory/memory.c',
+    'memory/recalling.c',
+    'memory/storage.c',
+    'memory/verdict.c',
+    'memory/writing.c',
+    'model/cells.c',
+    'model/code.c',
+    'model/geometry.c',
+    'model/model.c',
+    'model/parcel.c',
+    'model/selectors.c',
+    'store/disk.c',
+    'store/header.c',
+    'store/journal.c',
+    'store/snapshot.c',
+    c_args: sdm_c_args,
+    include_directories: sdm_includes,
+    link_whole: sdm_kernel_libraries,
+    dependencies: sdm_needs,
+    install: true,
+)
+sdm_dep = declare_dependency(
+    link_with: sdm_library,
+    include_directories: sdm_includes,
+    dependencies: sdm_needs,
+)
+
+install_headers('include/bpar/sdm.h', subdir: 'bpar')
+import('pkgconfig').generate(
+    name: 'bpar-sdm',
+    description: 'Sparse distributed memories; link with mpicc',
+    libraries: ['-L${libdir}', '-lbpar-sdm', '-lClp'],
+    requires: ['bpar', 'glib-2.0', 'libxxhash'],
+)

@@ -1,0 +1,78 @@
+// How well a guess fits a reading. This is the same for every design and decoder.
+#pragma once
+
+#include "sdm/model/code.h"
+#include "sdm/model/reading.h"
+
+typedef struct {
+    int32_t ones;
+    uint32_t active;   // cells
+    float correlation; // of its signature with the checks, from -1 to 1
+    float holders;     // about how many of the active cells hold it
+} Guess;
+
+static inline float signature_product(uint32_t signature, const float *checks)
+{
+    float product = 0;
+    for (int check = 0; check < CHECKS; check++)
+        product += (float)signature_sign(signature, check) * checks[check];
+    return product;
+}
+
+// The root mean square of the checks. Signatures are signs, so this is the share of the strongest
+// vector in the reading, and a little more for the others.
+static inline float checks_amplitude(const float *checks)
+{
+    float energy = 0;
+    for (int check = 0; check < CHECKS; check++)
+        energy += checks[check] * checks[check];
+    return sqrtf(energy / CHECKS);
+}
+
+static inline float signature_correlation(uint32_t signature, const float *checks)
+{
+    float amplitude = checks_amplitude(checks);
+    return amplitude > 0 ? signature_product(signature, checks) / (CHECKS * amplitude) : 0;
+}
+
+// How much of the shorter list the other has too: 0 for what chance gives, 1 for all of it.
+static inline float closeness(List a, List b, int length)
+{
+    int shared = 0;
+    for (int i = 0, k = 0; i < a.count && k < b.count;) {
+        uint32_t left = a.items[i], right = b.items[k];
+        shared += left == right;
+        i += left <= right;
+        k += left >= right;
+    }
+    if (shared == a.count && shared == b.count)
+        return 1;
+    float fewer = (float)MIN(a.count, b.count), more = (float)MAX(a.count, b.count);
+    float chance = fewer * more / (float)length;
+    return chance < fewer ? ((float)shared - chance) / (fewer - chance) : 0;
+}
+
+// A vector at its own address matches a cue that is closer than this.
+static inline float least_closeness(const Geometry *geometry)
+{
+    return geometry->is_sparse ? 0.64f : 0.5f;
+}
+
+static inline Guess weigh_guess(const Geometry *geometry, const int64_t *reading, int totals,
+                                List positions)
+{
+    uint32_t signature = signature_of(geometry->parameters.seed, positions);
+    Guess guess = {positions.count, (uint32_t)reading[TALLY_ACTIVE], 0, 0};
+    float written = (float)reading[TALLY_WRITTEN];
+    for (int total = 0; total < totals && written > 0; total++) {
+        float checks[CHECKS];
+        for (int check = 0; check < CHECKS; check++)
+            checks[check] = (float)reading_total(geometry, reading, total)[check];
+        guess.correlation = fmaxf(guess.correlation, signature_correlation(signature, checks));
+        if (total == TOTAL_PLAIN) {
+            float weight = signature_product(signature, checks) / CHECKS;
+            guess.holders = written * fminf(1, weight / fmaxf(1, (float)reading[TALLY_WEIGHT]));
+        }
+    }
+    return guess;
+}
