@@ -101,7 +101,7 @@ void bpar_synchronize(void)
 
 void bpar_exiting(void)
 {
-    if (!bpar_enter())
+    if (!(bpar_live || (ever_released && bpar_tracked_count)) || !bpar_enter())
         return;
     bpar_queue_flush(NULL);
     if (ever_released)

@@ -11,6 +11,8 @@
 // The share of kernels' time that overheads may take, and the most of it that can be saved up.
 static const double ALLOWANCE = 0.04, MOST_SAVED_SECONDS = 2e-3;
 static const double LEAST_PATIENCE_SECONDS = 2e-5;
+// An embargo grows by this factor with each loss in a row, until the losses are within allowance.
+static const double EMBARGO_GROWTH = 5;
 
 int bpar_live, bpar_tracks_small;
 double bpar_least_operations = INFINITY;
@@ -18,6 +20,10 @@ __thread bool bpar_gate_open;
 
 static int users_errno;
 static double overhead, patience;
+// What workers have saved since data last came home, and the time that kernels must spend at home
+// before it goes out again.
+static double earned, embargo;
+static double embargo_factor = 1;
 
 bool bpar_enter(void)
 {
@@ -34,7 +40,7 @@ void bpar_note_overhead(double seconds)
     overhead += seconds;
 }
 
-void bpar_note_saving(double seconds)
+static void forgive(double seconds)
 {
     overhead = fmax(overhead - seconds, -MOST_SAVED_SECONDS);
     if (overhead < 0)
@@ -43,7 +49,27 @@ void bpar_note_saving(double seconds)
 
 void bpar_note_work(double seconds)
 {
-    bpar_note_saving(ALLOWANCE * seconds);
+    forgive(ALLOWANCE * seconds);
+}
+
+void bpar_note_saving(double seconds)
+{
+    earned += seconds;
+    forgive(seconds);
+}
+
+bool bpar_embargo_holds(double seconds)
+{
+    embargo = fmax(0, embargo - seconds);
+    return embargo > 0;
+}
+
+static void close_books(double cost)
+{
+    double loss = cost - earned;
+    embargo = fmax(0, loss) * embargo_factor;
+    embargo_factor = loss > 0 ? fmin(embargo_factor * EMBARGO_GROWTH, 1 / ALLOWANCE) : 1;
+    earned = 0;
 }
 
 static double homecoming_seconds(void)
@@ -61,6 +87,8 @@ static void consider_going_home(void)
     patience = homecoming_seconds();
     if (overhead < patience)
         return;
+    if (bpar_shared_count)
+        close_books(overhead + patience);
     bpar_take_all(true);
     BPAR_EACH (allocation, &bpar_allocations)
         if (*allocation && !(*allocation)->table && bpar_allocation_is_small(*allocation))

@@ -22,3 +22,6 @@ void bpar_note_overhead(double seconds);
 void bpar_note_work(double seconds);
 // Notes the seconds that workers have saved the host.
 void bpar_note_saving(double seconds);
+// Data that was sent out at a loss stays home for a while. Tells whether a chain that would take
+// `seconds` there must stay too, and counts it as time served.
+bool bpar_embargo_holds(double seconds);

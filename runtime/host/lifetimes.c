@@ -12,12 +12,14 @@
 #include <string.h>
 
 enum {
-
     LEAST_LARGE_BYTES = 2 * BPAR_HUGE_PAGE,
     // glibc's calloc writes zeros to blocks of these sizes, even where their pages are new.
     LEAST_CLEARED_BYTES = 32 << 10,
     MOST_CLEARED_BYTES = 128 << 10,
 };
+
+// Of looking for a small object among what is tracked.
+static const double LOOKUP_SECONDS = 2e-8;
 
 static bool worth_recording(unsigned long bytes)
 {
@@ -113,6 +115,13 @@ static bool may_be_tracked(unsigned long bytes)
     return bpar_tracks_small || (bpar_tracked_count && bytes >= BPAR_SMALL_BYTES);
 }
 
+static void discard(bpar_range object)
+{
+    if (object.high - object.low < BPAR_SMALL_BYTES)
+        bpar_note_overhead(LOOKUP_SECONDS);
+    bpar_discard(object);
+}
+
 static void end_block(void *address, bool keep_data)
 {
     if (!address || !bpar_gate_open)
@@ -123,7 +132,7 @@ static void end_block(void *address, bool keep_data)
     bpar_range block = bpar_range_at(address, bytes);
     if (keep_data)
         bpar_take_range(block, true);
-    bpar_discard(block);
+    discard(block);
     bpar_extent_remove_heap(block);
     bpar_leave();
 }
@@ -165,7 +174,7 @@ void bpar_retire_local(const void *bpar_address, unsigned long bpar_bytes)
         return;
     bpar_extent_pop_local(bpar_range_at(bpar_address, bpar_bytes));
     if (may_be_tracked(bpar_bytes) && bpar_enter()) {
-        bpar_discard(bpar_range_at(bpar_address, bpar_bytes));
+        discard(bpar_range_at(bpar_address, bpar_bytes));
         bpar_leave();
     }
 }

@@ -19,8 +19,8 @@ enum { MOST_STEPS = 1024, MOST_PATTERNS = 256, MOST_SLOTS = 64, MOST_VALUE_BYTES
 
 // Of the host's time in the kernels of a shared chain: a cautious guess at what sharing it saved.
 static const double SAVED_PART = 0.5;
-static const double SHORT_SECONDS = 2e-5;
-// A longer delay is taken for an interruption.
+static const double SHORT_SECONDS = 2e-5, SHORT_STEP_SECONDS = 1e-6;
+// A longer delay to one step is taken for an interruption.
 static const double LONGEST_DELAY_SECONDS = 2e-4;
 
 bpar_queue_state bpar_queue;
@@ -102,11 +102,12 @@ static void note_run(bpar_allocation *allocation)
     allocation->misses = 0;
 }
 
-// What a short chain takes beyond its kernels is overhead. A long one may be waiting for real work.
+// What short steps take beyond their kernels is overhead. Long ones may be waiting for real work.
 static void account_for(const bpar_option *option, bpar_effort effort, double seconds)
 {
-    if (option->cost.run < SHORT_SECONDS)
-        bpar_note_overhead(fmin(seconds - effort.seconds, LONGEST_DELAY_SECONDS));
+    double steps = (double)bpar_queue.chain.steps.count;
+    if (option->cost.run < fmax(SHORT_SECONDS, steps * SHORT_STEP_SECONDS))
+        bpar_note_overhead(fmin(seconds - effort.seconds, steps * LONGEST_DELAY_SECONDS));
     if (!option->at_home)
         bpar_note_saving(SAVED_PART * effort.seconds);
     if (bpar_tracing)

@@ -8,6 +8,7 @@
 #include "engine/kernels.h"
 #include "engine/work.h"
 #include "host/allocation.h"
+#include "host/gate.h"
 #include "host/settings.h"
 #include "schedule/memo.h"
 #include "schedule/search.h"
@@ -161,10 +162,20 @@ static bool time_to_move(experience *record, bpar_cost staying, bpar_cost moving
     return true;
 }
 
+static bool all_private(const bpar_chain *chain)
+{
+    for (long slot = 0; slot < chain->allocations.count; slot++)
+        if (bpar_allocation_state(allocation_in(chain, slot)))
+            return false;
+    return true;
+}
+
 static bpar_aim weigh(const choices *self, const bpar_situation *situation)
 {
     if (outgrows_host(situation))
         return BPAR_FOR_GOOD;
+    if (all_private(situation->chain) && bpar_embargo_holds(self->options[BPAR_AT_HOME].cost.run))
+        return BPAR_AT_HOME;
     bpar_cost costs[BPAR_AIMS];
     double drag = drag_seconds(situation->chain);
     for (int aim = 0; aim < BPAR_AIMS; aim++) {
@@ -202,14 +213,6 @@ static bool is_forced(const bpar_chain *chain, const bpar_placement *const *wish
         if (wishes[view])
             return true;
     return bpar_settings.machine.always;
-}
-
-static bool all_private(const bpar_chain *chain)
-{
-    for (long slot = 0; slot < chain->allocations.count; slot++)
-        if (bpar_allocation_state(allocation_in(chain, slot)))
-            return false;
-    return true;
 }
 
 static const bpar_grouping *grouped(bpar_grouping *grouping, const bpar_chain *chain)
