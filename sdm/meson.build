@@ -1,11 +1,12 @@
 # Includes point down this list of folders.
-#   command/   the bpar-sdm command
-#   memory/    the C API: batches, ranks, and when to load and save
-#   store/     the file
-#   backend/   the work on one rank's cells, behind one interface
-#   kernels/   its inner loops, for each instruction set
-#   decode/    CoSaMP, linear programming and the cache
-#   model/     parameters and flat arrays
+#   command/     the bpar-sdm command
+#   experiment/  random vectors, and the paper's experiment on them
+#   memory/      the C API: batches, ranks, and when to load and save
+#   store/       the file
+#   backend/     the work on one rank's cells, behind one interface
+#   kernels/     its inner loops, for each instruction set
+#   decode/      CoSaMP, linear programming and the cache
+#   model/       parameters and flat arrays
 
 xxhash_dep = dependency('libxxhash', include_type: 'system')
 clp_dep = dependency('clp', include_type: 'system')
@@ -69,6 +70,32 @@ sdm_dep = declare_dependency(
     link_with: sdm_library,
     include_directories: sdm_includes,
     dependencies: sdm_needs,
+)
+
+sdm_experiment_library = static_library(
+    'sdm-experiment',
+    'experiment/report.c',
+    'experiment/trial.c',
+    'experiment/workload.c',
+    dependencies: sdm_dep,
+)
+sdm_experiment_dep = declare_dependency(link_with: sdm_experiment_library, dependencies: sdm_dep)
+
+bpar_sdm = executable(
+    'bpar-sdm',
+    'command/command.c',
+    'command/create.c',
+    'command/experiment.c',
+    'command/info.c',
+    'command/main.c',
+    'command/program.c',
+    'command/read.c',
+    'command/team.c',
+    'command/vector_file.c',
+    'command/write.c',
+    c_args: vectorising_args,
+    dependencies: sdm_experiment_dep,
+    install: true,
 )
 
 install_headers('include/bpar/sdm.h', subdir: 'bpar')

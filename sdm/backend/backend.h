@@ -9,7 +9,7 @@
 #include "sdm/model/model.h"
 
 typedef struct {
-    bpar_sdm_decoder decoder;
+    bpar_sdm_decoder decoder; // one of the design's own
     bool uses_cache;
     int totals; // in each reading
     History history;

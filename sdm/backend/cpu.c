@@ -53,13 +53,16 @@ static bool read_cells(Backend *backend, int totals, int64_t *readings,
     return true;
 }
 
-static int decode_signs(const Geometry *geometry, const int64_t *reading, uint32_t *positions)
+static int decode_classic(const Geometry *geometry, bpar_sdm_decoder decoder,
+                          const int64_t *reading, uint32_t *positions)
 {
-    const int64_t *sums = reading_total(geometry, reading, TOTAL_PLAIN) + FIRST_SUM;
+    bool votes = decoder == BPAR_SDM_VOTES;
+    const int64_t *total = reading_total(geometry, reading, votes ? TOTAL_MEAN : TOTAL_SUMS);
+    int64_t threshold = votes ? vote_threshold(geometry, total) : 0;
     int ones = 0;
     for (int position = 0; position < geometry->length; position++) {
         positions[ones] = position;
-        ones += sums[position] > 0;
+        ones += total[FIRST_SUM + position] > threshold;
     }
     return ones;
 }
@@ -101,7 +104,7 @@ static bool decode(Backend *backend, const Decoding *decoding, const Batch *cues
         if (reading[TALLY_WRITTEN] > 0)
             ones = geometry->is_compressed
                        ? decode_compressed(cpu, decoding, batch_list(cues, i), reading, own)
-                       : decode_signs(geometry, reading, own);
+                       : decode_classic(geometry, decoding->decoder, reading, own);
         guesses[i] = weigh_guess(geometry, reading, decoding->totals, (List){own, ones});
     }
     return true;

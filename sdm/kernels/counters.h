@@ -193,7 +193,6 @@ enum { NARROW_ROWS = INT32_MAX / (UNIT_WEIGHT * 128) };
 
 typedef struct {
     int counters, totals;
-    bool is_compressed;
     const int32_t (*weights)[TOTALS];
     int32_t *narrow; // [totals][counters]
     int narrow_rows;
@@ -222,20 +221,17 @@ INLINE void add_narrow(int32_t *restrict sums, const int8_t *restrict row, int c
 static void add_wide(const Reader *reader, const void *row, int tier, int64_t *reading)
 {
     int counters = reader->counters;
-    int64_t *restrict wide = reader->wide, *restrict plain = reading + TALLY_FIELDS;
+    int64_t *restrict wide = reader->wide, *restrict sums = reading + TALLY_FIELDS;
     sdm_counters_widen(row, tier, counters, wide);
     int64_t count = wide[COUNT];
-    if (reader->is_compressed && count > MOST_NARROW_COUNT) {
-        reading[TALLY_WEIGHT] += UNIT_WEIGHT / count;
-        for (int i = 0; i < counters; i++)
-            plain[i] += heavy_term(wide[i], count);
-        return;
-    }
     const int32_t *weights = reader->weights[CLAMP(count, 0, MOST_NARROW_COUNT)];
-    reading[TALLY_WEIGHT] += weights[TOTAL_PLAIN];
-    for (int total = 0; total < reader->totals; total++)
+    bool is_heavy = count > MOST_NARROW_COUNT;
+    reading[TALLY_WEIGHT] += is_heavy ? UNIT_WEIGHT / count : weights[TOTAL_MEAN];
+    for (int i = 0; is_heavy && i < counters; i++)
+        sums[i] += heavy_term(wide[i], count);
+    for (int total = is_heavy; total < reader->totals; total++)
         for (int i = 0; i < counters; i++)
-            plain[total * counters + i] += weights[total] * wide[i];
+            sums[total * counters + i] += weights[total] * wide[i];
 }
 
 INLINE void add_row(Reader *reader, const Cells *cells, uint32_t slot, int64_t *reading)
@@ -247,7 +243,7 @@ INLINE void add_row(Reader *reader, const Cells *cells, uint32_t slot, int64_t *
         return;
     }
     const int32_t *weights = reader->weights[row[COUNT] & MOST_NARROW_COUNT];
-    reading[TALLY_WEIGHT] += weights[TOTAL_PLAIN];
+    reading[TALLY_WEIGHT] += weights[TOTAL_MEAN];
     for (int total = 0; total < reader->totals; total++)
         add_narrow(reader->narrow + total * reader->counters, row, reader->counters,
                    weights[total]);
@@ -260,10 +256,7 @@ static void read_cells(const Model *model, const Batch *active, int totals, cons
 {
     const Cells *cells = &model->cells;
     int counters = cells->counters, size = reading_size(&model->geometry, totals);
-    Reader reader = {counters,
-                     totals,
-                     model->geometry.is_compressed,
-                     model->weights,
+    Reader reader = {counters, totals, model->weights,
                      .narrow = memset(scratch->wide, 0, counters * sizeof(int64_t)),
                      .wide = scratch->wide + counters};
     Walk walk = walk_start(cells, active);

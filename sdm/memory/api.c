@@ -11,8 +11,10 @@ static bool conclude(Memory *memory, bool is_done, GError **cause, bpar_sdm_erro
     if (!is_done && error) {
         g_strlcpy(error->message, (*cause)->message, sizeof error->message);
         error->vector = memory->culprit;
+        error->is_value = memory->is_culprit_a_value;
     }
     memory->culprit = -1;
+    memory->is_culprit_a_value = false;
     g_clear_error(cause);
     return is_done;
 }
@@ -82,16 +84,25 @@ bpar_sdm_facts bpar_sdm_facts_of(const bpar_sdm *memory)
                             sdm_cell_bytes(geometry) + sdm_scan_bytes(geometry)};
 }
 
+static bool check_decoder(const Geometry *geometry, bpar_sdm_decoder decoder, GError **error)
+{
+    if ((unsigned)decoder > BPAR_SDM_SIGNS)
+        return fail(error, "there is no decoder %d", (int)decoder);
+    return decoder == BPAR_SDM_BEST_DECODER ||
+           geometry->is_compressed == (decoder < BPAR_SDM_VOTES) ||
+           fail(error, "that decoder is %s CS-SDM",
+                geometry->is_compressed ? "not for" : "only for");
+}
+
 bool bpar_sdm_set_options(bpar_sdm *memory, const bpar_sdm_options *options, bpar_sdm_error *error)
 {
     GError *cause = NULL;
     bpar_sdm_options given = is_root(memory) ? *options : (bpar_sdm_options){0};
     sdm_group_share(&memory->group, &given, sizeof given);
-    bool is_known = (unsigned)given.decoder <= BPAR_SDM_LINEAR ||
-                    fail(&cause, "there is no decoder %d", (int)given.decoder);
-    if (is_known)
+    bool is_own = check_decoder(&memory->model.geometry, given.decoder, &cause);
+    if (is_own)
         memory->options = given;
-    return conclude(memory, is_known, &cause, error);
+    return conclude(memory, is_own, &cause, error);
 }
 
 bool bpar_sdm_write_batch(bpar_sdm *memory, const bpar_sdm_vectors *addresses,

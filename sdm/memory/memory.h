@@ -27,6 +27,7 @@ typedef struct bpar_sdm {
     bool is_writable;
     Storage *storage; // or NULL
     long culprit;     // the vector at fault in the last call, or -1
+    bool is_culprit_a_value;
 
     GArray *parcel, *counts;
     uint64_t *marks, mark; // by position, to find one that is given twice

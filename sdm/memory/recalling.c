@@ -48,9 +48,15 @@ static bool take_readings(Memory *memory, const Batch *cues, int totals, GError 
 
 // ---- Raw reads ----
 
+// The last total of the reading that a raw read takes.
+static Total raw_total(const Geometry *geometry)
+{
+    return geometry->is_compressed ? TOTAL_MEAN : TOTAL_SUMS;
+}
+
 static void convert_reading(const Geometry *geometry, const int64_t *reading, float *raw)
 {
-    const int64_t *total = reading_total(geometry, reading, TOTAL_PLAIN);
+    const int64_t *total = reading_total(geometry, reading, raw_total(geometry));
     double scale = geometry->is_compressed && total[COUNT] > 0 ? 1 / (double)total[COUNT] : 1;
     for (int i = 0; i < geometry->sums; i++)
         raw[i] = (float)((double)total[FIRST_SUM + i] * scale);
@@ -61,13 +67,14 @@ static bool read_raw_parcel(Memory *memory, float *raw, long *active, GError **e
 {
     const Geometry *geometry = &memory->model.geometry;
     Batch cues = share_cues(memory);
-    if (!take_readings(memory, &cues, 1, error))
+    int totals = (int)raw_total(geometry) + 1;
+    if (!take_readings(memory, &cues, totals, error))
         return false;
     Slice own = sdm_group_slice(&memory->group, memory->group.rank, cues.count);
     uint32_t *counts = ARRAY_ITEMS(g_array_set_size(memory->counts, cues.count), uint32_t);
     raw = raw ? raw : memory->raw;
     for (size_t i = own.first; i < (size_t)own.first + own.count; i++) {
-        const int64_t *reading = memory->readings + i * reading_size(geometry, 1);
+        const int64_t *reading = memory->readings + i * reading_size(geometry, totals);
         convert_reading(geometry, reading, raw + i * geometry->sums);
         counts[i] = (uint32_t)reading[TALLY_ACTIVE];
     }
@@ -95,15 +102,22 @@ bool sdm_read_raw(Memory *memory, const bpar_sdm_vectors *cues, float *raw, long
 
 // ---- Decoded reads ----
 
+static Decoding decoding_of(const Memory *memory)
+{
+    bpar_sdm_decoder decoder = memory->options.decoder;
+    if (decoder == BPAR_SDM_BEST_DECODER)
+        decoder = memory->model.geometry.is_compressed ? BPAR_SDM_MESSAGE_PASSING : BPAR_SDM_VOTES;
+    bool needs_both = decoder == BPAR_SDM_MESSAGE_PASSING || decoder == BPAR_SDM_SIGNS;
+    return (Decoding){decoder, !memory->options.skips_cache, needs_both ? TOTALS : 1,
+                      memory->history};
+}
+
 // Leaves rank 0 with memory->guesses and memory->positions.
 static bool take_guesses(Memory *memory, const Batch *cues, GError **error)
 {
     const Geometry *geometry = &memory->model.geometry;
     Group *group = &memory->group;
-    bpar_sdm_decoder decoder = memory->options.decoder;
-    bool needs_light = geometry->is_compressed && decoder == BPAR_SDM_MESSAGE_PASSING;
-    Decoding decoding = {decoder, !memory->options.skips_cache, needs_light ? TOTALS : 1,
-                         memory->history};
+    Decoding decoding = decoding_of(memory);
     if (!take_readings(memory, cues, decoding.totals, error))
         return false;
     Slice own = sdm_group_slice(group, group->rank, cues->count);

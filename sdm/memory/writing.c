@@ -41,8 +41,11 @@ static bool check_writes(Memory *memory, const Writes *writes, GError **error)
         return fail(error, "the memory was opened without BPAR_SDM_WRITABLE");
     if (!writes->values)
         address = (Limits){"vectors", address.fewest_ones, MIN(address.most_ones, value.most_ones)};
-    if (!sdm_check_vectors(memory, writes->addresses, address, error) ||
-        (writes->values && !sdm_check_vectors(memory, writes->values, value, error)))
+    if (!sdm_check_vectors(memory, writes->addresses, address, error))
+        return false;
+    memory->is_culprit_a_value =
+        writes->values && !sdm_check_vectors(memory, writes->values, value, error);
+    if (memory->is_culprit_a_value)
         return false;
     if (writes->values && writes->values->count != writes->addresses->count)
         return fail(error, "there are %ld values for %ld addresses", writes->values->count,

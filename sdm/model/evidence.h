@@ -35,8 +35,18 @@ static inline float signature_correlation(uint32_t signature, const float *check
     return amplitude > 0 ? signature_product(signature, checks) / (CHECKS * amplitude) : 0;
 }
 
-// How much of the shorter list the other has too: 0 for what chance gives, 1 for all of it.
-static inline float closeness(List a, List b, int length)
+// In the classic designs, what the mean holds at a position on average for all vectors but the
+// strongest. Sparse vectors push every position down, so a sign would lose the ones.
+static inline int64_t vote_threshold(const Geometry *geometry, const int64_t *mean)
+{
+    int64_t strongest = 0, ones = geometry->parameters.ones;
+    for (int check = 0; check < CHECKS; check++)
+        strongest += mean[check] < 0 ? -mean[check] : mean[check];
+    int64_t others = mean[COUNT] - strongest / CHECKS;
+    return ones > 0 ? others / geometry->length * (2 * ones - geometry->length) : 0;
+}
+
+static inline int shared_ones(List a, List b)
 {
     int shared = 0;
     for (int i = 0, k = 0; i < a.count && k < b.count;) {
@@ -45,6 +55,13 @@ static inline float closeness(List a, List b, int length)
         i += left <= right;
         k += left >= right;
     }
+    return shared;
+}
+
+// How much of the shorter list the other has too: 0 for what chance gives, 1 for all of it.
+static inline float closeness(List a, List b, int length)
+{
+    int shared = shared_ones(a, b);
     if (shared == a.count && shared == b.count)
         return 1;
     float fewer = (float)MIN(a.count, b.count), more = (float)MAX(a.count, b.count);
@@ -69,7 +86,7 @@ static inline Guess weigh_guess(const Geometry *geometry, const int64_t *reading
         for (int check = 0; check < CHECKS; check++)
             checks[check] = (float)reading_total(geometry, reading, total)[check];
         guess.correlation = fmaxf(guess.correlation, signature_correlation(signature, checks));
-        if (total == TOTAL_PLAIN) {
+        if (total == TOTAL_MEAN) {
             float weight = signature_product(signature, checks) / CHECKS;
             guess.holders = written * fminf(1, weight / fmaxf(1, (float)reading[TALLY_WEIGHT]));
         }

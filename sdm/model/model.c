@@ -8,8 +8,9 @@ void sdm_model_init(Model *model, const Geometry *geometry, CellRange range, dou
     sdm_selectors_init(&model->selectors, geometry, range);
     sdm_cells_init(&model->cells, geometry, range.count, room);
     for (int count = 1; count <= MOST_NARROW_COUNT; count++) {
-        model->weights[count][TOTAL_PLAIN] = geometry->is_compressed ? UNIT_WEIGHT / count : 1;
-        model->weights[count][TOTAL_LIGHT] = UNIT_WEIGHT / (count * count * count);
+        model->weights[count][TOTAL_MEAN] = UNIT_WEIGHT / count;
+        model->weights[count][TOTAL_LIGHT] =
+            geometry->is_compressed ? UNIT_WEIGHT / (count * count * count) : 1;
     }
 }
 

@@ -11,23 +11,26 @@
 enum {
     TALLY_ACTIVE,  // cells
     TALLY_WRITTEN, // those of them with a count
-    TALLY_WEIGHT,  // the sum of their weights in the plain total
+    TALLY_WEIGHT,  // the sum of their weights in the mean
     TALLY_FIELDS = 8,
 };
 
 typedef enum {
-    // Each row as it is, or in CS-SDM divided by its count.
-    TOTAL_PLAIN,
-    // CS-SDM only: each row divided by the cube of its count. The fewer writes a cell has had, the
+    // Each row divided by its count, so that no cell outvotes the others.
+    TOTAL_MEAN,
+    // In CS-SDM, each row divided by the cube of its count. The fewer writes a cell has had, the
     // less it blurs a vector, and this is what recalls skewed data.
     TOTAL_LIGHT,
+    // In the classic designs, each row as it is.
+    TOTAL_SUMS = TOTAL_LIGHT,
     TOTALS,
 } Total;
 
 // The weight of a cell with count 1. Counts up to 16 divide it.
 enum { UNIT_WEIGHT = 720720, MOST_NARROW_COUNT = INT8_MAX };
 
-// A fuller cell of CS-SDM adds this for each counter to the plain total, and nothing to the light.
+// A fuller cell adds this for each counter to the mean. In the second total it has the weight of a
+// cell with MOST_NARROW_COUNT.
 static inline int64_t heavy_term(int64_t counter, int64_t count)
 {
     return (int64_t)rint((double)counter * (UNIT_WEIGHT / (double)count));

@@ -19,7 +19,8 @@ typedef struct bpar_sdm bpar_sdm;
 
 typedef struct {
     char message[1024];
-    long vector; // the index in its batch of the vector at fault, or -1
+    long vector;   // the index in its batch of the vector at fault, or -1
+    bool is_value; // and not an address or a cue
 } bpar_sdm_error;
 
 // ---- Making, opening and saving ----
@@ -74,13 +75,20 @@ bpar_sdm_facts bpar_sdm_facts_of(const bpar_sdm *memory);
 
 // ---- Options ----
 
-typedef enum { BPAR_SDM_MESSAGE_PASSING, BPAR_SDM_COSAMP, BPAR_SDM_LINEAR } bpar_sdm_decoder;
+typedef enum {
+    BPAR_SDM_BEST_DECODER,    // the first of the design's own
+    BPAR_SDM_MESSAGE_PASSING, // these three are CS-SDM's
+    BPAR_SDM_COSAMP,
+    BPAR_SDM_LINEAR,
+    BPAR_SDM_VOTES, // these two are Kanerva's and Jaeckel's
+    BPAR_SDM_SIGNS,
+} bpar_sdm_decoder;
 
 // All zeros are the defaults. Options are not stored.
 typedef struct {
-    bpar_sdm_decoder decoder; // of CS-SDM
-    bool guesses;             // give the best guess even where nothing is found
-    bool skips_cache;         // decode every reading anew
+    bpar_sdm_decoder decoder;
+    bool guesses;     // give the best guess even where nothing is found
+    bool skips_cache; // decode every reading anew
 } bpar_sdm_options;
 
 bool bpar_sdm_set_options(bpar_sdm *memory, const bpar_sdm_options *options, bpar_sdm_error *error);
