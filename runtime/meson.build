@@ -42,6 +42,7 @@ runtime_sources = files(
     'host/verdict.c',
     'host/watch.c',
     'job/job.c',
+    'memory/balloon.c',
     'memory/extents.c',
     'memory/pages.c',
     'memory/ranges.c',

@@ -40,6 +40,17 @@ static char *copy(const move_list *list, const bpar_move *move, char *buffer, bo
     return buffer;
 }
 
+// One call maps pages sooner than a fault for each. Only a piece that is mostly not gaps is worth
+// all its pages.
+static void populate_piece(const bpar_piece *piece)
+{
+    long span = piece->bytes;
+    for (int dim = 0; dim < piece->dims; dim++)
+        span += (piece->count[dim] - 1) * piece->stride[dim];
+    if (span >= BPAR_HUGE_PAGE && span < 2 * bpar_piece_bytes(piece))
+        bpar_pages_populate(bpar_range_at(piece->address, span));
+}
+
 // ---- Exchanges ----
 
 enum { MOST_NEIGHBOURS = 16, LONG_MOVE_BYTES = 32 << 10 };
@@ -53,8 +64,11 @@ static bpar_exchange *loaded(const move_list *list)
     bpar_exchange_clear(exchange);
     for (const bpar_move *move = list->first; move < list->end; move++) {
         const bpar_piece_vector *pieces = pieces_of(list, move);
-        BPAR_EACH (piece, pieces)
+        BPAR_EACH (piece, pieces) {
             (move->sends ? bpar_exchange_send : bpar_exchange_receive)(exchange, move->peer, piece);
+            if (!move->sends && !piece->dims)
+                populate_piece(piece);
+        }
     }
     return exchange;
 }
@@ -186,17 +200,11 @@ static void clear(const move_list *list, const bpar_move *move)
     free(zeros);
 }
 
-// Only a piece that is mostly not gaps is worth all its pages.
 static void populate(const move_list *list, const bpar_move *move)
 {
     const bpar_piece_vector *pieces = pieces_of(list, move);
-    BPAR_EACH (piece, pieces) {
-        long span = piece->bytes;
-        for (int dim = 0; dim < piece->dims; dim++)
-            span += (piece->count[dim] - 1) * piece->stride[dim];
-        if (span >= BPAR_HUGE_PAGE && span < 2 * bpar_piece_bytes(piece))
-            bpar_pages_populate(bpar_range_at(piece->address, span));
-    }
+    BPAR_EACH (piece, pieces)
+        populate_piece(piece);
 }
 
 void bpar_make_moves(bpar_action_kind kind, const bpar_move *moves, long count,

@@ -11,7 +11,8 @@ typedef struct {
     bpar_range range; // the addresses to reserve
     bpar_shape shape;
     bpar_row_form form;
-    long huge; // whether huge pages would waste no memory
+    int huge;      // whether huge pages would waste no memory
+    int only_read; // by the first chain that workers have it for
 } bpar_outline;
 
 typedef struct {

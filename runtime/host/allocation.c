@@ -3,8 +3,10 @@
 #include "base/allocate.h"
 #include "engine/orders.h"
 #include "host/settings.h"
+#include "memory/balloon.h"
 #include "memory/extents.h"
 
+#include <math.h>
 #include <string.h>
 
 enum {
@@ -16,6 +18,8 @@ enum {
 
 // Workers reserve this much more, at least, on each side of a hull that may grow.
 static const long LEAST_SLACK = 256L << 20;
+// Huge pages save kernels about a tenth of their time, and changing to them takes 1.7 ns a byte.
+static const double MERGING_PAYS_AT_SECONDS_PER_BYTE = 1.7e-8;
 
 bpar_allocation_vector bpar_allocations;
 bpar_range_set bpar_stretches;
@@ -82,6 +86,17 @@ void bpar_allocation_forget(bpar_allocation *self)
     bpar_tracked_count--;
     bpar_small_count -= bpar_allocation_is_small(self);
     free(self);
+}
+
+void bpar_allocation_expect_work(bpar_allocation *self, double seconds)
+{
+    long bytes = self->outline.range.high - self->outline.range.low;
+    self->rewriting_seconds += bpar_range_empty(self->queued_writes) ? 0 : seconds;
+    if (self->rewriting_seconds < (double)bytes * MERGING_PAYS_AT_SECONDS_PER_BYTE)
+        return;
+    self->rewriting_seconds = -INFINITY;
+    if (!self->table && bpar_balloon_matters(bytes))
+        bpar_pages_merge(self->outline.range);
 }
 
 // ---- Sharing ----
@@ -164,6 +179,7 @@ static void introduce(bpar_allocation *self)
     bpar_outline outline = self->outline;
     long bytes = outline.range.high - outline.range.low;
     outline.huge = bytes >= 2L * BPAR_HUGE_PAGE && !finely_cut(&self->layout);
+    outline.only_read = bpar_range_empty(self->queued_writes);
     if (!self->table && !outline.huge)
         bpar_pages_advise(outline.range, false);
     long slack = self->whole || self->table ? 0 : bpar_max(bytes, LEAST_SLACK);

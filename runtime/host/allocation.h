@@ -43,6 +43,7 @@ struct bpar_allocation {
     double dragged_bytes; // read by serial code from workers, since a chain last wrote it
     long misses;          // acquires that had to fetch, since a chain last touched it
     long most_fragments;
+    double rewriting_seconds; // of the chains that have written it
 };
 
 typedef BPAR_VECTOR(bpar_allocation *) bpar_allocation_vector;
@@ -85,6 +86,10 @@ static inline bool bpar_allocation_zeroed(const bpar_allocation *self)
 {
     return self->table || (self->whole && self->starts_zeroed);
 }
+
+// Notes that the queue is about to run for so long. Small pages that serial code has filled become
+// huge ones once that is sure to pay.
+void bpar_allocation_expect_work(bpar_allocation *self, double seconds);
 
 // Lets the host's engine find its bytes, even while it is private.
 void bpar_allocation_lend_rows(const bpar_allocation *self);

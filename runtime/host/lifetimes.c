@@ -5,6 +5,7 @@
 #include "host/gate.h"
 #include "host/settings.h"
 #include "host/watch.h"
+#include "memory/balloon.h"
 #include "memory/extents.h"
 
 #include <errno.h>
@@ -27,11 +28,12 @@ static bool worth_recording(unsigned long bytes)
 }
 
 // Huge pages would multiply the memory of a vast array that is used sparsely, so such a one gets
-// them only when a nest touches it.
+// them only when a nest touches it. So does one that serial code would fill sooner without.
 static void prefer_huge_pages(bpar_range range)
 {
     long bytes = range.high - range.low;
-    if (bytes >= LEAST_LARGE_BYTES && (double)bytes < bpar_physical_memory() / 8)
+    if (bytes >= LEAST_LARGE_BYTES && (double)bytes < bpar_physical_memory() / 8 &&
+        !bpar_balloon_favours_small_pages(bytes))
         bpar_pages_advise(range, true);
 }
 

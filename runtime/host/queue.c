@@ -125,6 +125,8 @@ static void run_chain(const bpar_chain *chain, void *result)
         if (bpar_allocation_state(allocation_in(slot)))
             bpar_allocation_share(allocation_in(slot));
     const bpar_option *option = bpar_verdict_on(chain, bpar_queue.wishes.items);
+    for (long slot = 0; slot < chain->allocations.count; slot++)
+        bpar_allocation_expect_work(allocation_in(slot), option->cost.run);
     bpar_effort effort = option->at_home ? run_at_home(option, result) : run_spread(option, result);
     bpar_verdict_learn(effort.operations, effort.seconds);
     account_for(option, effort, bpar_seconds() - start);

@@ -162,7 +162,7 @@ static bpar_allocation *new_table(const bpar_array *array, const capacity *room,
     bpar_row_form form = form_for(array, room);
     bpar_allocation *self = new_allocation(array->base);
     long rows = bpar_row_count(&form), pitches[] = {form.count[1] * form.pitch, form.pitch};
-    self->outline = (bpar_outline){{0, rows * form.pitch}, bpar_shape_flat(0), form, false};
+    self->outline = (bpar_outline){{0, rows * form.pitch}, bpar_shape_flat(0), .form = form};
     bpar_shape_refine(&self->outline.shape, 0, pitches, 2);
     self->table = BPAR_NEW(bpar_table, 1);
     *self->table = (bpar_table){.rows = bpar_rows_new(&form),

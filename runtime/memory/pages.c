@@ -12,6 +12,9 @@
 
 enum { MOST_RUNS = 8, LEAST_RUN_BYTES = 256 << 10, ENTRIES_AT_ONCE = 2048 };
 
+// MADV_COLLAPSE, which came with Linux 6.1 and is missing from older headers.
+enum { COLLAPSE = 25 };
+
 // Of an entry of /proc/self/pagemap: the page is present, or swapped out.
 static const uint64_t TOUCHED = 3ULL << 62;
 
@@ -34,9 +37,17 @@ void bpar_pages_advise(bpar_range range, bool huge)
         advise(range, huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
 }
 
+void bpar_pages_merge(bpar_range range)
+{
+    advise(range, COLLAPSE);
+}
+
 void bpar_pages_populate(bpar_range range)
 {
-    advise(range, MADV_POPULATE_WRITE);
+    unsigned char resident = 0;
+    mincore((void *)((range.low + (range.high - range.low) / 2) & -getpagesize()), 1, &resident);
+    if (!(resident & 1))
+        advise(range, MADV_POPULATE_WRITE);
 }
 
 void bpar_pages_zero(void *address, unsigned long bytes)

@@ -10,7 +10,9 @@ typedef BPAR_VECTOR(bpar_range) bpar_range_vector;
 
 // Asks for huge pages, or for none. Ranges too small to gain are left alone.
 void bpar_pages_advise(bpar_range range, bool huge);
-// Takes the page faults of a writable range now, if the kernel can.
+// Replaces the small pages that have been touched by huge ones, if the kernel can.
+void bpar_pages_merge(bpar_range range);
+// Takes the page faults of a writable range now, if the kernel can, and its middle is untouched.
 void bpar_pages_populate(bpar_range range);
 // Zeroes private, anonymous memory without touching its whole pages.
 void bpar_pages_zero(void *address, unsigned long bytes);
