@@ -48,6 +48,7 @@ parallelizer_sources = files(
     'host/program.c',
     'host/renames.c',
     'host/resolve.c',
+    'host/siblings.c',
     'host/touch.c',
     'host/unset.c',
     'host/wholes.c',

@@ -40,6 +40,7 @@ runtime_sources = files(
     'host/trace.c',
     'host/tracking.c',
     'host/verdict.c',
+    'host/verify.c',
     'host/watch.c',
     'job/job.c',
     'memory/balloon.c',
@@ -113,12 +114,25 @@ vector_library = static_library(
 runtime_library = static_library(
     'bpar',
     runtime_sources,
+    'host/executable.c',
     link_whole: [placement_library, vector_library],
     include_directories: runtime_includes,
     dependencies: mpi_dep,
     pic: true,
     install: true,
 )
+
+# Translated shared libraries link this, so that a process has one runtime however they bind.
+shared_runtime_library = shared_library(
+    'bpar-shared',
+    objects: runtime_library.extract_objects(runtime_sources),
+    link_whole: [placement_library, vector_library],
+    link_args: '-Wl,-z,nodelete',
+    dependencies: [mpi_dep, math_dep],
+    override_options: 'b_lundef=false',
+    install: true,
+)
+
 runtime_dep = declare_dependency(
     link_with: runtime_library,
     include_directories: runtime_includes,

@@ -13,6 +13,7 @@ typedef struct {
     GStrv compiler;
     GStrvBuilder *command;
     GPtrArray *temporaries; // paths, each folder before its file
+    bool verifies;
 } Build;
 
 G_GNUC_PRINTF(2, 3) static void add(GStrvBuilder *command, const char *format, ...)
@@ -26,7 +27,8 @@ G_GNUC_PRINTF(2, 3) static void add(GStrvBuilder *command, const char *format, .
 
 static void add_argument(GStrvBuilder *command, const Argument *argument)
 {
-    g_strv_builder_add_many(command, argument->word, argument->value, NULL);
+    if (!g_str_equal(argument->word, "--verify"))
+        g_strv_builder_add_many(command, argument->word, argument->value, NULL);
 }
 
 static bool has_any(const Build *build, const char *pattern)
@@ -65,13 +67,18 @@ static void add_runtime(Build *build)
 {
     g_autofree char *headers = locate(BPAR_INCLUDEDIR, BPAR_SOURCE_INCLUDEDIR);
     g_autofree char *libraries = locate(BPAR_LIBDIR, "../runtime");
+    g_autofree char *archive = g_build_filename(libraries, "libbpar.a", NULL);
     // After every other folder, since the prefix may hold other projects' headers too.
     g_strv_builder_add_many(build->command, "-idirafter", headers, NULL);
-    if (has_any(build, "^-[cS]$"))
+    if (has_any(build, "^-[cSr]$"))
         return;
     if (has_any(build, "^-x"))
         g_strv_builder_add_many(build->command, "-x", "none", NULL);
-    add(build->command, "%s/libbpar.a", libraries);
+    if (has_any(build, "^-shared$"))
+        g_strv_builder_add_many(build->command, "-L", libraries, "-lbpar-shared", "-Xlinker",
+                                "-rpath", "-Xlinker", libraries, NULL);
+    else
+        g_strv_builder_add_many(build->command, "-u", "bpar_executable_is_ready", archive, NULL);
     add(build->command, "-lm");
 }
 
@@ -101,7 +108,11 @@ static bool add_translated(Build *build, const char *source, GError **error)
     map_names(build, source, scratch, detour);
     g_strv_builder_add(build->command, output);
     g_auto(GStrv) flags = arguments_for_reading(build->arguments);
-    return translate(&(Translation){source, output, detour, (const char *const *)flags, false},
+    return translate(&(Translation){.input = source,
+                                    .output = output,
+                                    .input_folder = detour,
+                                    .flags = (const char *const *)flags,
+                                    .verifies = build->verifies},
                      error);
 }
 
@@ -146,6 +157,8 @@ static int compile(Build *build, GError **error)
             add_argument(build->command, argument);
         }
     }
+    if (build->verifies) // else a kernel and its original may fuse different products
+        g_strv_builder_add(build->command, "-ffp-contract=off");
     add_runtime(build);
     // Dependency files come from a pass of their own, so that they name the originals.
     int status = has_any(build, "^-(Wp,-)?MM?D") ? run_on_originals(build, true, error) : 0;
@@ -190,7 +203,8 @@ static int run(char **words, GError **error)
     g_unsetenv("MPICC");
     g_autoptr(GStrvBuilder) command = g_strv_builder_new();
     g_autoptr(GPtrArray) temporaries = g_ptr_array_new_with_free_func(g_free);
-    Build build = {arguments, compiler, command, temporaries};
+    Build build = {arguments, compiler, command, temporaries,
+                   arguments_contain(arguments, "--verify")};
     int status =
         makes_code(&build) ? compile(&build, error) : run_on_originals(&build, false, error);
     for (unsigned i = temporaries->len; i > 0; i--)

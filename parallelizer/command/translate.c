@@ -141,6 +141,7 @@ bool translate(const Translation *translation, GError **error)
     g_autoptr(Unit) unit = check_paths(translation, error) ? read_unit(translation, error) : NULL;
     if (!unit)
         return false;
+    unit->verifies = translation->verifies;
     const Parallelization *result = parallelize_or_pass(unit, translation->flags);
     FOR_EACH (Remark, remark, translation->explains ? result->remarks : NULL)
         printf("%s:%u:%u: remark: %s\n", remark->place.file, remark->place.line,

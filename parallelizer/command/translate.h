@@ -9,6 +9,7 @@ typedef struct {
     const char *output;       // or NULL
     const char *input_folder; // see HostOptions
     const char *const *flags;
+    bool verifies; // see Unit
     bool explains; // prints the remarks
 } Translation;
 

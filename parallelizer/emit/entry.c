@@ -45,6 +45,8 @@ static bool gains_alone(const Plan *plan)
 
 static void write_early_refusal(const Launch *launch)
 {
+    if (launch->unit->verifies)
+        return;
     if (!gains_alone(launch->interface->plan)) {
         write_refusal(launch, "bpar_live");
     } else if (!nodes_any(launch->nest->body, has_unchecked_bound, launch->nest)) {
@@ -64,7 +66,7 @@ static void write_early_refusal(const Launch *launch)
 static bool is_lent_by_copy(const Launch *launch, const Capture *capture)
 {
     return is_argument(launch, capture) && route_of(launch, capture) == BY_ADDRESS &&
-           !is_in_memory(launch->nest, capture);
+           !is_in_memory(launch->nest, capture) && !launch->unit->verifies;
 }
 
 void write_entry(const Launch *launch, const char *opening)

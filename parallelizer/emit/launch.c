@@ -5,6 +5,7 @@
 #include "emit/entry.h"
 #include "emit/inlets.h"
 #include "emit/results.h"
+#include "emit/verify.h"
 #include "ir/print.h"
 #include "nest/algebra.h"
 #include "nest/flow.h"
@@ -87,6 +88,7 @@ static void write_checks(const Launch *launch, isl_set *context, const GPtrArray
 static void write_submission(const Launch *launch, const GPtrArray *footprints)
 {
     const Plan *plan = launch->interface->plan;
+    const Unit *unit = launch->unit;
     g_autoptr(isl_set) context = launch_context(plan);
     write_checks(launch, context, footprints);
     write_values(launch, context);
@@ -97,7 +99,10 @@ static void write_submission(const Launch *launch, const GPtrArray *footprints)
                "const bpar_nest bpar_this = {bpar_steps, %u, %s, %u, %s, &bpar_values, %s};",
                plan->steps->len, arrays ? "bpar_arrays" : "0", arrays, cells,
                launch->interface->kept->len ? "&bpar_result" : "0");
-    write_refusal(launch, "bpar_launch(&bpar_this)");
+    write_refusal(launch,
+                  unit->verifies ? write_verified_submission(launch) : "bpar_launch(&bpar_this)");
+    if (unit->verifies)
+        write_verified_scalars(launch);
 }
 
 static void write_if_set(const Launch *launch, const Variable *variable)

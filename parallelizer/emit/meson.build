@@ -15,6 +15,7 @@ parallelizer_sources += files(
     'strip.c',
     'tiles.c',
     'unfuse.c',
+    'verify.c',
     'wavefront.c',
     'writer.c',
 )

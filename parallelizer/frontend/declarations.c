@@ -84,6 +84,15 @@ static const char *specific_name(Reader *reader, CXCursor function, const char *
                        suffix);
 }
 
+static bool has_assembler_name(CXCursor function)
+{
+    CXString own = clang_getCursorSpelling(function), linked = clang_Cursor_getMangling(function);
+    bool differs = !g_str_equal(clang_getCString(own), clang_getCString(linked));
+    clang_disposeString(own);
+    clang_disposeString(linked);
+    return differs;
+}
+
 Function *read_function(Reader *reader, CXCursor declaration)
 {
     Function *function = find_entity(reader, declaration);
@@ -101,6 +110,8 @@ Function *read_function(Reader *reader, CXCursor declaration)
     function->is_system = g_str_has_prefix(function->name, "__builtin_") ||
                           is_in_system_header(clang_getCanonicalCursor(declaration));
     function->is_replaceable = reader_has_attribute(reader, best, "weak") ||
+                               reader_has_attribute(reader, best, "target_clones") ||
+                               (!function->is_system && has_assembler_name(best)) ||
                                (function->is_external && clang_Cursor_isFunctionInlined(best));
     g_ptr_array_add(reader->unit->functions, function);
     return function;

@@ -76,7 +76,7 @@ void scope_call(Scope *scope, Expr *call)
 {
     Facts *callee = known_callee(scope->program, call);
     const LibraryFunction *function = trusted_library(scope->program, call);
-    if (callee && callee->is_active)
+    if (is_active_call(scope->program, call))
         g_ptr_array_add(scope->effects->active_calls, call);
     else if (callee)
         visit_serial_call(scope, callee, call);

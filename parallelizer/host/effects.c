@@ -83,10 +83,18 @@ static void visit_address(Scope *scope, Expr *lvalue)
     }
 }
 
+// Another thread, perhaps started in another file, may take a store to a flag as leave to read.
+static bool may_signal_thread(const Program *program, Expr *lvalue, bool writes)
+{
+    const Variable *variable = enclosing_lvalue(lvalue)->variable;
+    bool is_private = variable && is_automatic(variable) && !variable->address_taken;
+    return lvalue->type->is_volatile && !is_private &&
+           (program->has_threads || (writes && program->has_siblings));
+}
+
 static void visit_access(Scope *scope, Expr *lvalue, bool writes)
 {
-    // Another thread may take a store to a flag as leave to read.
-    if (lvalue->type->is_volatile && scope->program->has_threads)
+    if (may_signal_thread(scope->program, lvalue, writes))
         scope_need_release(scope);
     TypeKind kind = lvalue->type->kind;
     if (kind != TYPE_ARRAY && kind != TYPE_FUNCTION && kind != TYPE_VOID)

@@ -55,6 +55,12 @@ static bool steps_back(Expr *expr)
            (expr->op == OP_ADD && is_negative(expr->operands[1]));
 }
 
+static void note_offset(Program *program, const Expr *pointer)
+{
+    program->has_offset_pointers = true;
+    program->offsets_numbers |= pointer->type->element->size != 1;
+}
+
 static bool visit_expr(Expr *expr, void *data)
 {
     Program *program = data;
@@ -66,7 +72,8 @@ static bool visit_expr(Expr *expr, void *data)
     const Expr *whole = expr->type->kind == TYPE_POINTER ? addressed_lvalue(expr) : NULL;
     if (whole && whole->variable)
         g_hash_table_add(program->escaped, whole->variable);
-    program->has_offset_pointers |= steps_back(expr);
+    if (steps_back(expr))
+        note_offset(program, expr);
     return !borrows_arguments(program, expr, false);
 }
 
@@ -86,7 +93,8 @@ static bool visit_stmt(Stmt *stmt, void *data)
             g_hash_table_add(program->escaped, variable);
     if (stmt->kind != STMT_EXPR)
         return true;
-    program->has_offset_pointers |= rebases_pointer(stmt);
+    if (rebases_pointer(stmt))
+        note_offset(program, stmt->expr);
     if (stmt->parent->kind == STMT_OPAQUE && enclosing_lvalue(stmt->expr)->variable)
         g_hash_table_add(program->escaped, enclosing_lvalue(stmt->expr)->variable);
     // The last statement of a statement expression gives its value, and is never editable.

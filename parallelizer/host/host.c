@@ -3,6 +3,7 @@
 #include "host/checks.h"
 #include "host/instrument.h"
 #include "host/renames.h"
+#include "host/siblings.h"
 #include "ir/print.h"
 #include "ir/source.h"
 
@@ -35,15 +36,12 @@ static void append_for_lowercase_flags(GString *text, const HostOptions *options
     }
 }
 
-static void append_opening(GString *text, Unit *unit, const Parallelization *parallelization,
-                           const HostOptions *options)
+static void append_opening(GString *text, const HostOptions *options)
 {
     g_string_append(text, HOST_BANNER "\n");
     append_for_lowercase_flags(text, options, true);
     g_string_append_printf(text, "#include <bpar/program.h>\n");
     append_for_lowercase_flags(text, options, false);
-    if (parallelization->sites->len)
-        append_flag_checks(text, unit, options->flags);
 }
 
 static void append_undefinitions(GString *output, const Unit *unit, const char *code)
@@ -67,19 +65,30 @@ static void append_extents(GString *text, const Program *program)
             g_string_append_printf(text, "    BPAR_STATIC(%s);\n", variable->name);
 }
 
+static void append_registration(GString *text, const Unit *unit)
+{
+    g_string_append(text,
+                    "__attribute__((__constructor__(101))) static void bpar_list_kernels(void)\n"
+                    "{\n    bpar_register(bpar_kernels, "
+                    "(int)(sizeof bpar_kernels / sizeof *bpar_kernels));\n");
+    g_string_append(text, unit->verifies ? "    bpar_verify_program();\n}\n\n" : "}\n\n");
+}
+
 static void append_start(GString *output, const Program *program, bool has_kernels)
 {
-    g_autoptr(GString) text = g_string_new("\n");
+    g_autoptr(GString) text = g_string_new(offer_definitions(program));
+    g_string_append(text, "\n");
     if (has_kernels)
-        g_string_append(
-            text, "__attribute__((__constructor__(101))) static void bpar_list_kernels(void)\n"
-                  "{\n    bpar_register(bpar_kernels, "
-                  "(int)(sizeof bpar_kernels / sizeof *bpar_kernels));\n}\n\n");
+        append_registration(text, program->unit);
     g_string_append(text, "/* Only rank 0 returns from bpar_start, and goes on to main. */\n"
                           "__attribute__((__constructor__(102))) static void bpar_divert(void)\n"
                           "{\n    bpar_start();\n");
-    if (has_kernels)
+    if (program->is_instrumented)
         append_extents(text, program);
+    if (program->has_siblings && program->offsets_numbers)
+        g_string_append(text, "    bpar_has_offset_pointers = 1;\n");
+    if (program->unit->has_hooks)
+        g_string_append(text, "    bpar_release(); /* a destructor may read any array */\n");
     g_string_append(text, "}\n");
     append_undefinitions(output, program->unit, text->str);
     append_lines(output, program->unit, text->str);
@@ -101,17 +110,20 @@ static void append_own_mark(GString *output, Unit *unit, const char *name)
     append_lines(output, unit, unit_format(unit, "#line %u %s\n", line, print_string(unit, name)));
 }
 
+// Without a parallelization, the text only gets a start.
 static void append_program(GString *output, Unit *unit, const Parallelization *parallelization,
                            const HostOptions *options)
 {
     g_autoptr(Program) program = program_new(unit, parallelization);
-    bool has_sites = parallelization->sites->len > 0;
+    bool has_sites = parallelization && parallelization->sites->len > 0;
     Edits edits = edits_new(unit);
     redirect_includes(unit, options->input_folder, &edits);
     if (!unit->obstacle)
         rename_calls(program, &edits);
-    remove_registers(parallelization, &edits);
+    if (has_sites)
+        remove_registers(parallelization, &edits);
     instrument(program, &edits);
+    append_lines(output, unit, sibling_declarations(program));
     if (has_sites)
         append_lines(output, unit, unit_format(unit, "%s\n", parallelization->prototypes));
     append_users_text(output, unit, &edits);
@@ -131,10 +143,12 @@ static void append_both(GString *output, Unit *unit, const Parallelization *para
     append_compiler_checks(checks, unit);
     append_lines(output, unit, unit_format(unit, "%s#ifndef BPAR_OTHER_COMPILER\n", checks->str));
     append_program(output, unit, parallelization, options);
-    append_lines(output, unit,
-                 "\n#else\n#pragma message(\"bpar: this compiler takes other branches of the "
-                 "file's conditionals than were analysed, so its loops stay serial\")\n");
-    append_program(output, unit, &(Parallelization){.sites = unit_list(unit)}, options);
+    append_lines(output, unit, "\n#else\n");
+    if (parallelization->sites->len)
+        append_lines(output, unit,
+                     "#pragma message(\"bpar: this compiler takes other branches of the "
+                     "file's conditionals than were analysed, so its loops stay serial\")\n");
+    append_program(output, unit, NULL, options);
     append_lines(output, unit, "#endif\n");
 }
 
@@ -142,11 +156,14 @@ GString *host_write(Unit *unit, const Parallelization *parallelization, const Ho
 {
     GString *output = g_string_new_len(unit->text, (long)byte_order_mark_length(unit));
     g_autoptr(GString) opening = g_string_new("");
-    append_opening(opening, unit, parallelization, options);
+    bool is_edited = parallelization->sites->len || (!unit->obstacle && has_siblings(unit));
+    append_opening(opening, options);
+    if (is_edited)
+        append_flag_checks(opening, unit, options->flags);
     append_lines(output, unit, opening->str);
-    if (parallelization->sites->len && unit->source->assumptions->len)
+    if (is_edited && unit->source->assumptions->len)
         append_both(output, unit, parallelization, options);
     else
-        append_program(output, unit, parallelization, options);
+        append_program(output, unit, is_edited ? parallelization : NULL, options);
     return output;
 }

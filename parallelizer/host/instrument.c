@@ -68,11 +68,14 @@ static void open_site(Placer *placer, const Site *site)
     if (!is_in_list(stmt))
         open_brace(placer, stmt);
     add_line(placer, stmt->lead, stmt->place.begin,
-             unit_format(placer->unit, "if (!(%s)) {", site->call));
+             unit_format(placer->unit, "if (!%s(%s)) {",
+                         placer->unit->verifies ? "bpar_verify_rewind" : "", site->call));
 }
 
 static void close_site(Placer *placer, const Stmt *stmt, const char *ending)
 {
+    if (placer->unit->verifies)
+        add_line(placer, stmt->place.end, stmt->place.begin, "bpar_verify_compare();");
     add_line(placer, stmt->place.end, stmt->place.begin, ending);
     close_brace(placer, stmt, !is_in_list(stmt));
 }
@@ -126,7 +129,8 @@ static Prelude prelude_for(Placer *placer, Stretch stretch)
 static void place_calls(Placer *placer, const Prelude *prelude)
 {
     FOR_EACH (Expr, call, prelude->aware_calls)
-        known_callee(placer->program, call)->aware_calls += !placer->edits;
+        if (known_callee(placer->program, call))
+            known_callee(placer->program, call)->aware_calls += !placer->edits;
     FOR_EACH (Expr, call, prelude->interrupting) {
         insert(placer, call->place.begin, "BPAR_THEN(");
         insert(placer, call->place.end, unit_format(placer->unit, ", (%s))", prelude->again));
@@ -340,7 +344,8 @@ static void place_body(Placer *placer)
                  unit_format(placer->unit, "BPAR_ON_RETURN(%s);", return_action(placer)));
     FOR_EACH (Variable, parameter, placer->function->is_active ? function->parameters : NULL)
         place_bracket(placer, entry.offset, entry.model, parameter);
-    if (g_hash_table_contains(placer->wholes, function->body))
+    if (placer->function->acquires_on_entry ||
+        g_hash_table_contains(placer->wholes, function->body))
         place_piece(placer, entry, &function->body, 1);
     else
         place_list(placer, function->body);
@@ -351,7 +356,7 @@ static void place_function(Program *program, Facts *facts, Edits *edits)
     Placer placer = {.program = program, .unit = program->unit, .edits = edits, .function = facts};
     if (facts->is_opaque) {
         walk_stmt(facts->function->body, &(Visitor){place_enclosed_site, NULL, &placer});
-    } else if (facts->is_active || facts->acquires_itself) {
+    } else if (facts->is_active || facts->acquires_itself || facts->acquires_on_entry) {
         g_autoptr(GHashTable) wholes = find_wholes(program, facts->function);
         placer.wholes = wholes;
         place_body(&placer);

@@ -1,5 +1,6 @@
 #include "host/prelude.h"
 
+#include "host/siblings.h"
 #include "ir/print.h"
 #include "ir/source.h"
 
@@ -110,9 +111,27 @@ static bool is_aware(Program *program, Facts *function, Stretch stretch, const E
 static bool calls_framed(const Program *program, const Effects *effects)
 {
     FOR_EACH (Expr, call, effects->active_calls)
-        if (needs_frame(known_callee(program, call)))
+        if (!known_callee(program, call) || needs_frame(known_callee(program, call)))
             return true;
     return false;
+}
+
+// If a sibling turns out to be foreign, the file's own functions must notice, and so need frames.
+static bool mixes_files(const Program *program, const Effects *effects)
+{
+    unsigned own = 0;
+    FOR_EACH (Expr, call, effects->active_calls)
+        own += known_callee(program, call) != NULL;
+    return 0 < own && own < effects->active_calls->len;
+}
+
+static void announce(const Program *program, const Effects *effects, const char *kind,
+                     Prelude *prelude)
+{
+    const char *test = offer_test(program, effects->active_calls);
+    const char *action = test ? unit_format(program->unit, "BPAR_CALL_OUT(%s, %s)", kind, test)
+                              : unit_format(program->unit, "bpar_caller = %s", kind);
+    g_ptr_array_add(prelude->actions, (void *)action);
 }
 
 Prelude prelude_of(Program *program, Facts *function, Stretch stretch, Circumstances circumstances)
@@ -133,16 +152,16 @@ Prelude prelude_of(Program *program, Facts *function, Stretch stretch, Circumsta
         g_ptr_array_add(prelude.actions, "bpar_release()");
         return prelude;
     }
-    if (!function
-             ->is_active) // its caller may be foreign, and then bpar_caller must go on saying so
+    // Its caller may be foreign, and then bpar_caller must go on saying so.
+    if (!function->is_active)
         return prelude;
-    if (launches && !circumstances.is_whole &&
+    if (launches && !circumstances.is_whole && !mixes_files(program, effects) &&
         is_aware(program, function, stretch, effects, &prelude)) {
         prelude.aware_calls = effects->active_calls;
         if (effects->allocates || calls_framed(program, effects))
-            g_ptr_array_add(prelude.actions, "bpar_caller = BPAR_AWARE");
+            announce(program, effects, "BPAR_AWARE", &prelude);
     } else if (launches || effects->allocates || circumstances.is_whole) {
-        g_ptr_array_add(prelude.actions, "bpar_caller = BPAR_SERIAL");
+        announce(program, effects, "BPAR_SERIAL", &prelude);
     }
     return prelude;
 }

@@ -1,5 +1,6 @@
 #include "host/program.h"
 
+#include "host/siblings.h"
 #include "ir/source.h"
 
 Facts *facts_of(const Program *program, const Function *function)
@@ -25,7 +26,7 @@ const LibraryFunction *trusted_library(const Program *program, const Expr *call)
 bool is_active_call(const Program *program, const Expr *expr)
 {
     const Facts *callee = known_callee(program, expr);
-    return callee && callee->is_active;
+    return callee ? callee->is_active : g_hash_table_contains(program->sibling_calls, expr);
 }
 
 bool may_be_pointed_at(const Program *program, const Variable *variable)
@@ -133,17 +134,36 @@ static bool find_memory(Expr *expr, void *data)
     return true;
 }
 
+// The parameters' lengths are evaluated before anything can be acquired.
+bool can_be_instrumented(const Unit *unit, const Function *function)
+{
+    bool lengths_need_memory = false;
+    walk_expr(function->lengths, &(Visitor){NULL, find_memory, &lengths_need_memory});
+    return !lengths_need_memory && entry_of(unit, function);
+}
+
 static void activate(Program *program, Facts *facts)
 {
     if (facts->is_active || facts->is_opaque)
         return;
-    // The parameters' lengths are evaluated before anything can be acquired.
-    walk_expr(facts->function->lengths, &(Visitor){NULL, find_memory, &facts->is_opaque});
-    facts->is_opaque |= !entry_of(program->unit, facts->function);
-    facts->is_active = !facts->is_opaque;
+    facts->is_active = can_be_instrumented(program->unit, facts->function);
+    facts->is_opaque = !facts->is_active;
     if (facts->is_active && !facts->function->is_replaceable)
         FOR_EACH (Facts, caller, facts->callers)
             activate(program, caller);
+}
+
+static bool note_sibling_call(Expr *expr, void *data)
+{
+    const Walk *walk = data;
+    if (walk->facts->function->is_replaceable || !is_worth_asking(expr))
+        return true;
+    activate(walk->program, walk->facts);
+    if (walk->facts->is_active) {
+        g_hash_table_add(walk->program->sibling_calls, expr);
+        g_hash_table_add(walk->program->siblings, expr_callee(expr));
+    }
+    return true;
 }
 
 // ---- Statements that launch, and functions that serial loops call ----
@@ -237,6 +257,29 @@ static void note_site_writes(Program *program, const Site *site)
     program->sites_write_pointers |= (changes.classes | changes.local_classes) & CLASS_POINTER;
 }
 
+static void analyse(Program *program, const GPtrArray *sites)
+{
+    program->is_instrumented = true;
+    // What the kernels of other files store is not known here.
+    program->sites_write_pointers = program->has_siblings = has_siblings(program->unit);
+    FOR_EACH (Function, function, program->unit->functions)
+        if (function->body)
+            add_facts(program, function);
+    note_library_use(program);
+    walk_functions(program, (Visitor){note_names, note_call, NULL});
+    FOR_EACH (Site, site, sites)
+        add_site(program, site);
+    walk_functions(program, (Visitor){.expr = note_sibling_call});
+    walk_functions(program, (Visitor){.stmt = note_launches});
+    walk_functions(program, (Visitor){.stmt = find_serial_loops});
+    find_escapes(program);
+    find_setters(program);
+    find_function_changes(program);
+    FOR_EACH (Site, site, sites)
+        note_site_writes(program, site);
+    choose_offers(program);
+}
+
 Program *program_new(Unit *unit, const Parallelization *parallelization)
 {
     Program *program = g_new(Program, 1);
@@ -248,23 +291,11 @@ Program *program_new(Unit *unit, const Parallelization *parallelization)
         .launched = g_hash_table_new(NULL, NULL),
         .renamed = g_hash_table_new(NULL, NULL),
         .setters = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref),
-        .launching = g_hash_table_new(NULL, NULL)};
-    if (!parallelization->sites->len)
-        return program;
-    FOR_EACH (Function, function, unit->functions)
-        if (function->body)
-            add_facts(program, function);
-    note_library_use(program);
-    walk_functions(program, (Visitor){note_names, note_call, NULL});
-    FOR_EACH (Site, site, parallelization->sites)
-        add_site(program, site);
-    walk_functions(program, (Visitor){.stmt = note_launches});
-    walk_functions(program, (Visitor){.stmt = find_serial_loops});
-    find_escapes(program);
-    find_setters(program);
-    find_function_changes(program);
-    FOR_EACH (Site, site, parallelization->sites)
-        note_site_writes(program, site);
+        .launching = g_hash_table_new(NULL, NULL),
+        .siblings = g_hash_table_new(NULL, NULL),
+        .sibling_calls = g_hash_table_new(NULL, NULL)};
+    if (parallelization)
+        analyse(program, parallelization->sites);
     return program;
 }
 
@@ -277,5 +308,7 @@ void program_free(Program *program)
     g_hash_table_unref(program->renamed);
     g_hash_table_unref(program->launching);
     g_hash_table_unref(program->setters);
+    g_hash_table_unref(program->siblings);
+    g_hash_table_unref(program->sibling_calls);
     g_free(program);
 }

@@ -14,31 +14,38 @@ typedef struct {
     GPtrArray *callers; // Facts, once for each call
     GHashTable *names;  // of its parameters and locals
     Changes changes;    // by it and its callees, as a caller sees them
-    // It holds a site or calls an active function, and can be instrumented. One that cannot is
-    // opaque, and calls of it are foreign.
+    // It holds a site or calls an active function or a sibling, and can be instrumented. One that
+    // cannot is opaque, and calls of it are foreign.
     bool is_active, is_opaque;
-    bool is_hot;          // serial loops call it
-    bool acquires_itself; // it is not active, but is instrumented since it seldom needs memory
-    bool changes_caller;  // bpar_caller may change while it runs
-    unsigned aware_calls; // calls after which the caller acquires again
+    bool is_hot;            // serial loops call it
+    bool acquires_itself;   // it is not active, but is instrumented since it seldom needs memory
+    bool acquires_on_entry; // it is neither, but is offered and needs memory
+    bool is_offered;        // see siblings.h
+    bool changes_caller;    // bpar_caller may change while it runs
+    unsigned aware_calls;   // calls after which the caller acquires again
     Effects *summary;
     bool is_being_summarized;
 } Facts;
 
 struct Program {
     Unit *unit;
-    GHashTable *sites;     // Stmt -> Site
-    GHashTable *facts;     // Function -> Facts
-    GHashTable *escaped;   // Variable: the program may hold a pointer to it
-    GHashTable *launched;  // Variable: named in a site's arrays
-    GHashTable *renamed;   // Expr: calls that go to the runtime instead
-    GHashTable *launching; // Stmt: a site or an active call lies within it
-    GHashTable *setters;   // Variable -> the set of Stmt that cannot run without assigning it
+    GHashTable *sites;         // Stmt -> Site
+    GHashTable *facts;         // Function -> Facts
+    GHashTable *escaped;       // Variable: the program may hold a pointer to it
+    GHashTable *launched;      // Variable: named in a site's arrays
+    GHashTable *renamed;       // Expr: calls that go to the runtime instead
+    GHashTable *launching;     // Stmt: a site or an active call lies within it
+    GHashTable *setters;       // Variable -> the set of Stmt that cannot run without assigning it
+    GHashTable *siblings;      // Function: those that may be called without a release
+    GHashTable *sibling_calls; // Expr: such calls
+    bool is_instrumented, has_siblings;
     bool has_signal_handlers, has_custom_streams, has_mappings, has_threads;
     bool has_offset_pointers; // a pointer may lie outside its array, as for one-based subscripts
+    bool offsets_numbers;     // and it is not just one to characters
     bool sites_write_pointers;
 };
 
+// Without a parallelization, nothing is instrumented.
 Program *program_new(Unit *unit, const Parallelization *parallelization);
 void program_free(Program *program);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Program, program_free)
@@ -59,12 +66,13 @@ bool is_loop(const Stmt *stmt);
 Stmt *labelled(const Stmt *label);
 // Where declarations may be put at the start of the function, or 0.
 size_t entry_of(const Unit *unit, const Function *function);
+bool can_be_instrumented(const Unit *unit, const Function *function);
 // The active main, if exit handlers can be set up only by calls that it is seen to make.
 Facts *watchful_main(const Program *program);
 
 // ---- escapes.c ----
 
-// Fills in `escaped` and has_offset_pointers.
+// Fills in `escaped`, has_offset_pointers and offsets_numbers.
 void find_escapes(Program *program);
 
 // ---- unset.c ----

@@ -38,7 +38,7 @@ static const char *new_name(const Program *program, const Expr *call)
         return NULL;
     if (function->traits & LIBRARY_EXITS_NOW)
         return "bpar_exit_now";
-    if (g_hash_table_size(program->sites) == 0)
+    if (!program->is_instrumented)
         return NULL;
     if (function->traits & LIBRARY_EXITS)
         return watchful_main(program) ? "bpar_exit" : "bpar_release_and_exit";

@@ -196,7 +196,7 @@ struct Function {
     unsigned order; // its definition's rank among the user's declarations at file scope, or 0
     bool is_external, is_variadic, address_taken;
     bool is_system;      // a builtin, or first declared in a system header
-    bool is_replaceable; // weak, or an inline definition that another file may override
+    bool is_replaceable; // weak, inline or renamed: its name may be linked to another body
 };
 
 typedef struct {
@@ -207,6 +207,7 @@ typedef struct {
     GPtrArray *globals;   // Variable: likewise
     bool is_c89;          // a for statement may not declare
     bool may_reassociate; // the user's flags allow it for floating sums
+    bool verifies;        // each nest is to run twice, and the results are compared
     bool has_hooks;       // a constructor or destructor, which runs without being called
     const char *obstacle; // why no part of the file may be changed, or NULL
     Source *source;       // the main file's tokens and directives

@@ -12,6 +12,8 @@ enum { MOST_BIAS_BYTES = 64 };
 
 static const double ACQUIRE_SECONDS = 3e-8;
 
+int bpar_has_offset_pointers;
+
 static bool enter(void)
 {
     if (!bpar_live || !bpar_enter())
@@ -49,7 +51,9 @@ static bool may_reach(const bpar_allocation *allocation, bpar_range objects, boo
 
 void bpar_acquire_object(const void *bpar_address, int bpar_write)
 {
-    if (!bpar_address || !enter())
+    if (bpar_has_offset_pointers)
+        bpar_acquire_all(bpar_write);
+    if (bpar_has_offset_pointers || !bpar_address || !enter())
         return;
     long address = (long)bpar_address;
     bpar_range objects = object_at(address);

@@ -16,7 +16,7 @@ static bpar_range hull_of(const bpar_view *view, const bpar_box *subscripts)
 
 // ---- Tables ----
 
-static bpar_range columns_of(const bpar_use *use)
+bpar_range bpar_use_columns(const bpar_use *use)
 {
     int tables = use->array->tables;
     bpar_view row = bpar_array_view(use->array, tables, 0);
@@ -37,7 +37,7 @@ static bool rows_exist(const bpar_use *use, bpar_range columns)
 static bool place_table(bpar_use *use)
 {
     const bpar_array *array = use->array;
-    bpar_range columns = columns_of(use);
+    bpar_range columns = bpar_use_columns(use);
     use->allocation = bpar_track_table(array, &use->subscripts, columns);
     if (!use->allocation)
         return false;

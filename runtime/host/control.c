@@ -5,6 +5,7 @@
 #include "engine/kernels.h"
 #include "engine/orders.h"
 #include "host/custody.h"
+#include "host/executable.h"
 #include "host/gate.h"
 #include "host/queue.h"
 #include "host/settings.h"
@@ -17,12 +18,14 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#pragma weak bpar_executable_is_ready
+
 // A launch costs about a microsecond in all, which must be a small part of the nest's time.
 static const double LEAST_OPERATIONS = 3e5;
 
 __thread bpar_caller_kind bpar_caller;
 
-static bool ever_released;
+static bool started, ever_released;
 static pid_t host_process; // 0 when there are no workers to stop
 
 static void stand_down(void)
@@ -59,10 +62,12 @@ static void become_host(bpar_link link)
 
 void bpar_start(void)
 {
-    static bool started;
-    if (started)
+    if (started || (&bpar_executable_is_ready && !bpar_executable_is_ready))
         return;
     started = true;
+    // A library that is opened late has a runtime of its own, which no worker would join.
+    if (bpar_transport_is_taken())
+        return;
     int users_errno = errno;
     bpar_kernels_close();
     bpar_init();
@@ -80,9 +85,10 @@ void bpar_start(void)
 void bpar_release(void)
 {
     bpar_caller = BPAR_FOREIGN;
+    if (bpar_gate_open || !started)
+        ever_released = true;
     if (!bpar_gate_open)
         return;
-    ever_released = true;
     if ((bpar_live || bpar_tracked_count) && bpar_enter()) {
         bpar_evict_all();
         bpar_leave();

@@ -23,6 +23,7 @@ typedef struct {
 } wish;
 
 bpar_settings_values bpar_settings;
+bool bpar_distributes_by_default;
 static BPAR_VECTOR(wish) wishes;
 static bool *serial_kernels;
 
@@ -46,7 +47,8 @@ static void read_distribute(void)
 {
     char *mode = copy_of_variable("BPAR_DISTRIBUTE");
     bpar_settings.never = strcmp(mode, "never") == 0;
-    bpar_settings.machine.always = strcmp(mode, "always") == 0;
+    bpar_settings.machine.always =
+        strcmp(mode, "always") == 0 || (!*mode && bpar_distributes_by_default);
     BPAR_REQUIRE(!*mode || strcmp(mode, "auto") == 0 || bpar_settings.never ||
                      bpar_settings.machine.always,
                  "BPAR_DISTRIBUTE: '%s' is not auto, always or never", mode);

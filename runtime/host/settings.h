@@ -21,3 +21,6 @@ bool bpar_kept_serial(int kernel);
 const bpar_placement *bpar_wish_for(const char *name);
 // Warns of arrays in BPAR_PLACE that no nest has named.
 void bpar_warn_of_unused_wishes(void);
+
+// Whether an unset BPAR_DISTRIBUTE means `always`. Set it before the settings are read.
+extern bool bpar_distributes_by_default;

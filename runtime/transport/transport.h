@@ -8,6 +8,8 @@
 void bpar_transport_start(void);
 void bpar_transport_stop(void);
 bool bpar_transport_running(void);
+// Whether anything in the process has started MPI.
+bool bpar_transport_is_taken(void);
 
 // Lowers the size at which messages are split, so that tests can reach it. At least 8, and the
 // same on every rank.

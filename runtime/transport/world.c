@@ -47,14 +47,20 @@ static void open_communicator(void)
     bpar_world.message_limit = MESSAGE_LIMIT;
 }
 
+bool bpar_transport_is_taken(void)
+{
+    int initialized;
+    MPI_Initialized(&initialized);
+    return initialized;
+}
+
 void bpar_transport_start(void)
 {
-    int initialized, finalized;
-    MPI_Initialized(&initialized);
+    int finalized;
     MPI_Finalized(&finalized);
     BPAR_REQUIRE(!finalized, "bpar_init: MPI has been finalised, and cannot start again");
     BPAR_REQUIRE(!bpar_transport_running(), "bpar_init: the runtime is running already");
-    owns_mpi = !initialized;
+    owns_mpi = !bpar_transport_is_taken();
     if (owns_mpi)
         start_mpi();
     open_communicator();

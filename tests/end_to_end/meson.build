@@ -17,13 +17,13 @@ foreach folder : ['tests/corpus', 'tests/programs', 'samples/workloads']
     )
 endforeach
 
-foreach name : ['install', 'killed_rank', 'paper']
+foreach name : ['install', 'killed_rank', 'paper', 'projects', 'verify']
     test(
         name,
         python,
         args: files('test_@0@.py'.format(name)),
         env: python_test_env + {'BUILD': meson.project_build_root()},
-        depends: [bpar, runtime_library],
+        depends: [bpar, bparcc, runtime_library, shared_runtime_library],
         suite: 'end-to-end',
         timeout: 1200,
     )

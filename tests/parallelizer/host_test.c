@@ -7,7 +7,7 @@ static const char declarations[] =
     "#include <time.h>\n"
     "#define NEST for (int site = 0; site < n; site++) a[site] = p[site]\n"
     "struct grid { int n; double *u, sum; };\n"
-    "static double a[99], quiet[9];\nvoid foreign(void);\n"
+    "static double a[99], quiet[9];\nvoid (*foreign)(void);\nint main(void) { return 0; }\n"
     "static double launch(double *p, int n) { NEST; return 0; }\n";
 
 typedef struct {
@@ -169,6 +169,24 @@ TEST(active_calls_keep_data_distributed_where_they_can)
                         "ACQUIRE(p[0], READ); bpar_caller = SERIAL;");
 }
 
+TEST(calls_into_other_files_ask_whether_they_are_translated)
+{
+    const char *other = "double other(double *, double);";
+    expect_prelude_with(other, "other(p, 1);", "CALL_OUT(AWARE, IS_OFFERED(other));");
+    expect_prelude_with(other, "other(p, launch(p, n));", "CALL_OUT(SERIAL, IS_OFFERED(other));");
+    expect_prelude_with(other, "while (n--) other(p, p[n]);", "bpar_release();");
+    expect_prelude_with("void other(void) __asm__(\"renamed\");", "other();", "bpar_release();");
+}
+
+TEST(functions_are_offered_unless_they_would_release_at_once)
+{
+    g_autofree char *output = translate_text(
+        "void (*hook)(void);\nvoid set(int *p) { *p = 1; }\nvoid call(void) { hook(); }\n");
+    assert_non_null(strstr(output, "BPAR_ACQUIRE(p[0], BPAR_WRITE);"));
+    assert_non_null(strstr(output, "#pragma weak bpar_offered_set = set"));
+    assert_null(strstr(output, "bpar_offered_call"));
+}
+
 TEST(loops_around_launches_acquire_in_their_headers)
 {
     expect_with("", "while ((p[0]) < 1) launch(p, n);",
@@ -233,6 +251,8 @@ int main(void)
         cmocka_unit_test(rare_work_is_paid_for_where_it_happens),
         cmocka_unit_test(clocks_wait_and_unknown_calls_release),
         cmocka_unit_test(active_calls_keep_data_distributed_where_they_can),
+        cmocka_unit_test(calls_into_other_files_ask_whether_they_are_translated),
+        cmocka_unit_test(functions_are_offered_unless_they_would_release_at_once),
         cmocka_unit_test(loops_around_launches_acquire_in_their_headers),
         cmocka_unit_test(stack_arrays_are_bracketed_or_kept_home),
         cmocka_unit_test(a_jump_into_a_loop_does_not_miss_its_acquires),

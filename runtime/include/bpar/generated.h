@@ -176,6 +176,8 @@ void bpar_acquire(const void *bpar_address, unsigned long bpar_bytes, int bpar_w
 void bpar_acquire_object(const void *bpar_address, int bpar_write);
 /* The same for all memory. */
 void bpar_acquire_all(int bpar_write);
+/* Set if a file may hand others pointers that lie outside their arrays, and so lead anywhere. */
+extern int bpar_has_offset_pointers;
 
 /* ---- Lifetimes ---- */
 
@@ -204,7 +206,8 @@ typedef enum {
     BPAR_SERIAL,  /* translated code that does not acquire again after the call */
     BPAR_AWARE    /* translated code that does */
 } bpar_caller_kind;
-extern __thread bpar_caller_kind bpar_caller; /* starts as BPAR_FOREIGN */
+/* Starts as BPAR_FOREIGN. The model spares shared libraries a call at each use. */
+extern __thread bpar_caller_kind bpar_caller __attribute__((__tls_model__("initial-exec")));
 
 /* Before foreign code runs: acquires all for writing, forgets the extents of the heap and the
  * stack, and sets bpar_caller to BPAR_FOREIGN. */

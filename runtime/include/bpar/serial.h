@@ -112,6 +112,18 @@ static __inline__ __attribute__((__noreturn__, __unused__)) void bpar_release_an
     bpar_libc_exit(bpar_status);
 }
 
+/* ---- Calls into other files ---- */
+
+/* A translated file gives a function that acquires for itself a second name. The two names differ
+ * if it is missing, or if the linker has taken the function from elsewhere. */
+#define BPAR_SIBLING(bpar_name)                                                                    \
+    static void bpar_plain_##bpar_name(void) __attribute__((__weakref__(#bpar_name), __unused__)); \
+    static void bpar_offer_##bpar_name(void)                                                       \
+        __attribute__((__weakref__("bpar_offered_" #bpar_name), __unused__))
+#define BPAR_IS_OFFERED(bpar_name) (bpar_offer_##bpar_name == bpar_plain_##bpar_name)
+#define BPAR_CALL_OUT(bpar_kind, bpar_are_offered)                                                 \
+    (__builtin_expect(bpar_are_offered, 1) ? (void)(bpar_caller = (bpar_kind)) : bpar_release())
+
 /* ---- Variables that kernels may touch ---- */
 
 /* The extent of a smaller variable is not worth a call each time that its block is entered. */

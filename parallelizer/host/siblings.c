@@ -1,0 +1,118 @@
+#include "host/siblings.h"
+
+#include "host/effects.h"
+
+static bool is_sibling(const Function *function)
+{
+    return function && !function->body && !function->is_system && !function->is_replaceable &&
+           function->is_external;
+}
+
+static bool find_element(Expr *expr, void *data)
+{
+    bool is_element = expr->kind == EXPR_INDEX && expr->operands[1]->kind != EXPR_INTEGER &&
+                      type_is_arithmetic(expr->type);
+    *(bool *)data |= is_element;
+    return expr->kind != EXPR_ADDRESS;
+}
+
+// A loop that hands over elements one by one is best served by a single release before it.
+bool is_worth_asking(const Expr *call)
+{
+    bool takes_element = false;
+    if (!is_sibling(expr_callee(call)) || library_function(call))
+        return false;
+    for (int i = 1; i < call->operand_count; i++)
+        walk_expr(call->operands[i], &(Visitor){NULL, find_element, &takes_element});
+    return !takes_element;
+}
+
+static bool find_sibling_call(Expr *expr, void *data)
+{
+    *(bool *)data |= is_worth_asking(expr);
+    return true;
+}
+
+static bool is_main(const Function *function)
+{
+    return function->body && g_str_equal(function->name, "main");
+}
+
+bool has_siblings(const Unit *unit)
+{
+    bool has_main = false, calls_out = false;
+    FOR_EACH (Function, function, unit->functions) {
+        has_main |= is_main(function);
+        walk_stmt(function->body, &(Visitor){NULL, find_sibling_call, &calls_out});
+    }
+    return calls_out || !has_main;
+}
+
+// ---- Offers ----
+
+static bool may_be_offered(const Facts *facts)
+{
+    const Function *function = facts->function;
+    return function->is_external && !function->is_replaceable && !facts->is_opaque &&
+           !is_main(function);
+}
+
+// One that would release everything at once gains nothing over a caller that does.
+static bool offer_serial(Program *program, Facts *facts)
+{
+    const Effects *summary = summary_of(program, facts);
+    if (facts->acquires_itself || !effects_need_memory(summary))
+        return true;
+    facts->acquires_on_entry = !summary->is_foreign && !summary->exits &&
+                               !summary->forwards_arguments &&
+                               can_be_instrumented(program->unit, facts->function);
+    return facts->acquires_on_entry;
+}
+
+void choose_offers(Program *program)
+{
+    FOR_EACH (Function, function, program->has_siblings ? program->unit->functions : NULL) {
+        Facts *facts = facts_of(program, function);
+        if (facts && may_be_offered(facts))
+            facts->is_offered = facts->is_active || offer_serial(program, facts);
+    }
+}
+
+// ---- Text ----
+
+const char *offer_test(const Program *program, const GPtrArray *calls)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    const char *test = NULL;
+    FOR_EACH (Expr, call, calls) {
+        Function *callee = expr_callee(call);
+        if (g_hash_table_contains(program->sibling_calls, call) && g_hash_table_add(seen, callee))
+            test = unit_format(program->unit, "%s%sBPAR_IS_OFFERED(%s)", test ? test : "",
+                               test ? " && " : "", callee->name);
+    }
+    return test;
+}
+
+const char *sibling_declarations(const Program *program)
+{
+    g_autoptr(GString) text = g_string_new("");
+    FOR_EACH (Function, function, program->unit->functions)
+        if (g_hash_table_contains(program->siblings, function))
+            g_string_append_printf(text, "BPAR_SIBLING(%s);\n", function->name);
+    return unit_format(program->unit, "%s", text->str);
+}
+
+const char *offer_definitions(const Program *program)
+{
+    g_autoptr(GString) text = g_string_new("");
+    FOR_EACH (Function, function, program->unit->functions) {
+        const Facts *facts = facts_of(program, function);
+        if (facts && facts->is_offered)
+            g_string_append_printf(text, "%s#pragma weak bpar_offered_%s = %s\n",
+                                   text->len ? ""
+                                             : "\n/* Other files may call these without "
+                                               "bringing data home first. */\n",
+                                   function->name, function->name);
+    }
+    return unit_format(program->unit, "%s", text->str);
+}

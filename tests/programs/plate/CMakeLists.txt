@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.13)
+project(plate C)
+add_library(diffuse STATIC diffuse.c)
+add_library(measure SHARED measure.c)
+add_executable(plate main.c plate.c)
+target_link_libraries(plate diffuse measure)
