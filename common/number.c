@@ -7,18 +7,26 @@
 #include <stdint.h>
 #include <string.h>
 
+// Exact up to 1e22. The table reaches as far as floats do.
 static double power_of_ten(long exponent)
 {
-    static const double exact[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                   1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
-                                   1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
-    return exponent < (long)G_N_ELEMENTS(exact) ? exact[exponent] : pow(10, (double)exponent);
+    static const double powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,
+                                    1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19,
+                                    1e20, 1e21, 1e22, 1e23, 1e24, 1e25, 1e26, 1e27, 1e28, 1e29,
+                                    1e30, 1e31, 1e32, 1e33, 1e34, 1e35, 1e36, 1e37, 1e38, 1e39,
+                                    1e40, 1e41, 1e42, 1e43, 1e44, 1e45, 1e46};
+    return exponent < (long)G_N_ELEMENTS(powers) ? powers[exponent] : pow(10, (double)exponent);
 }
 
 static double scaled(double value, long exponent)
 {
     return exponent < 0 ? value / power_of_ten(-exponent) : value * power_of_ten(exponent);
 }
+
+// Text is handled in words of eight characters, the first in the lowest byte, since a branch for
+// each digit is mispredicted wherever lengths vary.
+#define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (uint8_t)(byte))
+#define INLINE static inline __attribute__((always_inline))
 
 // ---- Reading ----
 
@@ -27,82 +35,151 @@ typedef struct {
     long dropped; // digits at the end that did not fit
 } Mantissa;
 
-static bool is_digit(char character)
+// Zeros stand for what lies past the limit.
+INLINE uint64_t load_word(const char *text, const char *limit)
 {
-    return (unsigned)(character - '0') < 10;
+    uint64_t word = 0;
+    if (G_LIKELY(limit - text >= 8)) {
+        memcpy(&word, text, sizeof word);
+        return GUINT64_FROM_LE(word);
+    }
+    while (limit > text)
+        word = word << 8 | (uint8_t)*--limit;
+    return word;
 }
 
-// Converts eight characters at once, pairing neighbours three times.
-static bool read_eight_digits(const char *text, uint64_t *value)
+// Pairs neighbours three times. Each byte holds the value of a digit.
+INLINE uint64_t join_digits(uint64_t bytes)
 {
-    uint64_t bytes;
-    memcpy(&bytes, text, sizeof bytes);
-    bytes = GUINT64_FROM_LE(bytes) ^ 0x3030303030303030U;
-    if ((bytes | (bytes + 0x7676767676767676U)) & 0x8080808080808080U)
-        return false;
-    bytes = (bytes * 10 + (bytes >> 8)) & 0x00ff00ff00ff00ffU;
-    bytes = (bytes * 100 + (bytes >> 16)) & 0x0000ffff0000ffffU;
-    *value = (bytes * 10000 + (bytes >> 32)) & 0xffffffffU;
-    return true;
+    bytes = (bytes * (10 << 8 | 1) >> 8) & 0x00ff00ff00ff00ffU;
+    bytes = (bytes * (100 << 16 | 1) >> 16) & 0x0000ffff0000ffffU;
+    return bytes * (UINT64_C(10000) << 32 | 1) >> 32;
 }
 
-static inline const char *read_digits(const char *text, const char *end, Mantissa *mantissa)
+// The high bit of each byte that is no digit's value, and perhaps of some bytes after it.
+INLINE uint64_t find_non_digits(uint64_t bytes)
 {
-    uint64_t digits = mantissa->digits; // a local, since stores could change the text
-    for (; text < end && is_digit(*text) && digits < 100000000000000000U; text++)
-        digits = digits * 10 + (uint64_t)(*text - '0');
-    mantissa->digits = digits;
-    for (; text < end && is_digit(*text); text++)
-        mantissa->dropped++;
+    return (bytes | (bytes + EACH_BYTE(0x80 - 10))) & EACH_BYTE(0x80);
+}
+
+INLINE const char *read_digits(const char *text, const char *limit, Mantissa *mantissa)
+{
+    for (; text < limit && (unsigned)(*text - '0') < 10; text++)
+        if (G_LIKELY(mantissa->digits < 100000000000000000U))
+            mantissa->digits = mantissa->digits * 10 + (uint64_t)(*text - '0');
+        else
+            mantissa->dropped++;
     return text;
 }
 
-static const char *read_fraction(const char *text, const char *end, Mantissa *mantissa)
+INLINE const char *read_fraction(const char *text, const char *limit, Mantissa *mantissa)
 {
-    for (uint64_t eight;
-         end - text >= 8 && mantissa->digits < 10000000000U && read_eight_digits(text, &eight);
-         text += 8)
-        mantissa->digits = mantissa->digits * 100000000 + eight;
-    return read_digits(text, end, mantissa);
+    static const uint64_t powers[] = {1, 10, 100, 1000, 10000, 100000, 1000000, 10000000};
+    for (; mantissa->digits < 10000000000U; text += 8) {
+        uint64_t bytes = load_word(text, limit) ^ EACH_BYTE('0'), others = find_non_digits(bytes);
+        if (others) {
+            int count = __builtin_ctzll(others) / 8;
+            mantissa->digits =
+                mantissa->digits * powers[count] + join_digits(bytes << 8 << (56 - 8 * count));
+            return text + count;
+        }
+        mantissa->digits = mantissa->digits * 100000000 + join_digits(bytes);
+    }
+    return read_digits(text, limit, mantissa);
 }
 
-static const char *skip_sign(const char *text, const char *end, bool *negative)
+INLINE char peek(const char *text, const char *end)
 {
-    *negative = text < end && *text == '-';
-    return text + (*negative || (text < end && *text == '+'));
+    return (char)(text < end ? *text : 0);
 }
 
-static const char *read_exponent(const char *text, const char *end, long *exponent)
+INLINE const char *skip_sign(const char *text, const char *end, long *sign)
 {
-    bool negative;
+    char first = peek(text, end);
+    *sign = 1 - 2 * (first == '-');
+    return text + ((first == '-') | (first == '+'));
+}
+
+INLINE const char *read_exponent(const char *text, const char *limit, long *exponent)
+{
+    long sign;
     Mantissa size = {0};
-    const char *digits = skip_sign(text, end, &negative), *after = read_digits(digits, end, &size);
-    *exponent += negative ? -(long)size.digits : (long)size.digits;
+    const char *digits = skip_sign(text, limit, &sign), *after = read_digits(digits, limit, &size);
+    *exponent += sign * (long)size.digits;
     return after > digits ? after : NULL;
 }
 
-const char *number_parse(const char *text, const char *end, char point, double *value)
+INLINE const char *read_number(const char *text, const char *limit, char point, double *value)
 {
-    bool negative;
+    long sign;
     Mantissa mantissa = {0};
-    const char *whole = skip_sign(text, end, &negative);
-    text = read_digits(whole, end, &mantissa);
+    const char *whole = skip_sign(text, limit, &sign);
+    text = read_digits(whole, limit, &mantissa);
     long whole_digits = text - whole, fraction_digits = 0;
-    if (text < end && *text == point) {
+    if (peek(text, limit) == point) {
         const char *fraction = text + 1;
-        text = read_fraction(fraction, end, &mantissa);
+        text = read_fraction(fraction, limit, &mantissa);
         fraction_digits = text - fraction;
     }
     if (whole_digits + fraction_digits == 0)
         return NULL;
     long exponent = mantissa.dropped - fraction_digits;
-    if (text < end && (*text == 'e' || *text == 'E'))
-        text = read_exponent(text + 1, end, &exponent);
+    if ((peek(text, limit) | ('a' - 'A')) == 'e')
+        text = read_exponent(text + 1, limit, &exponent);
     double size = (double)(int64_t)mantissa.digits;
     if (exponent != 0 && mantissa.digits != 0)
         size = scaled(size, exponent);
-    *value = negative ? -size : size;
+    *value = size * (double)sign;
     return text;
+}
+
+const char *number_parse(const char *text, const char *end, char point, double *value)
+{
+    return read_number(text, end, point, value);
+}
+
+// A bit for each of the next 64 characters that ends a field: a separator, or the list's end.
+INLINE uint64_t find_field_ends(const NumberList *list, const char *text)
+{
+    uint64_t ends = 0;
+    long length = list->end - text;
+    for (long first = 0; first < MIN(length, 64); first += 8) {
+        uint64_t bytes = load_word(text + first, list->limit) ^ EACH_BYTE(list->separator);
+        uint64_t zeros = ~(((bytes & EACH_BYTE(0x7f)) + EACH_BYTE(0x7f)) | bytes) & EACH_BYTE(0x80);
+        ends |= (zeros * 0x0002040810204081U >> 56) << first;
+    }
+    uint64_t last = length < 64 ? UINT64_C(1) << length : 0;
+    return (ends & (last - 1)) | last;
+}
+
+// Indices and pixels are short runs of digits.
+INLINE bool read_short_integer(const char *text, const char *end, const char *limit, double *value)
+{
+    if (end <= text || end - text > 8)
+        return false;
+    uint64_t bytes = (load_word(text, limit) ^ EACH_BYTE('0')) << (64 - 8 * (end - text));
+    if (find_non_digits(bytes))
+        return false;
+    *value = (double)(int64_t)join_digits(bytes);
+    return true;
+}
+
+// The fields are found first, so that the processor can work on several at once.
+long number_parse_list(const NumberList *list, double *values, long capacity)
+{
+    const char *field = list->begin;
+    long count = 0;
+    for (long first = 0; first <= list->end - list->begin; first += 64)
+        for (uint64_t ends = find_field_ends(list, list->begin + first); ends; ends &= ends - 1) {
+            const char *end = list->begin + first + __builtin_ctzll(ends);
+            if (count == capacity ||
+                (!read_short_integer(field, end, list->limit, values + count) &&
+                 read_number(field, list->limit, list->point, values + count) != end))
+                return -1;
+            count++;
+            field = end + 1;
+        }
+    return count;
 }
 
 // ---- Printing ----
@@ -115,18 +192,28 @@ typedef struct {
     int exponent;
 } Decimal;
 
-// Any decimal of six digits survives a float, so fewer show up as zeros at the end.
+// In units that make the gap between floats 1 to 10, the nearest whole number reads back, and at
+// most one multiple of ten does. Below a power of two the gap is half as wide.
 static Decimal shortest_decimal(float value)
 {
-    int exponent = (int)floor(ilogbf(value) * 0.30103) - 4;
-    for (;; exponent--) {
-        Decimal decimal = {(uint32_t)(scaled(value, -exponent) + 0.5), exponent};
-        if ((float)scaled(decimal.digits, exponent) != value && decimal.digits < 100000000)
-            continue;
-        for (; decimal.digits % 10 == 0; decimal.exponent++)
-            decimal.digits /= 10;
-        return decimal;
-    }
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    int gap_exponent = MAX((int)(bits >> 23), 1) - 150 - (bits << 9 == 0);
+    int exponent = gap_exponent * 78913 >> 18; // times log10 2
+    double units = scaled(value, -exponent);
+    uint32_t tens = (uint32_t)(units * 0.1 + 0.5), ones = (uint32_t)(units + 0.5);
+    bool tens_read_back = (float)scaled(tens, exponent + 1) == value;
+    return (Decimal){tens_read_back ? 10 * tens : ones, exponent};
+}
+
+// The reverse of join_digits. Each step divides by a multiplication.
+static uint64_t split_digits(uint64_t number)
+{
+    uint64_t bytes = number / 10000 | number % 10000 << 32;
+    uint64_t high = (bytes * 10486 >> 20) & 0x0000007f0000007fU;
+    bytes = high | (bytes - 100 * high) << 16;
+    high = (bytes * 103 >> 10) & 0x000f000f000f000fU;
+    return high | (bytes - 10 * high) << 8;
 }
 
 static char *append(char *text, const char *characters, int count)
@@ -154,12 +241,17 @@ static char *append_exponent(char *text, int exponent)
 
 static char *append_decimal(char *text, Decimal decimal)
 {
-    char padded[3 * NUMBER_MOST_CHARACTERS], *digits = padded + NUMBER_MOST_CHARACTERS;
+    char padded[3 * NUMBER_MOST_CHARACTERS], *nine = padded + NUMBER_MOST_CHARACTERS / 2;
+    uint64_t low = split_digits(decimal.digits % 100000000);
+    uint64_t characters = GUINT64_TO_LE(low | EACH_BYTE('0'));
     memset(padded, '0', sizeof padded);
-    int count = 0;
-    for (uint32_t rest = decimal.digits; rest; rest /= 10, count++)
-        *--digits = (char)('0' + rest % 10);
-    int whole = count + decimal.exponent;
+    nine[0] = (char)('0' + decimal.digits / 100000000);
+    memcpy(nine + 1, &characters, sizeof characters);
+    int leading = decimal.digits >= 100000000 ? 0 : 1 + __builtin_ctzll(low) / 8;
+    int trailing = low ? __builtin_clzll(low) / 8 : 8;
+    int count = FLOAT_DIGITS - leading - trailing,
+        whole = FLOAT_DIGITS - leading + decimal.exponent;
+    const char *digits = nine + leading;
     if (whole < -3 || whole > FLOAT_DIGITS)
         return append_exponent(append_with_point(text, digits, count, 1), whole - 1);
     int zeros = MAX(1 - whole, 0);
@@ -168,9 +260,9 @@ static char *append_decimal(char *text, Decimal decimal)
 
 char *number_format(char *text, float value)
 {
-    if (value < 0)
-        *text++ = '-';
+    *text = '-';
+    text += value < 0;
     if (value != 0 && isfinite(value))
         return append_decimal(text, shortest_decimal(fabsf(value)));
-    return stpcpy(text, value == 0 ? "0" : isnan(value) ? "nan" : "inf");
+    return value == 0 ? stpcpy(text, "0") : stpcpy(text, isnan(value) ? "nan" : "inf");
 }

@@ -6,6 +6,16 @@
 // whole numbers below 2^53 exactly. Returns its end, or NULL if there is none.
 const char *number_parse(const char *text, const char *end, char point, double *value);
 
+// The text of a list of numbers. It is read in whole words, which may reach as far as `limit`.
+typedef struct {
+    const char *begin, *end, *limit;
+    char separator, point;
+} NumberList;
+
+// Returns how many numbers it stored, or -1 unless the text is at most `capacity` bare numbers with
+// one separator between each two.
+long number_parse_list(const NumberList *list, double *values, long capacity);
+
 enum { NUMBER_MOST_CHARACTERS = 16 };
 
 // Writes the fewest digits that read back as `value`. Returns their end. Up to twice

@@ -150,31 +150,18 @@ bool table_number(Table *table, Span field, double *value)
     return true;
 }
 
-// Indices and pixels are short runs of digits.
-static bool take_digits(const Table *table, Span *fields, double *value)
+// Most lines are bare numbers and separators. Returns -1 for any other.
+static long read_bare_numbers(Table *table, double *values, long capacity)
 {
-    const char *text = fields->begin, *limit = text + MIN(fields->end - text, 9);
-    int number = 0;
-    for (; text < limit && g_ascii_isdigit(*text); text++)
-        number = number * 10 + (*text - '0');
-    if (text == fields->begin || text == fields->end || *text != table->separator)
-        return false;
-    *value = number;
-    fields->begin = text + 1;
-    return true;
-}
-
-// Takes a bare number and its separator in one pass.
-static bool take_plain_number(Table *table, Span *fields, double *value)
-{
-    const char *end = number_parse(fields->begin, fields->end, table->point, value);
-    if (!end || !fits_float(*value) || (end < fields->end && *end != table->separator))
-        return false;
-    if (!table->has_met_point && table->separator != ',')
-        for (const char *text = fields->begin; text < end; text++)
-            table->has_met_point |= *text == table->point;
-    fields->begin = end + (end < fields->end);
-    return true;
+    NumberList list = {table->line.begin, table->line.end, table->rest.end, table->separator,
+                       table->point};
+    long count = number_parse_list(&list, values, capacity);
+    for (long i = 0; i < count; i++)
+        if (!fits_float(values[i]))
+            return -1;
+    if (count > 0 && !table->has_met_point)
+        table->has_met_point = span_find(table->line, table->point) != NULL;
+    return count;
 }
 
 static bool refuse_field(const Table *table, long column, Span field, GError **error)
@@ -187,16 +174,14 @@ static bool refuse_field(const Table *table, long column, Span field, GError **e
 
 long table_numbers(Table *table, double *values, long capacity, GError **error)
 {
-    long count = 0;
-    for (Span rest = table->line, field; rest.begin < rest.end; count++) {
-        double value;
-        if (!take_digits(table, &rest, &value) && !take_plain_number(table, &rest, &value)) {
-            if (!table_next_field(table, &rest, &field))
-                break;
-            if (!table_number(table, field, &value) &&
-                !refuse_field(table, count + 1, field, error))
-                return -1;
-        }
+    long count = read_bare_numbers(table, values, capacity);
+    if (count >= 0)
+        return count;
+    count = 0;
+    for (Span rest = table->line, field; table_next_field(table, &rest, &field); count++) {
+        double value = 0;
+        if (!table_number(table, field, &value) && !refuse_field(table, count + 1, field, error))
+            return -1;
         if (count < capacity)
             values[count] = value;
     }

@@ -37,15 +37,27 @@ TEST(numbers_print_as_people_write_them)
     assert_printed(NAN, "nan");
 }
 
+static void assert_no_shorter(const char *text, float value)
+{
+    int digits = 0, significant = 0;
+    for (; *text && *text != 'e'; text++)
+        if (g_ascii_isdigit(*text) && (digits > 0 || *text != '0') && ++digits && *text != '0')
+            significant = digits;
+    char shorter[32];
+    g_snprintf(shorter, sizeof shorter, "%.*e", MAX(significant - 2, 0), value);
+    assert_true(significant <= 1 || strtof(shorter, NULL) != value);
+}
+
 TEST(printed_numbers_read_back_exactly)
 {
     Random random = {1};
     for (int i = 0; i < 100000; i++) {
         char text[3 * NUMBER_MOST_CHARACTERS];
-        float value = random_bits(&random);
+        float value = i < 277 ? ldexpf(1, i - 149) : random_bits(&random);
         *number_format(text, value) = '\0';
         assert_true(strlen(text) < NUMBER_MOST_CHARACTERS);
         assert_true(strtof(text, NULL) == value);
+        assert_no_shorter(text, value);
     }
 }
 
@@ -59,6 +71,48 @@ TEST(numbers_are_read_as_libc_reads_them)
         assert_ptr_equal(number_parse(text, text + strlen(text), '.', &read), text + strlen(text));
         assert_true(fabs(read - strtod(text, NULL)) <= 1e-15 * fabs(read));
     }
+}
+
+static long parse_list(const char *text, long length, double *values, long capacity)
+{
+    // An exact copy lets a sanitizer see a read past the limit.
+    g_autofree char *copy = g_memdup2(text, strlen(text));
+    return number_parse_list(&(NumberList){copy, copy + length, copy + strlen(text), ';', '.'},
+                             values, capacity);
+}
+
+TEST(a_list_gives_what_its_fields_do)
+{
+    enum { MOST = 40 };
+    static const char forms[] = "efg";
+    Random random = {3};
+    for (int trial = 0; trial < 2000; trial++) {
+        double expected[MOST], found[MOST];
+        long count = random_between(&random, 1, MOST);
+        g_autoptr(GString) text = g_string_new("");
+        for (long i = 0; i < count; i++) {
+            char field[G_ASCII_DTOSTR_BUF_SIZE], format[16];
+            g_snprintf(format, sizeof format, "%%.%ld%c", random_between(&random, 0, 20),
+                       forms[random_between(&random, 0, 2)]);
+            g_ascii_formatd(field, sizeof field, format,
+                            (double)random_between(&random, -99999, 99999) / 700);
+            number_parse(field, field + strlen(field), '.', expected + i);
+            g_string_append_printf(text, "%s%s", i ? ";" : "", field);
+        }
+        long length = (long)text->len;
+        g_string_append(text, trial % 2 ? "\n1;2;3;4;5" : "");
+        assert_int_equal(parse_list(text->str, length, found, MOST), count);
+        assert_memory_equal(found, expected, count * sizeof(double));
+        assert_int_equal(parse_list(text->str, length, found, count - 1), -1);
+    }
+}
+
+TEST(other_text_is_no_list)
+{
+    static const char *const texts[] = {"1;", ";1", "1;;2", "1; 2", "1;2x", "1.2.3", "1;\xb2"};
+    double values[4];
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        assert_int_equal(parse_list(texts[i], (long)strlen(texts[i]), values, 4), -1);
 }
 
 TEST(other_text_is_no_number)
@@ -75,6 +129,8 @@ int main(void)
         cmocka_unit_test(numbers_print_as_people_write_them),
         cmocka_unit_test(printed_numbers_read_back_exactly),
         cmocka_unit_test(numbers_are_read_as_libc_reads_them),
+        cmocka_unit_test(a_list_gives_what_its_fields_do),
+        cmocka_unit_test(other_text_is_no_list),
         cmocka_unit_test(other_text_is_no_number),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
