@@ -2,9 +2,14 @@
 
 #include "common/memory.h"
 
+#include <string.h>
+
 void rows_clear(Rows *rows)
 {
-    g_free(rows->values);
+    if (rows->file)
+        g_bytes_unref(rows->file);
+    else
+        g_free(rows->values);
     g_free(rows->starts);
     g_free(rows->columns);
     *rows = (Rows){0};
@@ -26,6 +31,8 @@ void rows_scatter(const Rows *rows, long row, float *to, long stride)
     if (rows->starts)
         for (long k = rows->starts[row]; k < rows->starts[row + 1]; k++)
             to[rows->columns[k] * stride] += rows->values[k];
+    else if (stride == 1 && rows->width > 0)
+        memcpy(to, rows->values + row * rows->width, rows->width * sizeof(float));
     else
         for (long k = 0; k < rows->width; k++)
             to[k * stride] = rows->values[row * rows->width + k];

@@ -15,6 +15,7 @@ typedef struct {
     float *values;
     long *starts;
     int *columns;
+    GBytes *file; // holds the values, if they are read where they lie
 } Rows;
 
 void rows_clear(Rows *rows);

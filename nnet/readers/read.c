@@ -9,6 +9,7 @@
 #include "readers/edge_list.h"
 #include "readers/triples.h"
 
+#include <stdint.h>
 #include <string.h>
 
 // ---- Tensors ----
@@ -115,25 +116,40 @@ Network *read_layer_sizes(const char *sizes, GError **error)
 
 // ---- Inputs ----
 
+// An array of this machine's floats, in rows, needs no copy.
+static bool borrow_array(const char *path, GBytes *bytes, Shape *shape, Rows *rows)
+{
+    NpyArray array;
+    if (!npy_open(path, bytes, &array, NULL) || array.is_fortran || array.encoding.kind != 'f' ||
+        array.encoding.bytes != sizeof(float) ||
+        array.encoding.is_big_endian != (G_BYTE_ORDER == G_BIG_ENDIAN) ||
+        (uintptr_t)array.data % sizeof(float) != 0)
+        return false;
+    *shape = array.shape;
+    *rows = (Rows){.values = (float *)array.data, .file = g_bytes_ref(bytes)};
+    return true;
+}
+
 // The first axis counts the rows, unless the whole array is one row.
 static bool read_tensor_rows(const char *path, GBytes *bytes, int width, Rows *rows, GError **error)
 {
     g_auto(Tensor) tensor = {0};
-    if (!read_tensor(path, bytes, &tensor, error))
-        return false;
+    if (!borrow_array(path, bytes, &tensor.shape, rows)) {
+        if (!read_tensor(path, bytes, &tensor, error))
+            return false;
+        *rows = (Rows){.values = g_steal_pointer(&tensor.values)};
+    }
     long elements = shape_elements(&tensor.shape);
     if (elements != width && shape_span(&tensor.shape, 1, tensor.shape.axes) != width) {
         g_autofree char *shape = shape_text(&tensor.shape);
         return fail(error, "%s: the array's shape is %s, and the model takes rows of %d values",
                     path, shape, width);
     }
-    long bad = find_non_finite(tensor.values, elements);
-    if (bad >= 0)
-        return fail(error, "%s: row %ld, column %ld is not a finite number", path, bad / width + 1,
-                    bad % width + 1);
-    *rows = (Rows){.count = elements / width, .width = width, .values = tensor.values};
-    tensor.values = NULL;
-    return true;
+    rows->count = elements / width;
+    rows->width = width;
+    long bad = find_non_finite(rows->values, elements);
+    return bad < 0 || fail(error, "%s: row %ld, column %ld is not a finite number", path,
+                           bad / width + 1, bad % width + 1);
 }
 
 // Three columns in a .tsv file are triples, unless they can be a row of an ordinary model.
