@@ -34,6 +34,7 @@ static void add_bundles(Stage *stage, Bundle model, const BundleRules *rules)
     long unit = go_singly ? 1 : rules->stride_unit, end = model.first + model.neurons;
     long left = go_singly ? model.neurons : divide_up(model.neurons, rules->most_neurons);
     for (Bundle bundle = model; bundle.first < end; bundle.first += bundle.neurons, left--) {
+        bundle.siblings = (int)left;
         bundle.stride = (int)round_up(divide_up(end - bundle.first, left), unit);
         bundle.neurons = (int)MIN(bundle.stride, end - bundle.first);
         bundle.weights = round_up(stage->weight_count, unit);

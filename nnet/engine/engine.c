@@ -12,7 +12,7 @@ enum {
     MOST_SINGLE_SAMPLES = 3,  // more are faster in the lanes of one tile
     MOST_DROPPING_TILES = 16, // enough for the few samples that live to fill a vector
     MOST_TILE_FLOATS = 1 << 25,
-    CONNECTIONS_FOR_A_VALUE = 30, // can be computed while one is sent
+    CONNECTIONS_FOR_A_VALUE = 8, // can be computed while one is sent
 };
 
 // What rank 0 decides for all.
@@ -248,11 +248,11 @@ static void run_rows(Engine *engine, const Rows *rows, long begin, long end)
     bpar_counters.iterations += end - begin;
 }
 
-// Whole tiles that take about as long as the other ranks' samples take to arrive.
+// Whole vectors of samples that take about as long as the other ranks' samples take to arrive.
 static long head_start(const Setup *setup, const Rows *inputs)
 {
     double part = setup->transfer_ratio / (setup->sample_ranks + setup->transfer_ratio);
-    return inputs->starts ? 0 : lround((double)inputs->count * part / MOST_LANES) * MOST_LANES;
+    return inputs->starts ? 0 : lround((double)inputs->count * part / LANE_UNIT) * LANE_UNIT;
 }
 
 static void run_by_samples(Engine *engine, const Rows *inputs)

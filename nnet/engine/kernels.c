@@ -1,7 +1,7 @@
 // Compiled once for each instruction set.
 //
 // With many lanes, vectors run across samples and weights are broadcast. With one, vectors run
-// across a bundle's neurons, and the weights of sources that are zero are never read.
+// across a bundle's neurons. In both, a wide group of neurons skips the sources that are zero.
 //
 // A BLAS packs the weights again in every call, and cannot fuse the activation. So the two tuned
 // sets multiply dense layers themselves, and the portable set, which does not know the machine,
@@ -35,6 +35,19 @@ enum { REGISTER_VECTORS = 2, USES_BLAS = true };
 #endif
 
 enum { PREFETCH_FLOATS = 512, PREFETCH_ROWS = 4, LINE_FLOATS = 16 };
+enum { LEAST_SKIPPING_SIBLINGS = 16 }; // fewer do not repay the search for zeros
+
+// The places, among a bundle's sources, of those that are not zero. Its siblings share them.
+typedef struct {
+    int count;
+    int places[MOST_BUNDLE_FAN_IN + PREFETCH_ROWS];
+} Signals;
+
+// Skipping only a few sources costs more than it saves.
+static bool pays_to_skip(int zeros, const Bundle *bundle)
+{
+    return zeros > bundle->fan_in / 16;
+}
 
 // A bundle, with its places looked up.
 typedef struct {
@@ -46,15 +59,16 @@ typedef struct {
     long lanes;
 } Task;
 
-INLINE Task task_of(const Stage *stage, const Bundle *bundle, float *tile, long lanes)
+INLINE Task task_of(const Stage *stage, const Bundle *bundle, const Tile *tile)
 {
+    long lanes = tile->lanes;
     return (Task){.stage = stage,
                   .bundle = bundle,
                   .sources = ARRAY_ITEMS(stage->sources, int) + bundle->sources,
                   .weights = stage->weights + bundle->weights,
                   .bias = ARRAY_ITEMS(stage->bias, float) + bundle->first,
-                  .tile = tile,
-                  .sums = tile + (stage->first_slot + bundle->first) * lanes,
+                  .tile = tile->slots,
+                  .sums = tile->slots + (stage->first_slot + bundle->first) * lanes,
                   .lanes = lanes};
 }
 
@@ -82,10 +96,12 @@ INLINE Vector finish(Ending ending, Vector sum, Vector bias)
 
 // ---- Many lanes ----
 
-INLINE void multiply_strip(const Task *task, long lane, int neurons, int vectors)
+// With no signals, these take every source.
+INLINE void multiply_strip(const Task *task, const Signals *signals, long lane, int neurons,
+                           int vectors)
 {
     Vector sums[REGISTER_NEURONS][PANEL_VECTORS];
-    const float *weights = task->weights, *tile = task->tile + lane;
+    const float *tile = task->tile + lane;
     float *out = task->sums + lane;
     long lanes = task->lanes;
     UNROLLED
@@ -94,8 +110,11 @@ INLINE void multiply_strip(const Task *task, long lane, int neurons, int vectors
         for (long v = 0; v < vectors; v++)
             sums[i][v] = task->bundle->resumes ? load(out + i * lanes + v * WIDTH) : splat(0);
     }
-    for (int k = 0; k < task->bundle->fan_in; k++, weights += neurons) {
-        const float *values = tile + task->sources[k] * lanes;
+    for (long next = 0, count = signals ? signals->count : task->bundle->fan_in; next < count;
+         next++) {
+        long k = signals ? signals->places[next] : next;
+        const float *values = tile + task->sources[k] * lanes,
+                    *weights = task->weights + k * neurons;
         if (neurons > 1)
             __builtin_prefetch(weights + PREFETCH_FLOATS);
         UNROLLED
@@ -114,15 +133,15 @@ INLINE void multiply_strip(const Task *task, long lane, int neurons, int vectors
     }
 }
 
-INLINE void multiply_lanes(const Task *task, int used, int neurons)
+INLINE void multiply_lanes(const Task *task, const Signals *signals, int used, int neurons)
 {
     int widest = neurons == 1 ? MIN(MOST_LANES / WIDTH, PANEL_VECTORS) : REGISTER_VECTORS, lane = 0;
     for (; lane + widest * WIDTH <= used; lane += widest * WIDTH)
-        multiply_strip(task, lane, neurons, widest);
+        multiply_strip(task, signals, lane, neurons, widest);
     for (; widest > 2 && lane + 2 * WIDTH <= used; lane += 2 * WIDTH)
-        multiply_strip(task, lane, neurons, 2);
+        multiply_strip(task, signals, lane, neurons, 2);
     if (lane < used)
-        multiply_strip(task, lane, neurons, 1);
+        multiply_strip(task, signals, lane, neurons, 1);
 }
 
 static void multiply_by_blas(const Task *task, int used, float *scratch)
@@ -141,62 +160,103 @@ static void multiply_by_blas(const Task *task, int used, float *scratch)
             store(sums, finish(ending, load(sums), splat(task->bias[i])));
 }
 
-static void run_many_lanes(const Stage *stage, float *tile, int lanes, int used, float *scratch)
+// Lists the sources that are not zero in every lane, and tells whether to skip the others.
+static bool find_signals_in_lanes(const Task *task, int used, Signals *signals)
 {
-    const Bundle *bundles = ARRAY_ITEMS(stage->bundles, Bundle);
-    for (guint index = 0; index < stage->bundles->len; index++) {
-        Task task = task_of(stage, bundles + index, tile, lanes);
-        int size = task.bundle->neurons;
-        if (USES_BLAS && size > REGISTER_NEURONS)
-            multiply_by_blas(&task, used, scratch);
+    int count = 0;
+    for (int k = 0; k < task->bundle->fan_in; k++) {
+        const float *values = task->tile + task->sources[k] * task->lanes;
+        Bits any = {0};
+        signals->places[count] = k;
+        for (int lane = 0; lane < used && values[0] == 0; lane += WIDTH)
+            any |= (Bits)load(values + lane);
+        count += values[0] != 0 || has_any_bit(any & INT32_MAX);
+    }
+    signals->count = count;
+    return pays_to_skip(task->bundle->fan_in - count, task->bundle);
+}
+
+INLINE void multiply_siblings(const Stage *stage, const Bundle *first, const Tile *tile, int used,
+                              const Signals *signals)
+{
+    for (const Bundle *bundle = first; bundle < first + first->siblings; bundle++) {
+        Task task = task_of(stage, bundle, tile);
+        if (USES_BLAS && bundle->neurons > REGISTER_NEURONS)
+            multiply_by_blas(&task, used, tile->scratch);
         UNROLLED
         for (int neurons = 1; neurons <= REGISTER_NEURONS; neurons++)
-            if (size == neurons)
-                multiply_lanes(&task, used, neurons);
+            if (bundle->neurons == neurons)
+                multiply_lanes(&task, signals, used, neurons);
+    }
+}
+
+static void run_many_lanes(const Stage *stage, const Tile *tile)
+{
+    const Bundle *first = ARRAY_ITEMS(stage->bundles, Bundle);
+    int used = (int)round_up(tile->used, WIDTH);
+    Signals signals;
+    for (const Bundle *end = first + stage->bundles->len; first < end; first += first->siblings) {
+        Task task = task_of(stage, first, tile);
+        if (!USES_BLAS && first->siblings >= LEAST_SKIPPING_SIBLINGS &&
+            find_signals_in_lanes(&task, used, &signals))
+            multiply_siblings(stage, first, tile, used, &signals);
+        else
+            multiply_siblings(stage, first, tile, used, NULL);
     }
 }
 
 // ---- One lane ----
 
-// The sources that are not zero. Bundles of a dense layer share one such list.
-typedef struct {
-    const Bundle *bundle;
-    int count;
-    int places[MOST_BUNDLE_FAN_IN + PREFETCH_ROWS];
-    float values[MOST_BUNDLE_FAN_IN];
-} Signals;
-
-static void find_signals(const Task *task, Signals *signals)
+// The sources' values in order: where they lie, if they follow each other there, or else in `room`.
+static const float *gather_values(const Task *task, float *room)
 {
-    const float *tile = task->tile;
     const int *sources = task->sources;
+    int fan_in = task->bundle->fan_in, strays = 0;
+    for (int k = 0; k < fan_in; k++)
+        strays |= sources[k] - sources[0] - k;
+    if (fan_in > 0 && !strays)
+        return task->tile + sources[0];
+    for (int k = 0; k < fan_in; k++)
+        room[k] = task->tile[sources[k]];
+    return room;
+}
+
+// False, with no list, if the zeros are too few to skip.
+static bool find_signals(const float *values, const Bundle *bundle, Signals *signals)
+{
+    int zeros = 0;
+    for (int k = 0; k < bundle->fan_in; k++)
+        zeros += values[k] == 0;
+    if (!pays_to_skip(zeros, bundle))
+        return false;
     long count = 0;
-    for (int k = 0, fan_in = task->bundle->fan_in; k < fan_in; k++) {
+    for (int k = 0, fan_in = bundle->fan_in; k < fan_in; k++) {
         uint32_t bits; // tested as an integer, which is quicker
-        memcpy(&bits, tile + sources[k], sizeof bits);
-        memcpy(signals->values + count, &bits, sizeof bits);
+        memcpy(&bits, values + k, sizeof bits);
         signals->places[count] = k;
         count += bits << 1 != 0;
     }
     memset(signals->places + count, 0, PREFETCH_ROWS * sizeof(int));
     signals->count = (int)count;
-    signals->bundle = task->bundle;
+    return true;
 }
 
-INLINE void multiply_panel(const Task *task, const Signals *signals, float *out, long vectors)
+INLINE void multiply_panel(const Task *task, const float *values, const Signals *signals,
+                           float *out, long vectors)
 {
     Vector sums[PANEL_VECTORS];
     UNROLLED
     for (long v = 0; v < vectors; v++)
         sums[v] = load(out + v * WIDTH);
-    for (int k = 0; k < signals->count; k++) {
-        const float *weights = task->weights + signals->places[k] * vectors * WIDTH;
-        const float *later = task->weights + signals->places[k + PREFETCH_ROWS] * vectors * WIDTH;
+    for (long next = 0, count = signals ? signals->count : task->bundle->fan_in; next < count;
+         next++) {
+        long k = signals ? signals->places[next] : next;
         UNROLLED
         for (long v = 0; v < vectors; v++) {
-            if (v * WIDTH % LINE_FLOATS == 0)
-                __builtin_prefetch(later + v * WIDTH);
-            sums[v] += signals->values[k] * load(weights + v * WIDTH);
+            if (signals && v * WIDTH % LINE_FLOATS == 0)
+                __builtin_prefetch(task->weights +
+                                   (signals->places[next + PREFETCH_ROWS] * vectors + v) * WIDTH);
+            sums[v] += values[k] * load(task->weights + (k * vectors + v) * WIDTH);
         }
     }
     UNROLLED
@@ -204,19 +264,31 @@ INLINE void multiply_panel(const Task *task, const Signals *signals, float *out,
         store(out + v * WIDTH, sums[v]);
 }
 
-static void run_panel(const Task *task, Signals *signals)
+INLINE void run_panel(const Task *task, const float *values, const Signals *signals)
 {
     float sums[PANEL] = {0};
     if (task->bundle->resumes)
         memcpy(sums, task->sums, task->bundle->neurons * sizeof(float));
-    if (!signals->bundle || signals->bundle->sources != task->bundle->sources ||
-        signals->bundle->fan_in != task->bundle->fan_in)
-        find_signals(task, signals);
     UNROLLED
     for (long vectors = 1; vectors <= PANEL_VECTORS; vectors++)
         if (task->bundle->stride == vectors * WIDTH)
-            multiply_panel(task, signals, sums, vectors);
+            multiply_panel(task, values, signals, sums, vectors);
     memcpy(task->sums, sums, task->bundle->neurons * sizeof(float));
+}
+
+static void run_panels(const Stage *stage, const Bundle *first, const Tile *tile)
+{
+    Signals signals;
+    Task task = task_of(stage, first, tile);
+    const float *values = gather_values(&task, tile->scratch);
+    bool skips = find_signals(values, first, &signals);
+    for (int i = 0; i < first->siblings; i++) {
+        task = task_of(stage, first + (tile->goes_backwards ? first->siblings - 1 - i : i), tile);
+        if (skips)
+            run_panel(&task, values, &signals);
+        else
+            run_panel(&task, values, NULL);
+    }
 }
 
 static void run_single(const Task *task)
@@ -233,20 +305,20 @@ static void run_single(const Task *task)
     *task->sums = (sums[0] + sums[1]) + (sums[2] + sums[3]);
 }
 
-static void run_one_lane(const Stage *stage, float *tile)
+static void run_one_lane(const Stage *stage, const Tile *tile)
 {
     const Bundle *bundles = ARRAY_ITEMS(stage->bundles, Bundle);
-    Signals signals;
-    signals.bundle = NULL;
-    for (guint index = 0; index < stage->bundles->len; index++) {
-        Task task = task_of(stage, bundles + index, tile, 1);
-        if (task.bundle->stride == 1)
+    for (guint index = 0; index < stage->bundles->len;) {
+        Task task = task_of(stage, bundles + index, tile);
+        bool is_single = task.bundle->stride == 1;
+        if (is_single)
             run_single(&task);
         else
-            run_panel(&task, &signals);
+            run_panels(stage, task.bundle, tile);
+        index += is_single ? 1 : task.bundle->siblings;
     }
     const float *bias = ARRAY_ITEMS(stage->bias, float);
-    float *sums = tile + stage->first_slot, low = stage->activation.low,
+    float *sums = tile->slots + stage->first_slot, low = stage->activation.low,
           high = stage->activation.high;
     for (int i = 0; i < stage->neuron_count; i++) {
         float sum = sums[i] + (stage->skips_zero_sums && sums[i] == 0 ? 0 : bias[i]);
@@ -291,15 +363,13 @@ static void activate(const Activation *activation, float *values, long count)
     memcpy(values, rest, count * sizeof(float));
 }
 
-static void run_stage(const Stage *stage, float *tile, int lanes, int used, float *scratch)
+static void run_stage(const Stage *stage, const Tile *tile)
 {
-    if (lanes == 1)
-        run_one_lane(stage, tile);
-    else
-        run_many_lanes(stage, tile, lanes, (int)round_up(used, WIDTH), scratch);
+    long lanes = tile->lanes;
+    (lanes == 1 ? run_one_lane : run_many_lanes)(stage, tile);
     if (stage->activation.kind != ACTIVATION_CLIP)
-        activate(&stage->activation, tile + (long)stage->first_slot * lanes,
-                 (long)stage->neuron_count * lanes);
+        activate(&stage->activation, tile->slots + stage->first_slot * lanes,
+                 stage->neuron_count * lanes);
 }
 
 // ---- Samples that are all zero ----

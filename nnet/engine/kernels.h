@@ -19,7 +19,7 @@ typedef struct {
     const char *name;
     BundleRules many_lanes, one_lane;
     // Computes the stage's own neurons for the first `used` lanes, or a few more.
-    void (*run_stage)(const Stage *stage, float *tile, int lanes, int used, float *scratch);
+    void (*run_stage)(const Stage *stage, const Tile *tile);
     // A bit for each of the first `used` lanes that is not zero in some of `count` slots.
     uint64_t (*nonzero_lanes)(const float *slots, long count, int lanes, int used);
     // Applies any activation but a clip.

@@ -27,6 +27,7 @@ struct Runner {
 
     // The round being run. Its live samples fill the first lanes of the first tiles.
     const Rows *inputs;
+    bool is_odd_round;
     int live;
     int *samples;      // by lane, over all tiles: the row of the inputs
     uint64_t *nonzero; // by tile: a bit for each lane
@@ -147,6 +148,15 @@ static void load_inputs(const Runner *runner, const Stage *stage, int tile)
         runner->kernels->transpose(slots, lanes, rows.values, rows.width, NULL, used, rows.width);
 }
 
+static void compute(const Runner *runner, const Stage *stage, int tile)
+{
+    runner->kernels->run_stage(stage, &(Tile){.slots = slot_at(runner, tile, 0),
+                                              .lanes = runner->shape.lanes,
+                                              .used = lanes_in_use(runner, tile),
+                                              .scratch = runner->scratch,
+                                              .goes_backwards = runner->is_odd_round});
+}
+
 // Takes `count` tiles through the stages from `begin` up to `end`, in turns.
 static void run_tiles(Runner *runner, int first, int count, int begin, int end)
 {
@@ -156,8 +166,7 @@ static void run_tiles(Runner *runner, int first, int count, int begin, int end)
             Channel *channel = &runner->channels[tile - first];
             end_transfers(channel);
             if (index > 0)
-                runner->kernels->run_stage(stage, slot_at(runner, tile, 0), runner->shape.lanes,
-                                           lanes_in_use(runner, tile), runner->scratch);
+                compute(runner, stage, tile);
             else if (stage->neuron_count > 0)
                 load_inputs(runner, stage, tile);
             begin_transfers(runner, stage, tile, channel);
@@ -279,6 +288,7 @@ static void run_round(Runner *runner, Results *results)
         begin = end;
     }
     delay_values(runner);
+    runner->is_odd_round ^= true;
 }
 
 void runner_run(Runner *runner, const Rows *inputs, long begin, long end, Results *results)

@@ -16,6 +16,7 @@ enum { LANE_UNIT = 16, MOST_LANES = 64 };
 typedef struct {
     int first, neurons; // among the stage's own
     int fan_in;
+    int siblings;         // the bundles from this one on that have the same sources
     int stride;           // neuron i's weight for source k is at k * stride + i
     bool resumes, pauses; // a long sum is cut into bundles whose sources fit in the cache
     long sources, weights;
@@ -42,3 +43,12 @@ typedef struct {
     GArray *sends, *receives;
     GArray *sent_slots;
 } Stage;
+
+// A tile, as a stage is run on it.
+typedef struct {
+    float *slots;
+    int lanes, used;
+    float *scratch; // of KERNELS_SCRATCH_FLOATS
+    // Lone samples take siblings in alternate orders, and so meet weights that are still cached.
+    bool goes_backwards;
+} Tile;

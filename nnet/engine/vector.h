@@ -1,6 +1,7 @@
 // Vectors of floats as wide as the instruction set that the file is compiled for.
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -45,6 +46,14 @@ INLINE Vector splat(float value)
 INLINE Vector choose(Bits condition, Vector yes, Vector no)
 {
     return (Vector)((condition & (Bits)yes) | (~condition & (Bits)no));
+}
+
+INLINE bool has_any_bit(Bits bits)
+{
+    int32_t any = 0;
+    for (int i = 0; i < WIDTH; i++)
+        any |= bits[i];
+    return any != 0;
 }
 
 // NaN stays NaN.

@@ -43,8 +43,11 @@ static void run_plainly(const Network *network, const float *inputs, double *val
 // Rows differ in size, so that some die soon, some late and some never.
 static Rows random_rows(Random *random, long count, int width)
 {
-    Rows rows = {count, width, ZEROED_NEW(float, count *width), ZEROED_NEW(long, count + 1),
-                 ZEROED_NEW(int, count *width)};
+    Rows rows = {.count = count,
+                 .width = width,
+                 .values = ZEROED_NEW(float, count *width),
+                 .starts = ZEROED_NEW(long, count + 1),
+                 .columns = ZEROED_NEW(int, count *width)};
     for (long row = 0, next = 0; row < count; rows.starts[++row] = next) {
         float size = powf(random_float(random, 0, 1), 4);
         for (int column = 0; column < width; column++)
@@ -112,6 +115,25 @@ TEST(layers_with_skip_connections)
 {
     check_recipe((Recipe){5, 30, false, false}, 24);
     check_recipe((Recipe){3, 200, false, false}, 12);
+}
+
+// Each width has enough siblings to skip, and the last makes sums that pause.
+TEST(wide_layers_skip_silent_sources)
+{
+    Random random = {(uint64_t)team_size()};
+    g_autoptr(Network) network = read_layer_sizes("40,500,1100,300", NULL);
+    for (int index = 1; index < network_layer_count(network); index++) {
+        Layer *layer = network_layer(network, index);
+        layer->activation = activation_clip(0, INFINITY);
+        layer->weights = ALIGNED_NEW(float, layer_connection_count(layer));
+        for (long k = 0; k < layer_connection_count(layer); k++)
+            layer->weights[k] = random_float(&random, -0.1f, 0.1f);
+        for (int i = 0; i < layer->count; i++)
+            layer->bias[i] = random_float(&random, -0.3f, 0.3f);
+    }
+    network_output_last_layer(network);
+    for (int trial = 1; trial < 9; trial++)
+        check_network(&random, network, trial);
 }
 
 TEST(feedback_is_read_a_cycle_later)
@@ -182,6 +204,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(layers_with_skip_connections),
+        cmocka_unit_test(wide_layers_skip_silent_sources),
         cmocka_unit_test(feedback_is_read_a_cycle_later),
         cmocka_unit_test(dropping_dead_samples_changes_nothing),
         cmocka_unit_test(tokens_give_the_same),
