@@ -60,7 +60,6 @@ nnet_library = static_library(
     'engine/runner.c',
     'engine/shard.c',
     'engine/strategy.c',
-    'engine/team.c',
     'mapping/assignment.c',
     'mapping/audience.c',
     'mapping/graph.c',
@@ -105,7 +104,6 @@ subdir('forecast')
 
 bpar_nnet = executable(
     'bpar-nnet',
-    'command/command.c',
     'command/infer.c',
     'command/main.c',
     'command/map.c',

@@ -1,8 +1,8 @@
 // Times the engine of bpar-nnet, without reading or printing.
 // Usage: [mpirun] time_engine MODEL INPUT BATCH [MAPPING]
+#include "common/team.h"
 #include "engine/engine.h"
 #include "engine/strategy.h"
-#include "engine/team.h"
 #include "mapping/mapper.h"
 #include "measure.h"
 

@@ -2,9 +2,9 @@
 #include "command/command.h"
 #include "command/printer.h"
 #include "common/progress.h"
+#include "common/team.h"
 #include "engine/engine.h"
 #include "engine/strategy.h"
-#include "engine/team.h"
 #include "mapping/mapper.h"
 #include "tokens/token_engine.h"
 
@@ -49,7 +49,8 @@ static bool parse(char **words, Request *request, GError **error)
          "Print only the numbers of the rows that end non-zero", NULL},
         TENSOR_OPTION(request->model),
         G_OPTION_ENTRY_NULL};
-    Usage usage = {"MODEL INPUT", "Prints a CSV row of outputs for each row of INPUT.", options};
+    Usage usage = {"MODEL INPUT", "Prints a CSV row of outputs for each row of INPUT.", options,
+                   NULL};
     return command_parse(words, &usage, &request->operands, error);
 }
 

@@ -1,7 +1,7 @@
 // bpar-nnet map
 #include "command/command.h"
 #include "common/progress.h"
-#include "engine/team.h"
+#include "common/team.h"
 #include "mapping/mapper.h"
 #include "mapping/metrics.h"
 
@@ -56,7 +56,7 @@ static bool parse(char **words, Request *request, GError **error)
         G_OPTION_ENTRY_NULL};
     Usage usage = {"(MODEL | --layers 3,4,3) --parts P",
                    "Places neurons so that each time step is balanced and few connections cross.",
-                   options};
+                   options, NULL};
     return command_parse(words, &usage, &request->operands, error);
 }
 

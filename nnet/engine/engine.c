@@ -2,9 +2,9 @@
 
 #include "common/memory.h"
 #include "common/progress.h"
+#include "common/team.h"
 #include "engine/cutter.h"
 #include "engine/runner.h"
-#include "engine/team.h"
 
 #include <bpar/bpar.h>
 

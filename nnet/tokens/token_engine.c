@@ -1,8 +1,8 @@
 #include "tokens/token_engine.h"
 
 #include "common/memory.h"
+#include "common/team.h"
 #include "engine/readout.h"
-#include "engine/team.h"
 #include "tokens/program.h"
 
 #include <buran.h>

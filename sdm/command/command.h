@@ -1,8 +1,8 @@
 // What the commands of bpar-sdm share.
 #pragma once
 
-#include "sdm/command/program.h"
-#include "sdm/command/team.h"
+#include "common/program.h"
+#include "common/team.h"
 
 #include <bpar/sdm.h>
 

@@ -1,10 +1,10 @@
 // Random networks under random mappings and batch sizes, against a plain loop in doubles. Rank 0
 // runs the tests, and the others serve its engines.
 #include "common/memory.h"
+#include "common/team.h"
 #include "engine/cutter.h"
 #include "engine/engine.h"
 #include "engine/strategy.h"
-#include "engine/team.h"
 #include "random_network.h"
 #include "readers/read.h"
 #include "tokens/token_engine.h"

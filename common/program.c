@@ -1,7 +1,7 @@
-#include "sdm/command/program.h"
+#include "common/program.h"
 
 #include "common/progress.h"
-#include "sdm/command/team.h"
+#include "common/team.h"
 
 #include <errno.h>
 #include <stdio.h>

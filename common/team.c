@@ -1,4 +1,4 @@
-#include "sdm/command/team.h"
+#include "common/team.h"
 
 #include <bpar/bpar.h>
 
