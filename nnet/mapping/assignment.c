@@ -1,6 +1,7 @@
 #include "mapping/assignment.h"
 
 #include "common/memory.h"
+#include "mapping/ranking.h"
 
 #include <string.h>
 
@@ -12,7 +13,7 @@ typedef struct Solver {
     float *regrets;
     int *order;
     int *first_member, *next_member; // each part's items, as a linked list
-    bool *is_stuck;
+    Ranking lightest, heaviest; // a part that is not heavy, or can give nothing, is not the latter
 } Solver;
 
 Assignment *assignment_new(int parts, double imbalance, long most_items, long most_options)
@@ -24,7 +25,8 @@ Assignment *assignment_new(int parts, double imbalance, long most_items, long mo
                        .order = ZEROED_NEW(int, most_items),
                        .first_member = ZEROED_NEW(int, parts),
                        .next_member = ZEROED_NEW(int, most_items),
-                       .is_stuck = ZEROED_NEW(bool, parts)};
+                       .lightest = ranking_new(parts),
+                       .heaviest = ranking_new(parts)};
     Assignment *assignment = g_new(Assignment, 1);
     *assignment = (Assignment){.starts = ZEROED_NEW(long, most_items + 1),
                                .options = ZEROED_NEW(Option, most_options + 1),
@@ -37,9 +39,12 @@ Assignment *assignment_new(int parts, double imbalance, long most_items, long mo
 void assignment_free(Assignment *assignment)
 {
     Solver *solver = assignment->solver;
-    void *arrays[] = {solver->owners,       solver->part_loads,  solver->regrets,  solver->order,
-                      solver->first_member, solver->next_member, solver->is_stuck, solver,
-                      assignment->starts,   assignment->options, assignment};
+    ranking_clear(&solver->lightest);
+    ranking_clear(&solver->heaviest);
+    void *arrays[] = {solver->owners, solver->part_loads,   solver->regrets,
+                      solver->order,  solver->first_member, solver->next_member,
+                      solver,         assignment->starts,   assignment->options,
+                      assignment};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_free(arrays[i]);
 }
@@ -146,13 +151,23 @@ static int best_option(const Assignment *assignment, int item, double most)
     return best;
 }
 
+static void rank_by_lightness(const Assignment *assignment)
+{
+    Solver *solver = assignment->solver;
+    memcpy(solver->lightest.keys, solver->part_loads, assignment->parts * sizeof(double));
+    ranking_replay(&solver->lightest);
+}
+
+// A load that has grown is ranked again only once it seems the least.
 static int lightest_part(const Assignment *assignment)
 {
-    const double *loads = assignment->solver->part_loads;
-    int lightest = 0;
-    for (int part = 1; part < assignment->parts; part++)
-        lightest = loads[part] < loads[lightest] ? part : lightest;
-    return lightest;
+    const Solver *solver = assignment->solver;
+    for (;;) {
+        int part = ranking_least(&solver->lightest);
+        if (solver->lightest.keys[part] == solver->part_loads[part])
+            return part;
+        ranking_set(&solver->lightest, part, solver->part_loads[part]);
+    }
 }
 
 static void put(const Assignment *assignment, int item, int part)
@@ -169,6 +184,7 @@ static void choose_parts(const Assignment *assignment)
 {
     Solver *solver = assignment->solver;
     double capacity = solver->mean * (1 + assignment->imbalance / 2);
+    rank_by_lightness(assignment);
     for (int i = 0; i < assignment->count; i++) {
         int item = solver->order[i];
         int part = best_option(assignment, item, capacity - (double)assignment->loads[item]);
@@ -239,31 +255,48 @@ static void move(const Assignment *assignment, int item, int part)
     put(assignment, item, part);
 }
 
-static int heaviest_unstuck_part(const Assignment *assignment)
+static double excess_of(const Solver *solver, int part)
 {
-    const Solver *solver = assignment->solver;
-    int heaviest = NONE;
-    double most = solver->mean;
-    for (int part = 0; part < assignment->parts; part++)
-        if (solver->part_loads[part] > most && !solver->is_stuck[part])
-            most = solver->part_loads[heaviest = part];
-    return heaviest;
+    return MAX(solver->part_loads[part] - solver->mean, 0);
+}
+
+static double heaviness_key(const Solver *solver, int part)
+{
+    return excess_of(solver, part) > 0 ? -solver->part_loads[part] : INFINITY;
+}
+
+// Returns how much it lowers K.
+static double make_trade(const Assignment *assignment, Trade trade, int heavy, int light)
+{
+    Solver *solver = assignment->solver;
+    double relief = excess_of(solver, heavy) + excess_of(solver, light);
+    move(assignment, trade.out, light);
+    if (trade.back != NONE)
+        move(assignment, trade.back, heavy);
+    ranking_set(&solver->lightest, heavy, solver->part_loads[heavy]);
+    ranking_set(&solver->heaviest, heavy, heaviness_key(solver, heavy));
+    ranking_set(&solver->heaviest, light, heaviness_key(solver, light));
+    relief -= excess_of(solver, heavy) + excess_of(solver, light);
+    return 2 * relief / (solver->mean * assignment->parts);
 }
 
 static void mend_balance(const Assignment *assignment)
 {
     Solver *solver = assignment->solver;
-    memset(solver->is_stuck, false, assignment->parts);
-    for (int round = 0; round < 2 * assignment->count; round++) {
-        int heavy = heaviest_unstuck_part(assignment), light = lightest_part(assignment);
-        if (heavy == NONE || current_imbalance(assignment) <= assignment->imbalance)
+    double imbalance = current_imbalance(assignment);
+    for (int part = 0; part < assignment->parts; part++)
+        solver->heaviest.keys[part] = heaviness_key(solver, part);
+    ranking_replay(&solver->heaviest);
+    for (int round = 0; round < 2 * assignment->count && imbalance > assignment->imbalance;
+         round++) {
+        int heavy = ranking_least(&solver->heaviest), light = lightest_part(assignment);
+        if (isinf(solver->heaviest.keys[heavy]))
             return;
         Trade trade = best_trade(assignment, heavy, light);
-        solver->is_stuck[heavy] = trade.out == NONE;
-        if (trade.out != NONE)
-            move(assignment, trade.out, light);
-        if (trade.back != NONE)
-            move(assignment, trade.back, heavy);
+        if (trade.out == NONE)
+            ranking_set(&solver->heaviest, heavy, INFINITY);
+        else
+            imbalance -= make_trade(assignment, trade, heavy, light);
     }
 }
 

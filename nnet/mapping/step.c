@@ -12,7 +12,8 @@ struct StepPlacer {
     const Graph *graph;
     Part *owners;
     Routes routes;
-    int farthest; // the greatest cost of a route
+    uint16_t *costs; // of each route, unless they are those of a broadcast
+    int farthest;    // the greatest cost of a route
     Assignment *assignment;
     int tally[UNPLACED + 1]; // a vertex's edge weight to each part; all 0 between vertices
     Part touched[UNPLACED + 1];
@@ -20,12 +21,22 @@ struct StepPlacer {
     uint64_t random;
 };
 
+static uint16_t *tabulate_costs(const Routes *routes)
+{
+    uint16_t *costs = ALIGNED_NEW(uint16_t, (long)routes->parts * routes->parts), *next = costs;
+    for (int from = 0; from < routes->parts; from++)
+        for (int to = 0; to < routes->parts; to++)
+            *next++ = (uint16_t)route_cost(routes, from, to);
+    return costs;
+}
+
 StepPlacer *step_placer_new(const Graph *graph, Part *owners, Routes routes, double imbalance)
 {
     StepPlacer *placer = g_new0(StepPlacer, 1);
     placer->graph = graph;
     placer->owners = owners;
     placer->routes = routes;
+    placer->costs = routes.topology == TOPOLOGY_BROADCAST ? NULL : tabulate_costs(&routes);
     for (int part = 0; part < routes.parts; part++)
         placer->farthest = MAX(placer->farthest, route_cost(&routes, 0, part));
     long vertices = 0, options = 0;
@@ -45,6 +56,7 @@ StepPlacer *step_placer_new(const Graph *graph, Part *owners, Routes routes, dou
 void step_placer_free(StepPlacer *placer)
 {
     assignment_free(placer->assignment);
+    g_free(placer->costs);
     g_free(placer);
 }
 
@@ -78,9 +90,10 @@ static int tally_neighbours(StepPlacer *placer, int vertex)
 // What the vertex's edges cost if it lies on `part`.
 static long cost_on(const StepPlacer *placer, int touched_count, int part)
 {
+    const uint16_t *costs = placer->costs + (long)part * placer->routes.parts;
     long cost = 0;
     for (const Part *other = placer->touched; other < placer->touched + touched_count; other++)
-        cost += (long)placer->tally[*other] * route_cost(&placer->routes, part, *other);
+        cost += (long)placer->tally[*other] * costs[*other];
     return cost;
 }
 
