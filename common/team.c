@@ -4,6 +4,8 @@
 
 #include <glib.h>
 
+#include <stdlib.h>
+
 static bool is_started;
 
 static bool needs_runtime(void)
@@ -44,6 +46,12 @@ int team_rank(void)
 int team_size(void)
 {
     return is_started ? bpar_ranks() : 1;
+}
+
+int team_host_size(void)
+{
+    const char *count = g_getenv("OMPI_COMM_WORLD_LOCAL_SIZE");
+    return count ? (int)CLAMP(strtol(count, NULL, 10), 1, team_size()) : 1;
 }
 
 void team_share(void *data, long bytes)

@@ -9,5 +9,7 @@ void team_stop(void);
 
 int team_rank(void);
 int team_size(void);
+// How many ranks run on this host, or 1 if the launcher does not say.
+int team_host_size(void);
 // Collective. Copies bytes from rank 0.
 void team_share(void *data, long bytes);

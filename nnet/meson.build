@@ -83,6 +83,7 @@ nnet_library = static_library(
     'onnx/value.c',
     'readers/challenge.c',
     'readers/csv.c',
+    'readers/csv_lines.c',
     'readers/edge_list.c',
     'readers/read.c',
     'readers/topology.c',

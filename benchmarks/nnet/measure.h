@@ -16,7 +16,7 @@ static inline Problem problem_read(const char *model, const char *inputs)
 {
     g_autoptr(GError) error = NULL;
     Problem problem = {read_model(model, &(ModelOptions){.bias = NAN}, &error), {0}};
-    if (!problem.network || !read_inputs(inputs, problem.network, &problem.inputs, &error))
+    if (!problem.network || !read_inputs(inputs, problem.network, 1, &problem.inputs, &error))
         bpar_fatal("%s", error->message);
     return problem;
 }

@@ -1,12 +1,17 @@
 // bpar-nnet infer. Rank 0 reads and checks everything before the other ranks are given work.
 #include "command/command.h"
 #include "command/printer.h"
+#include "common/file.h"
 #include "common/progress.h"
 #include "common/team.h"
 #include "engine/engine.h"
 #include "engine/strategy.h"
 #include "mapping/mapper.h"
+#include "readers/csv_lines.h"
 #include "tokens/token_engine.h"
+
+#include <errno.h>
+#include <unistd.h>
 
 typedef enum { MAPPED, BURAN, NO_ENGINE } EngineKind;
 typedef enum { AUTOMATIC, BY_SAMPLES, BY_NEURONS } Split;
@@ -15,7 +20,7 @@ static const char *const engines[] = {"mapped", "buran", NULL};
 static const char *const splits[] = {"auto", "samples", "neurons", NULL};
 
 typedef struct {
-    char **operands, *engine_name, *split_name, *mapping_path;
+    char **operands, *engine_name, *split_name, *mapping_path, *output;
     int engine, split, batch;
     ModelOptions model;
     gboolean lists_categories;
@@ -28,6 +33,7 @@ static void request_clear(Request *request)
     g_free(request->engine_name);
     g_free(request->split_name);
     g_free(request->mapping_path);
+    g_free(request->output);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, request_clear)
@@ -35,6 +41,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, request_clear)
 static bool parse(char **words, Request *request, GError **error)
 {
     const GOptionEntry options[] = {
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &request->output,
+         "Write to a file, which is faster than printing through mpirun", "FILE"},
         {"engine", 0, 0, G_OPTION_ARG_FILENAME, &request->engine_name,
          "mapped (default), or buran for the dataflow machine", "NAME"},
         {"split", 0, 0, G_OPTION_ARG_FILENAME, &request->split_name,
@@ -122,16 +130,29 @@ static bool choose_mapping(const Request *request, Job *job, GError **error)
     return true;
 }
 
+// The file is written last, and a long run should not end in a mistyped folder.
+static bool check_output(const char *path, GError **error)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    if (g_file_test(path, G_FILE_TEST_IS_DIR))
+        return fail(error, "%s: %s", path, g_strerror(EISDIR));
+    return access(g_file_test(path, G_FILE_TEST_EXISTS) ? path : folder, W_OK) == 0 ||
+           fail(error, "%s: %s", path, g_strerror(errno));
+}
+
 static bool prepare(const Request *request, Job *job, GError **error)
 {
     const char *input_path = request->operands[1];
+    if (request->output && !check_output(request->output, error))
+        return false;
     if (!(job->network = read_model(request->operands[0], &request->model, error)))
         return false;
     if (!input_path && job->network->input_count > 0)
         return fail_usage(error, "infer takes a MODEL and an INPUT");
+    // Text is read faster than it crosses most networks, so only one host's ranks share it.
     if (!input_path)
         job->inputs.count = 1;
-    else if (!read_inputs(input_path, job->network, &job->inputs, error))
+    else if (!read_inputs(input_path, job->network, team_host_size(), &job->inputs, error))
         return false;
     job->batch =
         request->batch == G_MAXINT ? strategy_batch(job->network, team_size()) : request->batch;
@@ -178,21 +199,30 @@ static bool run_tokens(Job *job, Printer *printer, GError **error)
     return engine && run_batches(job, (Engines){.tokens = engine}, printer, error);
 }
 
+// The outputs go to `text`, or to standard output if that is NULL.
+static bool run(const Request *request, Job *job, GString *text, GError **error)
+{
+    g_autoptr(Printer) printer = printer_new(job->network->output_count, job->network->output_rows,
+                                             request->lists_categories, text);
+    return (request->engine == MAPPED ? run_mapped : run_tokens)(job, printer, error);
+}
+
 static bool lead(const Request *request, GError **error)
 {
     g_auto(Job) job = {0};
     EngineKind kind = prepare(request, &job, error) ? (EngineKind)request->engine : NO_ENGINE;
+    csv_lines_dismiss();
     team_share(&kind, sizeof kind);
     if (kind == NO_ENGINE)
         return false;
-    g_autoptr(Printer) printer =
-        printer_new(job.network->output_count, job.network->output_rows, request->lists_categories);
-    return kind == MAPPED ? run_mapped(&job, printer, error) : run_tokens(&job, printer, error);
+    g_autoptr(GString) text = request->output ? g_string_new("") : NULL;
+    return run(request, &job, text, error) && (!text || file_write(request->output, text, error));
 }
 
 static bool serve(void)
 {
     EngineKind kind = NO_ENGINE;
+    csv_lines_serve();
     team_share(&kind, sizeof kind);
     if (kind == MAPPED)
         engine_serve();

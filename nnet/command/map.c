@@ -140,7 +140,8 @@ static bool map(const Request *request, int method, GError **error)
 
 bool map_command(char **words, GError **error)
 {
-    g_auto(Request) request = {.mapper = mapper_defaults(0)};
+    g_auto(Request)
+        request = {.mapper = mapper_defaults(0), .model = {.needs_no_bias = true, .bias = NAN}};
     int method;
     return parse(words, &request, error) && check(&request, &method, error) &&
            (team_rank() > 0 || map(&request, method, error));

@@ -14,17 +14,19 @@ struct Printer {
     bool lists_categories, is_terminal;
     long samples;
     GString *zeros; // the text of a sample that is all zero
+    GString *kept;
     char *end;
     char buffer[BUFFER_BYTES + 4 * NUMBER_MOST_CHARACTERS];
 };
 
-Printer *printer_new(int width, int lines, bool lists_categories)
+Printer *printer_new(int width, int lines, bool lists_categories, GString *kept)
 {
     Printer *printer = g_new0(Printer, 1);
     printer->width = width;
     printer->line_width = width / lines;
     printer->lists_categories = lists_categories;
-    printer->is_terminal = isatty(STDOUT_FILENO);
+    printer->is_terminal = !kept && isatty(STDOUT_FILENO);
+    printer->kept = kept;
     printer->end = printer->buffer;
     printer->zeros = g_string_new("");
     for (int i = 1; i <= width; i++)
@@ -36,7 +38,10 @@ static void flush(Printer *printer)
 {
     if (printer->is_terminal)
         progress_clear();
-    fwrite(printer->buffer, 1, printer->end - printer->buffer, stdout);
+    if (printer->kept)
+        g_string_append_len(printer->kept, printer->buffer, printer->end - printer->buffer);
+    else
+        fwrite(printer->buffer, 1, printer->end - printer->buffer, stdout);
     printer->end = printer->buffer;
 }
 

@@ -1,5 +1,7 @@
 #include "engine/strategy.h"
 
+#include "common/team.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -61,6 +63,5 @@ static long available_bytes(void)
 
 long strategy_memory(void)
 {
-    const char *neighbours = g_getenv("OMPI_COMM_WORLD_LOCAL_SIZE");
-    return available_bytes() / 2 / MAX(neighbours ? strtol(neighbours, NULL, 10) : 1, 1);
+    return available_bytes() / 2 / team_host_size();
 }

@@ -66,16 +66,31 @@ static bool refuse_other_frameworks(const char *path, GBytes *bytes, GError **er
     return true;
 }
 
+// An option that would do nothing is a mistake.
+static bool check_options(const char *path, const ModelOptions *options, bool is_challenge,
+                          bool is_onnx, GError **error)
+{
+    if (!is_challenge && !isnan(options->bias))
+        return fail_usage(error, "%s: --bias is only for Graph Challenge layers", path);
+    return is_onnx || !options->tensors ||
+           fail_usage(error, "%s: --tensor is only for ONNX models", path);
+}
+
 Network *read_model(const char *path, const ModelOptions *options, GError **error)
 {
     if (g_file_test(path, G_FILE_TEST_IS_DIR) || challenge_names_layer(path) ||
         path_has_suffix(path, ".mtx"))
-        return challenge_read(path, (float)options->bias, error);
+        return check_options(path, options, true, false, error)
+                   ? challenge_read(path, options->needs_no_bias ? 0 : (float)options->bias, error)
+                   : NULL;
     g_autoptr(GBytes) bytes = file_read(path, error);
     if (!bytes || !refuse_other_frameworks(path, bytes, error))
         return NULL;
     // An ONNX model begins with the tag of its version number, which no text does.
-    if (path_has_suffix(path, ".onnx") || bytes_have_prefix(bytes, "\x08"))
+    bool is_onnx = path_has_suffix(path, ".onnx") || bytes_have_prefix(bytes, "\x08");
+    if (!check_options(path, options, false, is_onnx, error))
+        return NULL;
+    if (is_onnx)
         return read_onnx(path, bytes, options->tensors, error);
     Table table;
     return table_open(&table, path, bytes, error) ? edge_list_read(&table, error) : NULL;
@@ -176,7 +191,8 @@ static bool read_sparse_rows(Table *table, int width, Rows *rows, GError **error
     return true;
 }
 
-static bool read_rows(const char *path, const Network *network, Rows *rows, GError **error)
+static bool read_rows(const char *path, const Network *network, int readers, Rows *rows,
+                      GError **error)
 {
     int width = network->input_count / network->input_rows;
     g_autoptr(GBytes) bytes = file_read(path, error);
@@ -188,14 +204,14 @@ static bool read_rows(const char *path, const Network *network, Rows *rows, GErr
     if (!table_open(&table, path, bytes, error))
         return false;
     return holds_triples(table, network, width) ? read_sparse_rows(&table, width, rows, error)
-                                                : csv_read(&table, width, rows, error);
+                                                : csv_read(&table, width, readers, rows, error);
 }
 
-bool read_inputs(const char *path, const Network *network, Rows *rows, GError **error)
+bool read_inputs(const char *path, const Network *network, int readers, Rows *rows, GError **error)
 {
     if (network->input_count == 0)
         return fail(error, "%s: the model takes no inputs", path);
-    if (!read_rows(path, network, rows, error))
+    if (!read_rows(path, network, readers, rows, error))
         return false;
     if (network->input_rows == 1)
         return true;

@@ -98,6 +98,27 @@ class Infer(Case):
         inputs = self.write("x.csv", "0,1\n1\n")
         self.assert_refused("x.csv:2", "infer", SAMPLES / "xor.edges", inputs, ranks=3)
 
+    def test_ranks_share_the_reading_of_a_long_file(self):
+        model = self.write("same.txt", "a x 1\nb y 1\n")
+        rows = [[i, i % 7 + (i > 90_000) / 2] for i in range(250_000)]
+        lines = ["a;b", *(f"{a};{b:g}".replace(".", ",") for a, b in rows)]
+        lines[100_000:100_000] = ["", "# a remark"]
+        path, output = self.write("x.csv", "\r\n".join(lines)), self.folder / "y.csv"
+        self.assertEqual(succeed(command("infer", model, path, "-o", output, ranks=3)), "")
+        expected = "".join(f"{a},{b:g}\n" for a, b in rows)
+        self.assertTrue(output.read_text() == expected)
+        # The first comma is in another block of the same round.
+        lines[130_000] = "1.000;2"
+        self.write("x.csv", "\r\n".join(lines))
+        self.assert_refused("x.csv:130001: column 1", "infer", model, path, "-o", output, ranks=3)
+        self.assertTrue(output.read_text() == expected)
+
+    def test_options_that_cannot_work_are_refused(self):
+        words = ["infer", SAMPLES / "xor.edges", SAMPLES / "bits.csv"]
+        self.assert_refused("--bias is only for", *words, "--bias=1")
+        self.assert_refused("--tensor is only for", *words, "--tensor=w=w.npy")
+        self.assert_refused("gone/y.csv: No such file", *words, "-o", self.folder / "gone/y.csv")
+
     def test_a_full_disk_is_an_error(self):
         words = command("infer", SAMPLES / "xor.edges", SAMPLES / "bits.csv")
         done = run(["sh", "-c", '"$@" >/dev/full', "sh", *words])

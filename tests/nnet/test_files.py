@@ -108,6 +108,10 @@ class Challenge(Case):
         self.assert_close([self.infer(layer, self.inputs)[0][:2]], [[0.65, 0]])
         self.assert_refused("no bias for 4 neurons", "infer", self.model, self.inputs)
 
+    def test_mapping_needs_no_bias(self):
+        report = json.loads(succeed(command("map", self.model, "-p", "2", "--json")))
+        self.assertEqual((report["neurons"], report["connections"]), (12, 4))
+
     def test_layers_must_fit_together(self):
         self.write("net/n4-l4.tsv", "1\t1\t1\n")
         self.assert_refused("layer 3 is missing", "map", self.model, "-p", "2")
