@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { LONGEST_PROGRAM = 16 << 20 };
+enum { LONGEST_PROGRAM = 16 << 20, LEAD_PER_CORE = 8192 };
 
 char *buran_read_program(const char *path, GError **error)
 {
@@ -63,20 +63,32 @@ bool buran_inputs_read(Inputs *inputs, BuranProgram *program, const Options *opt
         note("note: %s has no host section, and no --tokens FILE was given", options->program);
     if (!read_data(inputs->data, program->tree, options->data, error))
         return false;
-    return !options->tokens ||
-           (inputs->tokens = buran_read_token_file(program->tree, options->tokens, error));
+    inputs->is_streamed = options->action == ACTION_RUN;
+    return !options->tokens || (inputs->tokens = buran_read_token_file(
+                                    program->tree, options->tokens, inputs->is_streamed, error));
+}
+
+// Feeds the file's tokens that have no priority, and leaves the next in `token`. No window holds
+// these back, so the feeder waits for the other ranks now and then.
+static bool feed_unranked(const Inputs *inputs, BuranMachine *machine, const Token **token)
+{
+    long lead = (long)LEAD_PER_CORE * machine->cores;
+    buran_sorter_rewind(inputs->tokens);
+    for (long fed = 1; (*token = buran_sorter_next(inputs->tokens)); fed++) {
+        if (buran_priority(machine->tree, *token) != NO_PRIORITY)
+            break;
+        if (!buran_feed(machine, *token) ||
+            (inputs->is_streamed && fed % lead == 0 && !buran_catch_up(machine)))
+            return false;
+    }
+    return true;
 }
 
 void buran_inputs_feed(const Inputs *inputs, BuranMachine *machine)
 {
     const Token *token = NULL;
-    if (inputs->tokens) {
-        buran_sorter_rewind(inputs->tokens);
-        while ((token = buran_sorter_next(inputs->tokens)) &&
-               buran_priority(machine->tree, token) == NO_PRIORITY)
-            if (!buran_feed(machine, token))
-                return;
-    }
+    if (inputs->tokens && !feed_unranked(inputs, machine, &token))
+        return;
     if (buran_run_host(machine, (DataTable **)inputs->data->pdata))
         while (token && buran_feed(machine, token))
             token = buran_sorter_next(inputs->tokens);

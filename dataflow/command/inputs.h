@@ -5,8 +5,9 @@
 #include "machine/machine.h"
 
 typedef struct {
-    Sorter *tokens;  // or NULL
-    GPtrArray *data; // a table for each that the program declares
+    Sorter *tokens;   // or NULL
+    GPtrArray *data;  // a table for each that the program declares
+    bool is_streamed; // false for the tick model, which is loaded with all tokens at once
 } Inputs;
 
 // For g_free.

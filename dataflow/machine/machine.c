@@ -56,7 +56,7 @@ static void post_sum(void *machine, const Token *token)
 
 static int64_t next_held(const BuranMachine *machine)
 {
-    return machine->held.count ? (int64_t)machine->held.items[0].turn : NOTHING_WAITS;
+    return machine->held.count ? (int64_t)buran_agenda_next_turn(&machine->held) : NOTHING_WAITS;
 }
 
 // Collective. Lets the work finish, and admits a window from the least priority that waits on any
@@ -73,9 +73,17 @@ static bool admit_more(BuranMachine *machine, int64_t wanted)
     machine->horizon = next + machine->window - 1;
     while (next_held(machine) <= machine->horizon) {
         Appointment held = buran_agenda_take(&machine->held);
-        dispatch(machine, &held.token, machine->fabric->post);
+        dispatch(machine, &held.token, machine->fabric->feed);
     }
     return true;
+}
+
+bool buran_catch_up(BuranMachine *machine)
+{
+    int64_t window_start = machine->horizon - machine->window + 1;
+    if (!machine->failed)
+        admit_more(machine, window_start);
+    return !machine->failed;
 }
 
 bool buran_feed(BuranMachine *machine, const Token *token)

@@ -10,8 +10,10 @@
 enum { FEED_BATCH = 256, TOKENS_BETWEEN_MAIL = 1024 };
 // A rank with more tokens ready than this takes no more from its peers, which holds them back.
 enum { CROWDED = 4096 };
-// Once the store outgrows the cache, lookups are started ahead, in steps so many tokens apart.
-enum { STEP = 4, STEPS = 3, LOOKAHEAD = STEP * STEPS };
+// Tokens are taken in groups. Once the store outgrows the cache, a group's lookups start together.
+enum { GROUP = 32, PREFETCH_DEPTHS = 3 };
+// For so many infinite tokens in the store, one more token is taken before sums are sent.
+enum { INFINITE_PER_PATIENCE = 16 };
 
 typedef struct {
     const Token *tokens;
@@ -56,25 +58,20 @@ static inline void take(Ranks *ranks, const Token *token)
         buran_abandon(machine);
 }
 
-// The tokens after `token` lie in that direction, and there are LOOKAHEAD or more.
-G_ALWAYS_INLINE static inline void look_ahead(const Ranks *ranks, const Token *token,
-                                              long direction)
+static void take_group(Ranks *ranks, const Token *tokens, long count)
 {
-#pragma GCC unroll 3
-    for (int depth = 0; depth < STEPS; depth++) {
-        const Token *coming = token + direction * (LOOKAHEAD - depth * STEP);
-        if (coming->node < TOKEN_RESULT)
-            buran_store_prefetch(&ranks->store, coming, depth);
-    }
+    for (int depth = 0; ranks->store.outgrew_cache && depth < PREFETCH_DEPTHS; depth++)
+        for (long i = 0; i < count; i++)
+            if (tokens[i].node < TOKEN_RESULT)
+                buran_store_prefetch(&ranks->store, &tokens[i], depth);
+    for (long i = 0; i < count; i++)
+        take(ranks, &tokens[i]);
 }
 
 static void take_batch(Ranks *ranks, const Batch *batch)
 {
-    for (long i = 0; i < batch->count; i++) {
-        if (ranks->store.outgrew_cache && i + LOOKAHEAD < batch->count)
-            look_ahead(ranks, &batch->tokens[i], 1);
-        take(ranks, &batch->tokens[i]);
-    }
+    for (long i = 0; i < batch->count; i += GROUP)
+        take_group(ranks, batch->tokens + i, MIN(GROUP, batch->count - i));
 }
 
 static bool poll_mail(Ranks *ranks, Batch *batch)
@@ -97,17 +94,21 @@ static void see_to_mail(Ranks *ranks)
 static void take_ready(Ranks *ranks)
 {
     while (ranks->ready_count) {
-        Token token = ranks->ready[--ranks->ready_count];
-        if (ranks->store.outgrew_cache && ranks->ready_count >= LOOKAHEAD)
-            look_ahead(ranks, &ranks->ready[ranks->ready_count], -1);
-        take(ranks, &token);
-        if (++ranks->taken % TOKENS_BETWEEN_MAIL == 0 && ranks->mailbox)
+        Token group[GROUP];
+        long count = MIN(GROUP, (long)ranks->ready_count);
+        for (long i = 0; i < count; i++)
+            group[i] = ranks->ready[--ranks->ready_count];
+        take_group(ranks, group, count);
+        if (ranks->mailbox && (ranks->taken += count) >= TOKENS_BETWEEN_MAIL) {
+            ranks->taken = 0;
             see_to_mail(ranks);
+        }
     }
 }
 
 // Partial sums are sent when nothing else is ready. While batches keep coming they wait longer, the
-// more tokens were left waiting last time: those show that the sums were far from complete.
+// more tokens were left waiting last time: those show that the sums were far from complete. They
+// also wait where many infinite tokens are stored, so that several samples pass those together.
 static void follow(BuranMachine *machine, const void *context)
 {
     Ranks *ranks = (Ranks *)machine;
@@ -118,7 +119,8 @@ static void follow(BuranMachine *machine, const void *context)
         return;
     while (buran_combiner_flush(&machine->combiner))
         take_ready(ranks);
-    ranks->patience = ranks->store.count - ranks->store.infinite;
+    long infinite = ranks->store.infinite;
+    ranks->patience = ranks->store.count - infinite + infinite / INFINITE_PER_PATIENCE;
 }
 
 // After a failure, ranks throw tokens away until none is in flight, and then compare notes.

@@ -52,12 +52,28 @@ static int interleaved_owner(const Route *route, BuranKey key)
     return (int)(route->bits_used < 64 ? bits & (route->cores - 1) : bits % route->cores);
 }
 
-static int block_owner(const Route *route, BuranKey key)
+static void enter_block(Route *route, const long *index)
+{
+    for (int i = 0; i < route->placement.dims; i++) {
+        long size = route->placement.block[i];
+        route->block.begin[i] = index[i] - index[i] % size;
+        route->block.end[i] = route->block.begin[i] + size;
+    }
+    route->block_owner = bpar_owner(&route->placement, index);
+}
+
+// A token mostly lies in the same block as the last, which spares several divisions.
+static int block_owner(Route *route, BuranKey key)
 {
     long index[BPAR_DIMS];
-    for (int i = 0; i < route->placement.dims; i++)
+    bool is_inside = true;
+    for (int i = 0; i < route->placement.dims; i++) {
         index[i] = buran_field(key, &route->fields[i]);
-    return bpar_owner(&route->placement, index);
+        is_inside &= index[i] >= route->block.begin[i] && index[i] < route->block.end[i];
+    }
+    if (!is_inside)
+        enter_block(route, index);
+    return route->block_owner;
 }
 
 // Indexes place tokens by the hash's highest bits, which must not be the same all over a core.
@@ -67,7 +83,7 @@ static int hash_owner(const Route *route, BuranKey key)
     return (int)((uint64_t)bits * route->cores >> 32);
 }
 
-int buran_route(const Route *route, const Token *token)
+int buran_route(Route *route, const Token *token)
 {
     if (dfl_masked_routing(route->node, token->entry, token->masked))
         return EVERY_CORE;

@@ -4,7 +4,7 @@ G_STATIC_ASSERT(ROW_INFINITE == DFL_INFINITE);
 
 // A row costs an allocation, which so many packets repay.
 enum { ROW_MULTIPLICITY = 4 };
-enum { CACHED_BUCKETS = 8192 };
+enum { CACHED_BUCKETS = 8192, CACHED_ROW_ITEMS = 32768 };
 
 void buran_store_init(Store *store, const Program *program)
 {
@@ -84,7 +84,8 @@ void buran_store_add(Store *store, const Pattern *pattern, BuranKey key, const B
     store->count++;
     store->infinite += multiplicity == DFL_INFINITE;
     store->peak = MAX(store->peak, store->count);
-    store->outgrew_cache |= pattern->own.items[0]->used > CACHED_BUCKETS;
+    store->outgrew_cache |=
+        pattern->own.items[0]->used > CACHED_BUCKETS || store->infinite > CACHED_ROW_ITEMS;
     if (multiplicity == DFL_INFINITE || (suits_row(pattern, multiplicity) && pattern->probed.count))
         for (int i = 0; i < pattern->own.count; i++)
             buran_index_add_to_row(pattern->own.items[i], datum, multiplicity);

@@ -35,7 +35,7 @@ typedef struct {
     Arena arena; // of waiting tokens and links
     Link *spare_tokens, *spare_links;
     long count, peak, infinite; // of tokens
-    bool outgrew_cache;         // an index has, at some time
+    bool outgrew_cache;         // it has, at some time
 } Store;
 
 void buran_store_init(Store *store, const Program *program);
