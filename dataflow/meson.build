@@ -89,3 +89,4 @@ buran = executable(
     dependencies: buran_dep,
     install: true,
 )
+install_man(meson.project_source_root() / 'man/buran.1')
