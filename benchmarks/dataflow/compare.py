@@ -1,7 +1,7 @@
 """Times buran beside oneTBB and OpenMP on perceptrons, and measures its memory on a stream.
 
-Times are of whole processes that write every output to a file, so buran's include compiling the program and
-starting MPI. A slower engine is given fewer samples. Fails if a target is missed.
+Times are of whole processes that write every output to a file, so buran's include compiling the
+program and starting MPI. A slower engine is given fewer samples. Fails if a target is missed.
 """
 
 import argparse
@@ -14,10 +14,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
+from dataflow.paper import tokens
 from support.commands import ROOT, Command, Fault, succeed
 from tables import print_heading, print_row
 
 HERE = Path(__file__).parent
+STREAM = ROOT / "samples/dataflow/stream.dfl"
 AS_ROOT = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
 PEERS = {
     "OpenMP tasks": ["gcc", "-fopenmp", str(HERE / "openmp_tasks.c"), "-lm"],
@@ -37,6 +39,11 @@ class Network(NamedTuple):
 
 
 NARROW, WIDE = Network(20, 20), Network(256, 20, work_factor=4)
+FILE_LAYERS = [8, 8, 8, 4]
+
+
+def launcher(cores: int) -> list[str]:
+    return ["mpirun", "-n", str(cores)] if cores > 1 else []
 
 
 class Bench(NamedTuple):
@@ -52,9 +59,8 @@ class Bench(NamedTuple):
                 self.folder / engine,
                 *map(str, sizes.values()),
             ]
-        launcher = ["mpirun", "-n", str(cores)] if cores > 1 else []
         settings = [f"--set={name}={value}" for name, value in sizes.items()]
-        return [*launcher, self.buran, "run", ROOT / "samples/dataflow/stream.dfl", *settings]
+        return [*launcher(cores), self.buran, "run", STREAM, *settings]
 
     def rate(self, engine: str, cores: int, network: Network) -> float:
         """In millions of products a second."""
@@ -80,11 +86,25 @@ class Bench(NamedTuple):
             if math.dist(ours, outputs(peer, 1)) > 1e-9 or not any(ours[2::3]):
                 raise Fault(f"buran and {peer} disagree")
 
-    def peak_megabytes(self, samples: int) -> float:
+    def peak_megabytes(self, command: Command) -> float:
+        """Of the largest rank."""
         stats = self.folder / "stats.json"
-        command = self.command("buran", 1, NARROW, samples)
-        succeed([*command, "--output", self.folder / "output"], {"BPAR_STATS": str(stats)})
-        return float(json.loads(stats.read_text())["ranks"][0]["peak_rss_bytes"]) / 1e6
+        settings = AS_ROOT | {"BPAR_STATS": str(stats)}
+        succeed([*command, "--output", self.folder / "output"], settings)
+        return max(float(r["peak_rss_bytes"]) for r in json.loads(stats.read_text())["ranks"]) / 1e6
+
+    def host_stream(self, cores: int, samples: int) -> Command:
+        return self.command("buran", cores, NARROW, samples)
+
+    def file_stream(self, cores: int, samples: int) -> Command:
+        """The paper's program, which has no priority line, with room for the sample's number."""
+        program, file = self.folder / "perceptron.dfl", self.folder / f"{samples}.tokens"
+        text = (ROOT / "samples/dataflow/perceptron.dfl").read_text()
+        program.write_text(text.replace("sample: word", "sample: dword"))
+        if not file.exists():
+            with file.open("w") as stream:
+                stream.writelines(tokens(FILE_LAYERS, samples))
+        return [*launcher(cores), self.buran, "run", program, "--tokens", file]
 
 
 def meets(what: str, value: float, low: float = 0, high: float = math.inf) -> bool:
@@ -115,9 +135,16 @@ def compare(bench: Bench, network: Network, repeats: int) -> bool:
 
 
 def check_memory(bench: Bench) -> bool:
-    few, many = bench.peak_megabytes(1000), bench.peak_megabytes(100_000)
-    print(f"\nPeak memory: {few:.2f} MB for 1,000 samples, {many:.2f} MB for 100,000")
-    return meets("ratio", many / few, high=1.1)
+    print("\nPeak memory of a rank, in MB\n")
+    print_heading("samples from", "ranks", "1,000 samples", "100,000")
+    ratios = []
+    for source, stream in (("the host section", bench.host_stream), ("a file", bench.file_stream)):
+        for cores in (1, 2):
+            few, many = (bench.peak_megabytes(stream(cores, n)) for n in (1000, 100_000))
+            print_row(source, cores, f"{few:.1f}", f"{many:.1f}")
+            ratios += [many / few]
+    print()
+    return meets("the largest ratio", max(ratios), high=1.1)
 
 
 def main() -> int:

@@ -7,7 +7,8 @@
 
 #include <string.h>
 
-enum { LONGEST_PROGRAM = 16 << 20, LEAD_PER_CORE = 8192 };
+enum { LONGEST_PROGRAM = 16 << 20 };
+enum { LEAD_PER_CORE = 2048, INFINITE_PER_LEAD = 8 };
 
 char *buran_read_program(const char *path, GError **error)
 {
@@ -59,27 +60,34 @@ bool buran_inputs_read(Inputs *inputs, BuranProgram *program, const Options *opt
                        GError **error)
 {
     inputs->data = g_ptr_array_new_with_free_func((GDestroyNotify)buran_data_free);
-    if (!options->tokens && !program->tree->hosts->len)
-        note("note: %s has no host section, and no --tokens FILE was given", options->program);
+    inputs->is_streamed = options->action == ACTION_RUN;
     if (!read_data(inputs->data, program->tree, options->data, error))
         return false;
-    inputs->is_streamed = options->action == ACTION_RUN;
-    return !options->tokens || (inputs->tokens = buran_read_token_file(
-                                    program->tree, options->tokens, inputs->is_streamed, error));
+    inputs->tokens =
+        buran_read_token_files(program->tree, options->tokens, inputs->is_streamed, error);
+    if (inputs->tokens && !program->tree->hosts->len && !buran_sorter_next(inputs->tokens))
+        note("note: %s has no host section, and got no token from --tokens FILE", options->program);
+    return inputs->tokens != NULL;
 }
 
-// Feeds the file's tokens that have no priority, and leaves the next in `token`. No window holds
-// these back, so the feeder waits for the other ranks now and then.
+// Feeds the files' tokens that have no priority, and leaves the next in `token`. No window holds
+// these back, so the feeder waits for the other ranks now and then. Its lead grows with the
+// infinite tokens, beside which it then takes little memory.
 static bool feed_unranked(const Inputs *inputs, BuranMachine *machine, const Token **token)
 {
-    long lead = (long)LEAD_PER_CORE * machine->cores;
+    long lead = 0, infinite = 0;
     buran_sorter_rewind(inputs->tokens);
-    for (long fed = 1; (*token = buran_sorter_next(inputs->tokens)); fed++) {
-        if (buran_priority(machine->tree, *token) != NO_PRIORITY)
-            break;
-        if (!buran_feed(machine, *token) ||
-            (inputs->is_streamed && fed % lead == 0 && !buran_catch_up(machine)))
+    while ((*token = buran_sorter_next(inputs->tokens)) &&
+           buran_priority(machine->tree, *token) == NO_PRIORITY) {
+        if (!buran_feed(machine, *token))
             return false;
+        if ((*token)->multiplicity == DFL_INFINITE)
+            infinite++;
+        else if (inputs->is_streamed &&
+                 ++lead >= (long)LEAD_PER_CORE * machine->cores + infinite / INFINITE_PER_LEAD) {
+            lead = 0;
+            buran_catch_up(machine);
+        }
     }
     return true;
 }
@@ -87,7 +95,7 @@ static bool feed_unranked(const Inputs *inputs, BuranMachine *machine, const Tok
 void buran_inputs_feed(const Inputs *inputs, BuranMachine *machine)
 {
     const Token *token = NULL;
-    if (inputs->tokens && !feed_unranked(inputs, machine, &token))
+    if (!feed_unranked(inputs, machine, &token))
         return;
     if (buran_run_host(machine, (DataTable **)inputs->data->pdata))
         while (token && buran_feed(machine, token))

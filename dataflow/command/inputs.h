@@ -5,7 +5,7 @@
 #include "machine/machine.h"
 
 typedef struct {
-    Sorter *tokens;   // or NULL
+    Sorter *tokens;
     GPtrArray *data;  // a table for each that the program declares
     bool is_streamed; // false for the tick model, which is loaded with all tokens at once
 } Inputs;
@@ -15,7 +15,7 @@ char *buran_read_program(const char *path, GError **error);
 
 bool buran_inputs_read(Inputs *inputs, BuranProgram *program, const Options *options,
                        GError **error);
-// Feeds the file's tokens that have no priority, the host sections', and then the file's others.
+// Feeds the files' tokens that have no priority, the host sections', and then the files' others.
 void buran_inputs_feed(const Inputs *inputs, BuranMachine *machine);
 void buran_inputs_clear(Inputs *inputs);
 

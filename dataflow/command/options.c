@@ -41,8 +41,20 @@ static bool parse_action(Options *options, int argc, char **argv, GError **error
     return argc == 3 || fail_usage(error, "'%s' takes one program", argv[1]);
 }
 
+static int count_standard_inputs(const Options *options)
+{
+    int count = !g_strcmp0(options->program, "-") + !g_strcmp0(options->timing, "-");
+    for (char **path = options->tokens; path && *path; path++)
+        count += g_str_equal(*path, "-");
+    for (char **binding = options->data; binding && *binding; binding++)
+        count += g_str_has_suffix(*binding, "=-");
+    return count;
+}
+
 static bool check_options(Options *options, const char *cores, GError **error)
 {
+    if (count_standard_inputs(options) > 1)
+        return fail_usage(error, "only one file can be '-', the standard input");
     if (options->window < 0)
         return fail_usage(error, "--window cannot be negative");
     if (options->output && options->action != ACTION_RUN)
@@ -59,8 +71,8 @@ bool buran_parse_options(Options *options, int argc, char **argv, GError **error
     gboolean version = false;
     *options = (Options){.cores = g_array_new(false, false, sizeof(int))};
     const GOptionEntry entries[] = {
-        {"tokens", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options->tokens,
-         "Initial tokens, as send statements", "FILE"},
+        {"tokens", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, (void *)&options->tokens,
+         "Initial tokens, as send statements; may be repeated", "FILE"},
         {"set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, (void *)&options->settings,
          "Set a parameter of the program", "NAME=VALUE"},
         {"data", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, (void *)&options->data,
@@ -90,7 +102,7 @@ bool buran_parse_options(Options *options, int argc, char **argv, GError **error
 
 void buran_options_clear(Options *options)
 {
-    g_free(options->tokens);
+    g_strfreev(options->tokens);
     g_free(options->output);
     g_free(options->timing);
     g_strfreev(options->settings);

@@ -9,8 +9,8 @@ typedef enum { ACTION_RUN, ACTION_SIMULATE, ACTION_TIMING, ACTION_VERSION } Acti
 typedef struct {
     Action action;
     const char *program;
-    char *tokens, *output, *timing;
-    char **settings, **data;
+    char *output, *timing;
+    char **tokens, **settings, **data;
     gint64 window;
     GArray *cores; // of int: one simulation for each
     gboolean json;

@@ -32,13 +32,14 @@ static bool add_token(const Send *send, void *sorter, GError **error)
     return true;
 }
 
-Sorter *buran_read_token_file(Program *program, const char *path, bool by_first_field,
-                              GError **error)
+Sorter *buran_read_token_files(Program *program, char *const *paths, bool by_first_field,
+                               GError **error)
 {
     g_autoptr(Sorter) sorter =
         buran_sorter_new(by_first_field ? compare_first_fields : compare_priorities, program);
-    Lines lines;
-    bool read = buran_lines_open(&lines, path, error) &&
-                dfl_parse_tokens(program, lines, add_token, sorter, error);
-    return read ? g_steal_pointer(&sorter) : NULL;
+    for (Lines lines; paths && *paths; paths++)
+        if (!buran_lines_open(&lines, *paths, error) ||
+            !dfl_parse_tokens(program, lines, add_token, sorter, error))
+            return NULL;
+    return g_steal_pointer(&sorter);
 }

@@ -78,12 +78,11 @@ static bool admit_more(BuranMachine *machine, int64_t wanted)
     return true;
 }
 
-bool buran_catch_up(BuranMachine *machine)
+void buran_catch_up(BuranMachine *machine)
 {
     int64_t window_start = machine->horizon - machine->window + 1;
     if (!machine->failed)
         admit_more(machine, window_start);
-    return !machine->failed;
 }
 
 bool buran_feed(BuranMachine *machine, const Token *token)

@@ -73,7 +73,7 @@ void buran_keep_result(BuranMachine *machine, const Token *token);
 void buran_post(BuranMachine *machine, const Token *token);
 // As buran_send, for a token that has been checked.
 bool buran_feed(BuranMachine *machine, const Token *token);
-// Waits until all ranks have done what can be done with the tokens fed so far. False on failure.
-bool buran_catch_up(BuranMachine *machine);
+// Waits until all ranks have done what can be done with the tokens fed so far.
+void buran_catch_up(BuranMachine *machine);
 // Runs the program's host sections on this rank. `data` has a table for each of its data files.
 bool buran_run_host(BuranMachine *machine, DataTable *const *data);

@@ -1,8 +1,9 @@
-// The host's side: sorting, and files of numbers.
+// The host's side: sorting and queueing, and files of numbers.
 #include "support/unit.h"
 
 #include "host/rows.h"
 #include "host/sorter.h"
+#include "machine/agenda.h"
 
 #include <string.h>
 
@@ -43,6 +44,43 @@ TEST(the_sorter_is_stable_in_memory_and_on_disk)
             assert_sorted(sorter, counts[c]);
         }
     }
+}
+
+// Returns the earliest of the list, the first among equals, and removes it.
+static Appointment take_by_scan(GArray *list)
+{
+    const Appointment *items = (const Appointment *)list->data;
+    guint best = 0;
+    for (guint i = 1; i < list->len; i++)
+        best = items[i].turn < items[best].turn ? i : best;
+    Appointment first = items[best];
+    g_array_remove_index(list, best);
+    return first;
+}
+
+TEST(the_agenda_gives_the_order_of_a_scan)
+{
+    const double steps[] = {0, 0x1p-1074, 0x1p-44, 0.86, 1, 1e9};
+    Random random = {2};
+    Agenda agenda = {0};
+    g_autoptr(GArray) list = g_array_new(false, false, sizeof(Appointment));
+    for (size_t round = 0; round < 4 * G_N_ELEMENTS(steps); round++) {
+        double step = steps[round % G_N_ELEMENTS(steps)], now = (double)(round % 4);
+        for (int serial = 0; serial < 1500 || list->len; serial++) {
+            if (serial < 1500 && (!list->len || random_between(&random, 0, 3))) {
+                double turn = now + step * (double)random_between(&random, 0, 99);
+                g_array_append_vals(list, &(Appointment){.turn = turn, .core = serial}, 1);
+                buran_agenda_add(&agenda, (Appointment){.turn = turn, .core = serial});
+                continue;
+            }
+            Appointment expected = take_by_scan(list);
+            now = expected.turn;
+            assert_true(buran_agenda_next_turn(&agenda) == now);
+            assert_int_equal(buran_agenda_take(&agenda).core, expected.core);
+            assert_int_equal(agenda.count, list->len);
+        }
+    }
+    buran_agenda_clear(&agenda);
 }
 
 static bool note_row(const BuranValue *row, int64_t count, Place place, void *text, GError **error)
@@ -96,6 +134,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_sorter_is_stable_in_memory_and_on_disk),
+        cmocka_unit_test(the_agenda_gives_the_order_of_a_scan),
         cmocka_unit_test(a_table_reads_the_same_however_it_was_saved),
         cmocka_unit_test(faults_in_tables_are_placed_and_named),
     };

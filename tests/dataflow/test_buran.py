@@ -45,8 +45,10 @@ class Case(unittest.TestCase):
 
 
 class Samples(Case):
-    def test_perceptron_from_a_file_of_tokens(self):
-        size, samples, draw = [0, 7, 12, 1, 9, 4, 0], range(1, 6), self.random.uniform
+    def perceptron(self, sample_count):
+        """Returns tokens, and the results that they should give."""
+        size, samples = [0, 7, 12, 1, 9, 4, 0], range(1, sample_count + 1)
+        draw = self.random.uniform
         signals = {d: [draw(-1, 1) for _ in range(size[1])] for d in samples}
         tokens = [
             f"send {x} to Multiply.signal {{{d}, 0, 2, 0, {i}}} <<{size[2]}>>;"
@@ -66,10 +68,19 @@ class Samples(Case):
                     products = (w * x for w, x in zip(weights, signals[d], strict=True))
                     outputs[d] += [max(0, bias + sum(products))]
             signals = outputs
-        expected = {(d, 0, 5, 0, j): y for d in samples for j, y in enumerate(signals[d], 1)}
+        return tokens, {(d, 0, 5, 0, j): y for d in samples for j, y in enumerate(signals[d], 1)}
+
+    def test_perceptron_from_a_file_of_tokens(self):
+        tokens, expected = self.perceptron(5)
         arguments = [SAMPLES / "perceptron.dfl", "--tokens", self.file("tokens", tokens)]
         for ranks in (1, 2, 3, 5):
             self.assert_results(self.results(ranks, *arguments), expected)
+
+    def test_perceptron_from_two_long_shuffled_files(self):
+        tokens, expected = self.perceptron(1200)  # so many that the feeder waits for its peer
+        self.random.shuffle(tokens)
+        files = [f"--tokens={self.file(str(half), tokens[half::2])}" for half in (0, 1)]
+        self.assert_results(self.results(2, SAMPLES / "perceptron.dfl", *files), expected)
 
     def test_stream(self):
         def fraction(seed):
@@ -210,6 +221,7 @@ class Errors(Case):
     def test_misuse(self):
         self.assert_fails([BURAN, "walk", "p.dfl"], "'walk' is not run", 2)
         self.assert_fails([BURAN, "simulate", "p.dfl", "--cores=0"], "--cores takes numbers", 2)
+        self.assert_fails([BURAN, "run", "-", "--tokens=-"], "only one file can be '-'", 2)
         self.assert_fails([BURAN, "simulate", "p.dfl"], "p.dfl: No such file")
         reduction = [BURAN, "simulate", SAMPLES / "reduction.dfl"]
         self.assert_fails(reduction, f"{reduction[2]}:6:6: give this data with --data numbers=FILE")
