@@ -105,11 +105,14 @@ subdir('forecast')
 
 bpar_nnet = executable(
     'bpar-nnet',
+    'command/backtest.c',
+    'command/forecast.c',
+    'command/forecasting.c',
     'command/infer.c',
     'command/main.c',
     'command/map.c',
     'command/printer.c',
-    dependencies: nnet_dep,
+    dependencies: [nnet_dep, forecast_dep],
     install: true,
 )
 install_man(meson.project_source_root() / 'man/bpar-nnet.1')

@@ -4,7 +4,7 @@
 #include "common/program.h"
 #include "readers/read.h"
 
-Command map_command, infer_command;
+Command map_command, infer_command, forecast_command, backtest_command;
 
 #define TENSOR_OPTION(model)                                                                       \
     {"tensor",                                                                                     \

@@ -1,6 +1,10 @@
 # Includes point down this list of folders.
-#   network/   the spiking network: its tables, its tick and its saved state
-#   include/   the network's public header
+#   forecaster/  the history, the blend, checkpoints and backtests
+#   learner/     a network with its encoders and clocks, run on all ranks
+#   statistics/  periods, seasons and the classical models
+#   series/      users' files, their times and their calendar
+#   network/     the spiking network: its tables, its tick and its saved state
+#   include/     the network's public header
 
 forecast_includes = include_directories('..', 'include')
 
@@ -34,3 +38,34 @@ import('pkgconfig').generate(
     libraries: ['-L${libdir}', '-lbpar-rnn'],
     requires: ['bpar', 'glib-2.0'],
 )
+
+forecast_library = static_library(
+    'forecast',
+    'forecaster/backtest.c',
+    'forecaster/blend.c',
+    'forecaster/checkpoint.c',
+    'forecaster/forecaster.c',
+    'forecaster/history.c',
+    'learner/archive.c',
+    'learner/crew.c',
+    'learner/encoding.c',
+    'learner/learner.c',
+    'series/calendar.c',
+    'series/columns.c',
+    'series/lines.c',
+    'series/reader.c',
+    'series/stamp.c',
+    'series/writer.c',
+    'statistics/autoregression.c',
+    'statistics/basics.c',
+    'statistics/fourier.c',
+    'statistics/models.c',
+    'statistics/periods.c',
+    'statistics/seasons.c',
+    'statistics/smoothing.c',
+    'statistics/study.c',
+    # No complex number here is infinite, so products need no call to check for that.
+    c_args: vectorising_args + cc.get_supported_arguments('-fcx-limited-range'),
+    dependencies: [rnn_dep, blas_dep],
+)
+forecast_dep = declare_dependency(link_with: forecast_library, dependencies: [rnn_dep, blas_dep])
