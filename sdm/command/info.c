@@ -24,6 +24,7 @@ static void describe(const bpar_sdm *memory)
     printf("seed: %" G_GUINT64_FORMAT "\n", parameters->seed);
     printf("active cells: %.1f\n", facts.active_cells);
     printf("bytes when full: %.0f\n", facts.full_bytes);
+    print_if_set("capacity", facts.capacity);
     printf("writes: %ld\n", facts.writes);
 }
 

@@ -72,6 +72,16 @@ static bool write_all(Job *job, bpar_sdm *memory, GError **error)
     return true;
 }
 
+static void remark(const Job *job, const char *store, bpar_sdm_facts facts)
+{
+    if (job->unplaced > 0)
+        note("%ld of the vectors were not stored, since their addresses activate no cell",
+             job->unplaced);
+    if (facts.capacity > 0 && facts.writes > facts.capacity)
+        note("%s has had %ld writes, and its cells can tell about %ld different vectors apart",
+             store, facts.writes, facts.capacity);
+}
+
 bool write_command(char **words, GError **error)
 {
     g_auto(Job) job = {.weight = 1};
@@ -95,8 +105,7 @@ bool write_command(char **words, GError **error)
     bpar_sdm_error cause;
     if (!bpar_sdm_save(memory, &cause))
         return relay(&cause, error);
-    if (job.unplaced > 0)
-        note("%ld of the vectors were not stored, since their addresses activate no cell",
-             job.unplaced);
+    if (team_rank() == 0)
+        remark(&job, operands[0], bpar_sdm_facts_of(memory));
     return true;
 }

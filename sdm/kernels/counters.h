@@ -70,24 +70,22 @@ static void encode(const Model *model, List value, int16_t *restrict unit)
             sums[value.items[i]] = 1;
         return;
     }
-    for (int first = 0; first < rows; first += LANES) {
-        int16_t part[LANES] = {0};
-        for (int i = 0; i < value.count; i++) {
-            const int8_t *signs = model->matrix.by_column + (size_t)value.items[i] * rows + first;
-#pragma GCC unroll 1
-            for (int lane = 0; lane < LANES; lane++)
-                part[lane] = (int16_t)(part[lane] + signs[lane]);
-        }
-        memcpy(sums + first, part, sizeof part);
+    for (int first = 0; first < rows; first += SHORTS) {
+        Shorts part = {0};
+        for (int i = 0; i < value.count; i++)
+            part += widen_bytes(model->matrix.by_column + (size_t)value.items[i] * rows + first);
+        *(Shorts *)(sums + first) = part;
     }
 }
 
 static int narrowest_tier(const int16_t *unit, int counters, uint32_t weight)
 {
-    int16_t largest = 0;
-    for (int i = 0; i < counters; i++)
-        largest = MAX(largest, (int16_t)(unit[i] < 0 ? -unit[i] : unit[i]));
-    int64_t magnitude = (int64_t)largest * weight;
+    int16_t highest = 0, lowest = 0;
+    for (int i = 0; i < counters; i++) {
+        highest = (int16_t)MAX(highest, unit[i]);
+        lowest = (int16_t)MIN(lowest, unit[i]);
+    }
+    int64_t magnitude = (int64_t)MAX(highest, -lowest) * weight;
     return (magnitude > INT8_MAX) + (magnitude > INT16_MAX) + (magnitude > INT32_MAX);
 }
 

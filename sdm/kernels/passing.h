@@ -3,19 +3,21 @@
 //
 // Each round takes the residual of the current chances, sends it back through A to get a noisy
 // view of every position, and turns that into new chances. The guess is the positions whose chance
-// is above a half, and its signature says when to stop. The products with A are in 16-bit integers
-// and float sums have a fixed order, so every instruction set takes the same steps.
+// is above a half, and its signature says when to stop.
+//
+// Other vectors in a cell have the ones of its mask, which are ones of the cue. So a position of
+// the hint is 0 or 1 plus a *surplus*, which is estimated too, and so kept out of the others'
+// noise.
 #pragma once
 
-#include "sdm/kernels/kernels.h"
-#include "sdm/kernels/vector.h"
-#include "sdm/model/evidence.h"
+#include "sdm/kernels/arithmetic.h"
+#include "sdm/kernels/guesses.h"
 
-enum { MOST_ROUNDS = 30, SUM_LANES = 16 };
+enum { MOST_ROUNDS = 30 };
 
 static const float DAMPING = 0.7f;
-// A wrong guess correlates this well once in 200 million.
-static const float CERTAIN = 0.83f;
+// Rounds end once the squares of the chances' steps add up to less.
+static const float SETTLED = 1e-3f;
 // That a one of the hint belongs to the vector.
 static const float HINT_CHANCE = 0.9f;
 
@@ -30,79 +32,6 @@ static void estimate(const Geometry *geometry, const int64_t *reading, int total
     }
 }
 
-// ---- Arithmetic ----
-
-// Counts are multiples of SUM_LANES.
-INLINE float dot(const float *a, const float *b, int count)
-{
-    float lanes[SUM_LANES] = {0};
-    for (int first = 0; first < count; first += SUM_LANES)
-#pragma GCC unroll 1
-        for (int lane = 0; lane < SUM_LANES; lane++)
-            lanes[lane] += a[first + lane] * (b ? b[first + lane] : 1);
-#pragma GCC unroll 4
-    for (int width = SUM_LANES / 2; width > 0; width /= 2)
-        for (int lane = 0; lane < width; lane++)
-            lanes[lane] += lanes[lane + width];
-    return lanes[0];
-}
-
-// 1 / (1 + 2^-x), to about a thousandth.
-INLINE float logistic(float x)
-{
-    float power = x < -30 ? 30 : (x > 30 ? -30 : -x), whole = floorf(power), rest = power - whole;
-    union {
-        int32_t bits;
-        float value;
-    } scale = {((int32_t)whole + 127) << 23};
-    return 1 / (1 + scale.value * (1 + rest * (0.6565f + rest * 0.3435f)));
-}
-
-// A sum of some lines of a matrix of signs, each with a weight.
-typedef struct {
-    uint32_t *offsets;
-    int16_t *weights;
-    int count;
-} Mixture;
-
-INLINE void mix_part(const int8_t *matrix, const Mixture *mixture, int width, float scale,
-                     float *sums)
-{
-    int16_t part[4 * LANES] = {0};
-    for (int i = 0; i < mixture->count; i++) {
-        const int8_t *signs = matrix + mixture->offsets[i];
-        int16_t weight = mixture->weights[i];
-#pragma GCC unroll 1
-        for (int lane = 0; lane < width; lane++)
-            part[lane] = (int16_t)(part[lane] + weight * signs[lane]);
-    }
-    for (int lane = 0; lane < width; lane++)
-        sums[lane] = scale * (float)part[lane];
-}
-
-// Sums `lines` lines of `width` signs by the weights, whose magnitudes add up to at most `bound`.
-// Weights that round to 0, as most chances do, cost nothing.
-static void mix(const int8_t *matrix, int lines, int width, const float *weights, float bound,
-                Mixture mixture, float *sums)
-{
-    float scale = (float)(INT16_MAX - 1) / (bound + 1e-6f);
-    for (int line = 0; line < lines; line++)
-        mixture.weights[line] = (int16_t)(weights[line] * scale);
-    for (int line = 0; line < lines; line++) {
-        int16_t weight = mixture.weights[line];
-        mixture.offsets[mixture.count] = (uint32_t)line * width;
-        mixture.weights[mixture.count] = weight;
-        mixture.count += weight != 0;
-    }
-    int first = 0;
-    for (; first + 4 * LANES <= width; first += 4 * LANES)
-        mix_part(matrix + first, &mixture, 4 * LANES, 1 / scale, sums + first);
-    for (; first < width; first += LANES)
-        mix_part(matrix + first, &mixture, LANES, 1 / scale, sums + first);
-}
-
-// ---- Rounds ----
-
 typedef struct {
     const Problem *problem;
     int length, rows;        // both padded
@@ -110,8 +39,11 @@ typedef struct {
     float *target, *product; // of the rows: what A x should be, and what it is
     float *residual;
     Mixture mixture;
+    float *surpluses;      // at the ones of the hint; `chances` includes them
+    float most_spread;     // the variance that they can have
+    uint32_t outsider;     // the position outside the hint with the largest view
+    float leeway;          // the sum of the surpluses' derivatives by their views
     float odds, hint_odds; // prior, as logarithms to base 2
-    float hint_variance;   // of a view, beyond the residual's
     float memory;          // Onsager's term: the share of the last residual that the next keeps
 } Passing;
 
@@ -120,19 +52,25 @@ INLINE float log_odds(float chance)
     return log2f(chance / (1 - chance));
 }
 
-// Other vectors in a cell have the ones of its mask, which are ones of the cue. Their expected part
-// is taken off the target; by how much a given one is over or under that is noise.
-static void remove_masks(Passing *passing, float amplitude)
+// Takes the expected surpluses off the target. Returns false if what is left of the hint is clearly
+// no more than any vector in its cells would give, so that nothing like it is stored.
+static bool remove_surpluses(Passing *passing, float amplitude)
 {
     const Problem *problem = passing->problem;
-    float share = (float)problem->model->geometry.parameters.mask_bits / (float)problem->hint.count;
-    float others = fmaxf(1 - amplitude, 0) / amplitude;
-    passing->hint_variance = others * others * share * (1 - share) / 16;
+    const Geometry *geometry = &problem->model->geometry;
+    float share = (float)geometry->parameters.mask_bits / (float)problem->hint.count;
+    float others = fmaxf(1 - amplitude, 0) / amplitude, *target = passing->target;
+    passing->most_spread = others * others * share * (1 - share) / 4;
     for (int row = 0; row < passing->rows; row++)
-        passing->target[row] -= others * share / HINT_CHANCE * passing->product[row];
+        target[row] -= others * share / HINT_CHANCE * passing->product[row];
+    float energy = dot(passing->product, passing->product, passing->rows) + 1e-6f;
+    float fit = dot(passing->product, target, passing->rows) / energy;
+    float rest = fmaxf(dot(target, target, passing->rows) / energy - fit * fit, 0);
+    return HINT_CHANCE * (fit + 2 * sqrtf(rest / (float)geometry->sums)) >= (share + 1) / 2 - 0.05f;
 }
 
-static void start_passing(Passing *passing, const float *estimate, float amplitude)
+// Returns whether the rounds could find anything.
+static bool start_passing(Passing *passing, const float *estimate, float amplitude)
 {
     const Problem *problem = passing->problem;
     List hint = problem->hint;
@@ -154,8 +92,7 @@ static void start_passing(Passing *passing, const float *estimate, float amplitu
         for (int row = 0; row < passing->rows; row++)
             passing->product[row] += HINT_CHANCE * (float)signs[row];
     }
-    if (hint.count > 0)
-        remove_masks(passing, amplitude);
+    return hint.count == 0 || remove_surpluses(passing, amplitude);
 }
 
 // Returns the variance of the views' noise.
@@ -174,42 +111,96 @@ static float update_views(Passing *passing)
     return fmaxf(energy / (rows * rows), 1e-4f);
 }
 
+// The surpluses' mean, as far as it stands out from the noise, and their variance.
+static void measure_surpluses(const Passing *passing, float variance, float *mean, float *spread)
+{
+    List hint = passing->problem->hint;
+    float sum = 0, squares = 0, count = (float)MAX(hint.count, 1);
+    for (int i = 0; i < hint.count; i++) {
+        float gap = passing->views[hint.items[i]] - HINT_CHANCE;
+        sum += gap;
+        squares += gap * gap;
+    }
+    *spread = CLAMP((squares - sum * sum / count) / count - variance, 0, passing->most_spread);
+    *mean = sum / count * *spread / (*spread + variance);
+}
+
+// Moves the hint's views to the surpluses, and puts nothing in their place.
+static void set_hint_aside(Passing *passing)
+{
+    List hint = passing->problem->hint;
+    int length = passing->problem->model->geometry.length;
+    float *views = passing->views;
+    for (int i = 0; i < hint.count; i++) {
+        passing->surpluses[i] = views[hint.items[i]];
+        views[hint.items[i]] = -INFINITY;
+    }
+    for (int i = length; i < passing->length; i++)
+        views[i] = -INFINITY;
+    passing->outsider = find_largest(views, passing->length);
+}
+
 // Replaces the views by the chances that they give.
 static void weigh_views(Passing *passing, float variance)
 {
-    const Problem *problem = passing->problem;
+    List hint = passing->problem->hint;
     float *views = passing->views, slope = (float)M_LOG2E / variance, odds = passing->odds;
-    float hint_slope = (float)M_LOG2E / (variance + passing->hint_variance);
-    for (int i = 0; i < problem->hint.count; i++) {
-        float *view = &views[problem->hint.items[i]];
-        *view = 0.5f + ((*view - 0.5f) * hint_slope + passing->hint_odds - odds) / slope;
-    }
+    float mean, spread;
+    measure_surpluses(passing, variance, &mean, &spread);
+    float hint_slope = (float)M_LOG2E / (variance + spread), share = spread / (variance + spread);
+    set_hint_aside(passing);
     for (int i = 0; i < passing->length; i++)
         views[i] = logistic(odds + (views[i] - 0.5f) * slope);
-    for (int i = problem->model->geometry.length; i < passing->length; i++)
-        views[i] = 0;
+    for (int i = 0; i < hint.count; i++) {
+        float view = passing->surpluses[i] - mean;
+        float chance = logistic(passing->hint_odds + (view - 0.5f) * hint_slope);
+        views[hint.items[i]] = chance;
+        passing->surpluses[i] = mean + share * (view - chance);
+    }
+    passing->leeway = share * (float)hint.count;
 }
 
-// Moves the chances towards the views, and the prior towards the right number of ones.
-static void update_chances(Passing *passing, float variance)
+// Moves the prior towards the right number of ones.
+static void update_prior(Passing *passing, float variance)
 {
     const Problem *problem = passing->problem;
-    float *restrict views = passing->views, *restrict chances = passing->chances;
-    float ones = dot(views, NULL, passing->length);
+    const float *views = passing->views;
+    float ones = dot(views, NULL, passing->length), hint_doubt = 0;
     float doubt = fmaxf(ones - dot(views, views, passing->length), 0);
     float wanted = CLAMP(ones, (float)problem->fewest_ones, (float)problem->most_ones);
     float step = CLAMP((wanted - ones) / (doubt + 0.5f), -4, 4);
     passing->odds += step;
     passing->hint_odds += step;
-    passing->memory = DAMPING * doubt / (variance * (float)problem->model->geometry.sums) +
+    for (int i = 0; i < problem->hint.count; i++)
+        hint_doubt += views[problem->hint.items[i]] * (1 - views[problem->hint.items[i]]);
+    float firmness = 1 - passing->leeway / (float)MAX(problem->hint.count, 1);
+    float derivatives =
+        (doubt - hint_doubt * (1 - firmness * firmness)) / variance + passing->leeway;
+    passing->memory = DAMPING * derivatives / (float)problem->model->geometry.sums +
                       (1 - DAMPING) * passing->memory;
-    for (int i = 0; i < passing->length; i++)
-        chances[i] += DAMPING * (views[i] - chances[i]);
-    mix(problem->model->matrix.by_column, passing->length, passing->rows, chances,
-        fmaxf(dot(chances, NULL, passing->length), 128), passing->mixture, passing->product);
 }
 
-static List take_guess(const Passing *passing, uint32_t *positions)
+// Moves the chances towards the views, which it uses up. Returns whether they are still moving.
+static bool update_chances(Passing *passing)
+{
+    List hint = passing->problem->hint;
+    float *restrict steps = passing->views, *restrict chances = passing->chances;
+    for (int i = 0; i < hint.count; i++)
+        steps[hint.items[i]] += passing->surpluses[i];
+    for (int i = 0; i < passing->length; i++) {
+        steps[i] -= chances[i];
+        chances[i] += DAMPING * steps[i];
+    }
+    float bound = dot(chances, NULL, passing->length);
+    for (int i = 0; i < hint.count; i++)
+        bound -= 2 * fminf(chances[hint.items[i]], 0);
+    mix(passing->problem->model->matrix.by_column, passing->length, passing->rows, chances,
+        fmaxf(bound, 128), passing->mixture, passing->product);
+    return dot(steps, steps, passing->length) >= SETTLED;
+}
+
+// Returns how many positions are likely ones.
+static int take_guess(const Passing *passing, uint32_t *positions)
 {
     int ones = 0;
     for (int first = 0; first < passing->length; first += LANES) {
@@ -220,46 +211,42 @@ static List take_guess(const Passing *passing, uint32_t *positions)
         for (; bits; bits &= bits - 1)
             positions[ones++] = first + __builtin_ctz(bits);
     }
-    return (List){positions, ones};
+    return ones;
 }
 
-typedef struct {
-    uint32_t *positions;
-    int ones;
-    float correlation;
-} Best;
-
-// Returns the guess's correlation. One that is far from the hint is another vector of some cell.
-static float consider(const Problem *problem, const float *estimate, List guess, Best *best)
-{
-    const Geometry *geometry = &problem->model->geometry;
-    if (guess.count < problem->fewest_ones || guess.count > problem->most_ones)
-        return 0;
-    float correlation =
-        signature_correlation(signature_of(geometry->parameters.seed, guess), estimate);
-    if (correlation > best->correlation &&
-        (problem->hint.count == 0 ||
-         closeness(problem->hint, guess, geometry->length) > least_closeness(geometry))) {
-        memcpy(best->positions, guess.items, guess.count * sizeof *guess.items);
-        *best = (Best){best->positions, guess.count, correlation};
-    }
-    return correlation;
-}
-
-static void pass_rounds(Passing *passing, const float *estimate, Best *best)
+// Most cues are a vector with one change at most, and that is found sooner, and under more load,
+// than the chances settle.
+static bool judge_round(const Passing *passing, Judge *judge, bool has_new_outsider)
 {
     const Problem *problem = passing->problem;
-    float amplitude = checks_amplitude(estimate);
-    if (amplitude == 0)
+    uint32_t *room = passing->mixture.offsets;
+    int ones = problem->hint.count;
+    if (has_new_outsider && ones > 0 && ones <= problem->most_ones &&
+        ones < problem->model->geometry.length && consider_extended(judge, passing->outsider, room))
+        return true;
+    return consider_and_prune(judge, room, take_guess(passing, room));
+}
+
+static void pass_rounds(Passing *passing, const float *estimate, Judge *judge)
+{
+    List hint = passing->problem->hint;
+    judge->checks = estimate;
+    judge->amplitude = checks_amplitude(estimate);
+    if (judge->amplitude == 0 || !start_passing(passing, estimate, judge->amplitude))
         return;
-    start_passing(passing, estimate, amplitude);
+    uint32_t *room = passing->mixture.offsets;
+    if (hint.count > 0 &&
+        consider_and_prune(judge, memcpy(room, hint.items, hint.count * sizeof *room), hint.count))
+        return;
     for (int round = 0; round < MOST_ROUNDS; round++) {
+        uint32_t outsider = passing->outsider;
         float variance = update_views(passing);
         weigh_views(passing, variance);
-        List guess = take_guess(passing, passing->mixture.offsets);
-        if (consider(problem, estimate, guess, best) >= CERTAIN)
+        if (judge_round(passing, judge, round == 0 || passing->outsider != outsider))
             return;
-        update_chances(passing, variance);
+        update_prior(passing, variance);
+        if (!update_chances(passing))
+            return;
     }
 }
 
@@ -267,7 +254,7 @@ static int pass_messages(const Problem *problem, const Scratch *scratch, uint32_
 {
     const Geometry *geometry = &problem->model->geometry;
     int length = geometry->padded_length, rows = geometry->counters - FIRST_SUM;
-    float *numbers = scratch->messages, *rest = numbers + 2 * length + 3 * rows;
+    float *numbers = scratch->messages, *rest = numbers + 3 * length + 3 * rows;
     Passing passing = {
         .problem = problem,
         .length = length,
@@ -277,11 +264,12 @@ static int pass_messages(const Problem *problem, const Scratch *scratch, uint32_
         .target = numbers + 2 * length,
         .product = numbers + 2 * length + rows,
         .residual = numbers + 2 * length + 2 * rows,
+        .surpluses = numbers + 2 * length + 3 * rows,
         .mixture = {(uint32_t *)rest, (int16_t *)(rest + length + rows), 0},
     };
-    Best best = {.correlation = -1};
-    best.positions = positions;
-    for (int total = TOTALS - 1; total >= 0 && best.correlation < CERTAIN; total--)
-        pass_rounds(&passing, problem->estimates + total * geometry->counters, &best);
-    return best.ones;
+    Judge judge = {.problem = problem, .correlation = -1};
+    judge.positions = positions;
+    for (int total = TOTALS - 1; total >= 0 && judge.correlation < CERTAIN; total--)
+        pass_rounds(&passing, problem->estimates + total * geometry->counters, &judge);
+    return judge.ones;
 }

@@ -9,17 +9,31 @@
 #include <immintrin.h>
 enum { VECTOR_BYTES = 64 };
 #elif defined(WITH_AVX2)
+#include <immintrin.h>
 enum { VECTOR_BYTES = 32 };
 #else
 enum { VECTOR_BYTES = 16 };
 #endif
 
-enum { WORDS = VECTOR_BYTES / 8, CACHE_LINE = 64 };
+enum { WORDS = VECTOR_BYTES / 8, SHORTS = VECTOR_BYTES / 2, CACHE_LINE = 64 };
 
 #define VECTOR_OF(type, bytes) type __attribute__((vector_size(bytes), aligned(1), may_alias))
 typedef VECTOR_OF(uint64_t, VECTOR_BYTES) Words;
+typedef VECTOR_OF(int16_t, VECTOR_BYTES) Shorts;
 
 #define INLINE static inline __attribute__((always_inline))
+
+INLINE Shorts widen_bytes(const int8_t *bytes)
+{
+#ifdef WITH_AVX512
+    return (Shorts)_mm512_cvtepi8_epi16(_mm256_loadu_si256((const void *)bytes));
+#elif defined(WITH_AVX2)
+    return (Shorts)_mm256_cvtepi8_epi16(_mm_loadu_si128((const void *)bytes));
+#else
+    typedef VECTOR_OF(int8_t, SHORTS) Bytes;
+    return __builtin_convertvector(*(const Bytes *)bytes, Shorts);
+#endif
+}
 
 INLINE bool any_bit(Words words)
 {

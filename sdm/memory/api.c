@@ -80,7 +80,7 @@ bpar_sdm_facts bpar_sdm_facts_of(const bpar_sdm *memory)
 {
     const Geometry *geometry = &memory->model.geometry;
     return (bpar_sdm_facts){(long)memory->history.writes, geometry->most_ones, geometry->sums,
-                            geometry->active_cells,
+                            geometry->active_cells, sdm_capacity(geometry),
                             sdm_cell_bytes(geometry) + sdm_scan_bytes(geometry)};
 }
 

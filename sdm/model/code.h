@@ -16,14 +16,25 @@ typedef struct {
 void sdm_matrix_init(Matrix *matrix, const Geometry *geometry);
 void sdm_matrix_clear(Matrix *matrix);
 
-// CHECKS random signs, as bits. They are no linear function of the value, so a guess with one wrong
-// position has signs unrelated to those in the cells. That is how a read knows when it is right.
-static inline uint32_t signature_of(uint64_t seed, List value)
+// A sum with one term for each position.
+static inline uint64_t signature_sum(uint64_t seed, List value)
 {
     uint64_t key = draw(seed, STREAM_SIGNATURES), sum = 0;
     for (int i = 0; i < value.count; i++)
         sum += draw(key, value.items[i]);
-    return (uint32_t)draw(key, sum);
+    return sum;
+}
+
+static inline uint32_t signature_from(uint64_t seed, uint64_t sum)
+{
+    return (uint32_t)draw(draw(seed, STREAM_SIGNATURES), sum);
+}
+
+// CHECKS random signs, as bits. They are no linear function of the value, so a guess with one wrong
+// position has signs unrelated to those in the cells. That is how a read knows when it is right.
+static inline uint32_t signature_of(uint64_t seed, List value)
+{
+    return signature_from(seed, signature_sum(seed, value));
 }
 
 static inline int signature_sign(uint32_t signature, int check)

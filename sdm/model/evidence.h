@@ -11,12 +11,17 @@ typedef struct {
     float holders;     // about how many of the active cells hold it
 } Guess;
 
+// In a fixed order, which vectorises.
 static inline float signature_product(uint32_t signature, const float *checks)
 {
-    float product = 0;
+    enum { PARTS = 8 };
+    float terms[CHECKS + 1] = {0}, parts[PARTS];
     for (int check = 0; check < CHECKS; check++)
-        product += (float)signature_sign(signature, check) * checks[check];
-    return product;
+        terms[check] = (float)signature_sign(signature, check) * checks[check];
+    for (int i = 0; i < PARTS; i++)
+        parts[i] = terms[i] + terms[i + PARTS] + (terms[i + 2 * PARTS] + terms[i + 3 * PARTS]);
+    return parts[0] + parts[4] + (parts[2] + parts[6]) +
+           (parts[1] + parts[5] + (parts[3] + parts[7]));
 }
 
 // The root mean square of the checks. Signatures are signs, so this is the share of the strongest
@@ -75,6 +80,14 @@ static inline float least_closeness(const Geometry *geometry)
     return geometry->is_sparse ? 0.64f : 0.5f;
 }
 
+// The share of the written cells that hold a vector, from its weight in the mean. One nearly empty
+// cell among full ones can carry most of the weight, so a cell's worth does not count.
+static inline float held_share(float weight, float all)
+{
+    float doubtful = fminf(UNIT_WEIGHT, all / 2);
+    return fminf(1, (weight - doubtful) / fmaxf(1, all - doubtful));
+}
+
 static inline Guess weigh_guess(const Geometry *geometry, const int64_t *reading, int totals,
                                 List positions)
 {
@@ -86,10 +99,9 @@ static inline Guess weigh_guess(const Geometry *geometry, const int64_t *reading
         for (int check = 0; check < CHECKS; check++)
             checks[check] = (float)reading_total(geometry, reading, total)[check];
         guess.correlation = fmaxf(guess.correlation, signature_correlation(signature, checks));
-        if (total == TOTAL_MEAN) {
-            float weight = signature_product(signature, checks) / CHECKS;
-            guess.holders = written * fminf(1, weight / fmaxf(1, (float)reading[TALLY_WEIGHT]));
-        }
+        if (total == TOTAL_MEAN)
+            guess.holders = written * held_share(signature_product(signature, checks) / CHECKS,
+                                                 (float)reading[TALLY_WEIGHT]);
     }
     return guess;
 }

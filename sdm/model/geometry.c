@@ -139,8 +139,11 @@ static int default_radius(const Geometry *geometry)
     }
     if (before * share > wanted * wanted && before * (double)cells >= 2 * ENOUGH_ACTIVE)
         radius -= step;
-    // Sparse addresses lie an even distance apart. One more lets a cue have a wrong 1.
-    return MAX(radius + step - 1, 1);
+    // Sparse addresses lie an even distance apart, so a cue with an extra 1 reaches only the cells
+    // one step nearer. If those are too few, an odd radius makes up for it.
+    bool needs_slack = geometry->is_sparse &&
+                       share_within(geometry, radius - step) * (double)cells < ENOUGH_ACTIVE;
+    return MAX(radius + needs_slack, 1);
 }
 
 static bool plan_radius(Geometry *geometry, GError **error)
@@ -240,4 +243,12 @@ double sdm_scan_bytes(const Geometry *geometry)
     return geometry->activation == ACTIVATE_MASKS
                ? cells * geometry->parameters.mask_bits * sizeof(uint16_t)
                : 0;
+}
+
+// The others add noise of variance ones * vectors / (cells * rows) to a position's view. The divisor
+// is measured: beyond it, over 1% of cues with one 1 cleared fail.
+long sdm_capacity(const Geometry *geometry)
+{
+    const bpar_sdm_parameters *given = &geometry->parameters;
+    return geometry->is_compressed ? given->cells * given->rows / (48L * given->ones) : 0;
 }

@@ -44,5 +44,8 @@ double sdm_cell_bytes(const Geometry *geometry);
 // Of the addresses or masks that a scan goes through.
 double sdm_scan_bytes(const Geometry *geometry);
 
+// As in bpar_sdm_facts.
+long sdm_capacity(const Geometry *geometry);
+
 // The binomial coefficient, as a double. It is exact below 2^53 / k.
 double sdm_choose(int n, int k);

@@ -68,6 +68,7 @@ typedef struct {
     int most_ones;       // that a stored vector may have
     int sums;            // in a cell, and so in a raw read
     double active_cells; // for a typical address, on average
+    long capacity;       // CS-SDM: about how many random vectors it can recall; else 0
     double full_bytes;   // of memory, and of disk, once every cell is written
 } bpar_sdm_facts;
 
