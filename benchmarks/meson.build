@@ -50,3 +50,4 @@ endif
 subdir('forecast')
 subdir('nnet')
 subdir('dataflow')
+subdir('sdm')

@@ -39,7 +39,8 @@ static void call(Bench *bench, Operation operation, const bpar_sdm_vectors *vect
     bpar_sdm_error error;
     bpar_sdm *memory = bench->memory;
     bool is_done =
-        operation == WRITE ? bpar_sdm_write_batch(memory, vectors, NULL, NULL, bench->active, &error)
+        operation == WRITE
+            ? bpar_sdm_write_batch(memory, vectors, NULL, NULL, bench->active, &error)
         : operation == RAW_READ
             ? bpar_sdm_read_raw_batch(memory, vectors, bench->raw, bench->active, &error)
             : bpar_sdm_read_batch(memory, vectors, bench->recalls, bench->positions, &error);
@@ -134,9 +135,9 @@ int main(int count, char **words)
     if (given[READS] < 8 || given[STORED] < 9 * given[READS])
         bpar_fatal("usage: time_memory DESIGN LENGTH ONES ROWS MASK_BITS RADIUS CELLS STORED READS,"
                    " with 8 <= READS <= STORED / 9");
-    bpar_sdm_parameters parameters = {given[DESIGN],      (int)given[LENGTH],    (int)given[ONES],
-                                      (int)given[ROWS],   (int)given[MASK_BITS], (int)given[RADIUS],
-                                      .cells = given[CELLS]};
+    bpar_sdm_parameters parameters = {
+        given[DESIGN],         (int)given[LENGTH], (int)given[ONES],     (int)given[ROWS],
+        (int)given[MASK_BITS], (int)given[RADIUS], .cells = given[CELLS]};
     bpar_sdm_error error;
     bpar_sdm *memory = bpar_sdm_new(&parameters, BPAR_SDM_ALL_RANKS, &error);
     if (!memory)
@@ -144,9 +145,9 @@ int main(int count, char **words)
     bpar_sdm_facts facts = bpar_sdm_facts_of(memory);
     g_autoptr(Workload) workload = workload_new(&parameters, 0, 1);
     g_autofree long *active = g_new(long, CHUNK);
-    g_autofree float *raw = ZEROED_NEW(float, CHUNK * facts.sums);
+    g_autofree float *raw = ZEROED_NEW(float, CHUNK *facts.sums);
     g_autofree bpar_sdm_recall *recalls = ZEROED_NEW(bpar_sdm_recall, CHUNK);
-    g_autofree uint32_t *positions = ZEROED_NEW(uint32_t, CHUNK * facts.most_ones);
+    g_autofree uint32_t *positions = ZEROED_NEW(uint32_t, CHUNK *facts.most_ones);
     measure(&(Bench){memory, workload, active, raw, recalls, .positions = positions}, given[STORED],
             given[READS]);
     bpar_sdm_close(memory);

@@ -79,8 +79,11 @@ const bpar_sdm_parameters *bpar_sdm_parameters_of(const bpar_sdm *memory)
 bpar_sdm_facts bpar_sdm_facts_of(const bpar_sdm *memory)
 {
     const Geometry *geometry = &memory->model.geometry;
-    return (bpar_sdm_facts){(long)memory->history.writes, geometry->most_ones, geometry->sums,
-                            geometry->active_cells, sdm_capacity(geometry),
+    return (bpar_sdm_facts){(long)memory->history.writes,
+                            geometry->most_ones,
+                            geometry->sums,
+                            geometry->active_cells,
+                            sdm_capacity(geometry),
                             sdm_cell_bytes(geometry) + sdm_scan_bytes(geometry)};
 }
 

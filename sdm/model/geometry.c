@@ -245,8 +245,8 @@ double sdm_scan_bytes(const Geometry *geometry)
                : 0;
 }
 
-// The others add noise of variance ones * vectors / (cells * rows) to a position's view. The divisor
-// is measured: beyond it, over 1% of cues with one 1 cleared fail.
+// The others add noise of variance ones * vectors / (cells * rows) to a position's view. The
+// divisor is measured: beyond it, over 1% of cues with one 1 cleared fail.
 long sdm_capacity(const Geometry *geometry)
 {
     const bpar_sdm_parameters *given = &geometry->parameters;
