@@ -70,6 +70,7 @@ nnet_library = static_library(
     'model/activation.c',
     'model/network.c',
     'model/rows.c',
+    'model/source.c',
     'onnx/arithmetic.c',
     'onnx/graph.c',
     'onnx/model.c',

@@ -12,7 +12,7 @@ enum {
     MOST_SINGLE_SAMPLES = 3,  // more are faster in the lanes of one tile
     MOST_DROPPING_TILES = 16, // enough for the few samples that live to fill a vector
     MOST_TILE_FLOATS = 1 << 25,
-    CONNECTIONS_FOR_A_VALUE = 8, // can be computed while one is sent
+    CONNECTIONS_FOR_A_VALUE = 10, // can be computed while one is sent
 };
 
 // What rank 0 decides for all.
@@ -29,14 +29,20 @@ typedef struct {
 typedef struct {
     long count;
     long head_start; // the rows that rank 0 runs while the others' are on their way
+    long offset;     // of the rows in the source, if every rank has that; or else SENT
     bool is_sparse;
+    bool offers_source; // in place of a run
 } Order;
+
+enum { SENT = -1 };
 
 struct Engine {
     Setup setup;
     Runner *runner; // NULL on a rank that has no work
     Results results;
     bpar_exchange *starts, *entries; // of the samples that rank 0 hands out
+    GBytes *source;                  // the last that was offered
+    bool all_have_source;
 };
 
 // ---- Starting ----
@@ -142,6 +148,7 @@ void engine_free(Engine *engine)
     results_clear(&engine->results);
     bpar_exchange_free(engine->starts);
     bpar_exchange_free(engine->entries);
+    g_bytes_unref(engine->source);
     g_free(engine);
 }
 
@@ -219,6 +226,40 @@ static void receive_rows(const Engine *engine, Rows *rows, long *capacity)
     bpar_exchange_run(engine->entries);
 }
 
+// Collective. Rank 0 gives the source. Only on one host is a name sure to mean the same file.
+static void offer_source(Engine *engine, const Source *source)
+{
+    SourceName name = source ? source->name : (SourceName){0};
+    team_share(&name, sizeof name);
+    g_clear_pointer(&engine->source, g_bytes_unref);
+    if (source)
+        engine->source = g_bytes_ref(source->bytes);
+    else if (team_host_size() == team_size())
+        engine->source = source_open(&name);
+    int has_source = engine->source != NULL;
+    bpar_all_reduce(&has_source, 1, BPAR_INT32, BPAR_MIN);
+    engine->all_have_source = has_source;
+}
+
+static long find_in_source(Engine *engine, const Rows *inputs)
+{
+    if (!inputs->source)
+        return SENT;
+    if (inputs->source->bytes != engine->source) {
+        team_share(&(Order){.offers_source = true}, sizeof(Order));
+        offer_source(engine, inputs->source);
+    }
+    const char *start = g_bytes_get_data(engine->source, NULL);
+    return engine->all_have_source ? (const char *)inputs->values - start : SENT;
+}
+
+static Rows rows_in_source(const Engine *engine, Order order, Share share)
+{
+    const char *start = g_bytes_get_data(engine->source, NULL);
+    Rows all = {.width = engine->setup.input_count, .values = (void *)(start + order.offset)};
+    return rows_slice(&all, share.first, share.count);
+}
+
 static long stored_bytes(const Results *results, long rows)
 {
     return rows * results->width * (long)sizeof(float);
@@ -258,12 +299,17 @@ static long head_start(const Setup *setup, const Rows *inputs)
 static void run_by_samples(Engine *engine, const Rows *inputs)
 {
     const Setup *setup = &engine->setup;
-    Order order = {inputs->count, head_start(setup, inputs), inputs->starts != NULL};
+    Order order = {.count = inputs->count,
+                   .offset = find_in_source(engine, inputs),
+                   .is_sparse = inputs->starts != NULL};
+    order.head_start = order.offset == SENT ? head_start(setup, inputs) : 0;
     team_share(&order, sizeof order);
-    begin_handing_out(engine, inputs, order);
-    run_rows(engine, inputs, 0, order.head_start);
-    bpar_exchange_end(engine->starts);
-    bpar_exchange_end(engine->entries);
+    if (order.offset == SENT) {
+        begin_handing_out(engine, inputs, order);
+        run_rows(engine, inputs, 0, order.head_start);
+        bpar_exchange_end(engine->starts);
+        bpar_exchange_end(engine->entries);
+    }
     Share own = share_for(setup, order, 0);
     run_rows(engine, inputs, own.first, own.first + own.count);
     for (int peer = 1; peer < setup->sample_ranks; peer++) {
@@ -284,6 +330,13 @@ const Results *engine_run(Engine *engine, const Rows *inputs)
     return &engine->results;
 }
 
+static void run_share(Engine *engine, Rows rows)
+{
+    run_rows(engine, &rows, 0, rows.count);
+    bpar_send(0, engine->results.places, rows.count * (long)sizeof(int));
+    bpar_send(0, engine->results.values, stored_bytes(&engine->results, engine->results.stored));
+}
+
 static void serve_orders(Engine *engine)
 {
     const Setup *setup = &engine->setup;
@@ -291,16 +344,18 @@ static void serve_orders(Engine *engine)
     Rows rows = {.width = setup->input_count};
     long capacity = 0;
     for (Order order; team_share(&order, sizeof order), order.count >= 0;) {
-        rows.count = share_for(setup, order, team_rank()).count;
+        Share share = share_for(setup, order, team_rank());
+        rows.count = share.count;
         rows.starts = order.is_sparse ? starts : NULL;
-        if (setup->shape.is_split) {
+        if (order.offers_source) {
+            offer_source(engine, NULL);
+        } else if (setup->shape.is_split) {
             run_rows(engine, NULL, 0, order.count);
-        } else if (rows.count > 0) {
+        } else if (share.count > 0 && order.offset != SENT) {
+            run_share(engine, rows_in_source(engine, order, share));
+        } else if (share.count > 0) {
             receive_rows(engine, &rows, &capacity);
-            run_rows(engine, &rows, 0, rows.count);
-            bpar_send(0, engine->results.places, rows.count * (long)sizeof(int));
-            bpar_send(0, engine->results.values,
-                      stored_bytes(&engine->results, engine->results.stored));
+            run_share(engine, rows);
         }
     }
     g_free(rows.values);

@@ -77,6 +77,7 @@ void network_free(Network *network)
 {
     g_ptr_array_unref(network->layers);
     g_free(network->outputs);
+    g_strfreev(network->input_names);
     g_free(network);
 }
 

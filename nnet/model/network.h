@@ -81,6 +81,7 @@ typedef struct {
     GPtrArray *layers;
     int neuron_count, input_count, output_count;
     int *outputs;
+    char **input_names; // NULL unless the model names each input
     Readout readout;
     bool has_feedback; // then each sample is a cycle, and follows the one before
     // How many rows of the user's files make one sample; 1 unless the model mixes rows.

@@ -6,8 +6,8 @@
 
 void rows_clear(Rows *rows)
 {
-    if (rows->file)
-        g_bytes_unref(rows->file);
+    if (rows->source)
+        source_free(rows->source);
     else
         g_free(rows->values);
     g_free(rows->starts);

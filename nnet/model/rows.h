@@ -1,9 +1,7 @@
 // The samples that go into a network, and the results that come out.
 #pragma once
 
-#include <glib.h>
-
-#include <stdbool.h>
+#include "model/source.h"
 
 enum { MOST_ROWS = 1 << 28 };
 
@@ -15,7 +13,7 @@ typedef struct {
     float *values;
     long *starts;
     int *columns;
-    GBytes *file; // holds the values, if they are read where they lie
+    Source *source; // holds the values, if they are read where they lie
 } Rows;
 
 void rows_clear(Rows *rows);

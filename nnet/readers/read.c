@@ -132,24 +132,25 @@ Network *read_layer_sizes(const char *sizes, GError **error)
 // ---- Inputs ----
 
 // An array of this machine's floats, in rows, needs no copy.
-static bool borrow_array(const char *path, GBytes *bytes, Shape *shape, Rows *rows)
+static bool borrow_array(const SourceName *name, GBytes *bytes, Shape *shape, Rows *rows)
 {
     NpyArray array;
-    if (!npy_open(path, bytes, &array, NULL) || array.is_fortran || array.encoding.kind != 'f' ||
-        array.encoding.bytes != sizeof(float) ||
+    if (!npy_open(name->path, bytes, &array, NULL) || array.is_fortran ||
+        array.encoding.kind != 'f' || array.encoding.bytes != sizeof(float) ||
         array.encoding.is_big_endian != (G_BYTE_ORDER == G_BIG_ENDIAN) ||
         (uintptr_t)array.data % sizeof(float) != 0)
         return false;
     *shape = array.shape;
-    *rows = (Rows){.values = (float *)array.data, .file = g_bytes_ref(bytes)};
+    *rows = (Rows){.values = (float *)array.data, .source = source_new(name, bytes)};
     return true;
 }
 
 // The first axis counts the rows, unless the whole array is one row.
-static bool read_tensor_rows(const char *path, GBytes *bytes, int width, Rows *rows, GError **error)
+static bool read_tensor_rows(const char *path, const SourceName *name, GBytes *bytes, int width,
+                             Rows *rows, GError **error)
 {
     g_auto(Tensor) tensor = {0};
-    if (!borrow_array(path, bytes, &tensor.shape, rows)) {
+    if (!name || !borrow_array(name, bytes, &tensor.shape, rows)) {
         if (!read_tensor(path, bytes, &tensor, error))
             return false;
         *rows = (Rows){.values = g_steal_pointer(&tensor.values)};
@@ -163,7 +164,7 @@ static bool read_tensor_rows(const char *path, GBytes *bytes, int width, Rows *r
     rows->count = elements / width;
     rows->width = width;
     long bad = find_non_finite(rows->values, elements);
-    return bad < 0 || fail(error, "%s: row %ld, column %ld is not a finite number", path,
+    return bad < 0 || fail(error, "%s: row %ld, column %ld is not a finite 32-bit float", path,
                            bad / width + 1, bad % width + 1);
 }
 
@@ -195,16 +196,19 @@ static bool read_rows(const char *path, const Network *network, int readers, Row
                       GError **error)
 {
     int width = network->input_count / network->input_rows;
+    SourceName name;
+    bool is_named = source_name(path, &name);
     g_autoptr(GBytes) bytes = file_read(path, error);
     if (!bytes)
         return false;
     if (holds_tensor(path, bytes))
-        return read_tensor_rows(path, bytes, width, rows, error);
+        return read_tensor_rows(path, is_named ? &name : NULL, bytes, width, rows, error);
     Table table;
     if (!table_open(&table, path, bytes, error))
         return false;
-    return holds_triples(table, network, width) ? read_sparse_rows(&table, width, rows, error)
-                                                : csv_read(&table, width, readers, rows, error);
+    return holds_triples(table, network, width)
+               ? read_sparse_rows(&table, width, rows, error)
+               : csv_read(&table, width, network->input_names, readers, rows, error);
 }
 
 bool read_inputs(const char *path, const Network *network, int readers, Rows *rows, GError **error)

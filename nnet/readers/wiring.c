@@ -139,6 +139,9 @@ static Network *build_network(Wiring *wiring, const int *steps)
         numbers[order[i].index] = i;
     renumber_edges(wiring, numbers);
     Network *network = network_new((int)wiring->inputs->len);
+    network->input_names = g_new0(char *, network->input_count + 1);
+    for (int i = 0; i < network->input_count; i++)
+        network->input_names[i] = g_strdup(neuron_at(wiring, order[i].index)->name);
     add_layers(network, wiring, order);
     network->output_count = (int)wiring->outputs->len;
     network->outputs = ZEROED_NEW(int, network->output_count);

@@ -8,7 +8,7 @@ import tarfile
 import unittest
 from pathlib import Path
 
-from nnet.formats import BATCH, Tensor, node, onnx_model
+from nnet.formats import BATCH, Tensor, node, npy, onnx_model
 from nnet.harness import Case, command, csv
 from support.commands import ROOT, run, succeed
 
@@ -112,6 +112,15 @@ class Infer(Case):
         self.write("x.csv", "\r\n".join(lines))
         self.assert_refused("x.csv:130001: column 1", "infer", model, path, "-o", output, ranks=3)
         self.assertTrue(output.read_text() == expected)
+
+    def test_ranks_of_one_host_read_an_array_themselves(self):
+        model, stats = self.write("same.txt", "a x 1\nb y 1\n"), self.folder / "stats.json"
+        path = self.write("x.npy", npy([9000, 2], Tensor([], range(18000)).data()))
+        printed = succeed(command("infer", model, path, ranks=3), {"BPAR_STATS": str(stats)})
+        self.assertTrue(printed == csv([[i, i + 1] for i in range(0, 18000, 2)]))
+        first, *others = json.loads(stats.read_text())["ranks"]
+        self.assertEqual([rank["iterations"] for rank in others], [3000, 3000])
+        self.assertLess(first["bytes_sent"], 3000 * 2 * 4)
 
     def test_options_that_cannot_work_are_refused(self):
         words = ["infer", SAMPLES / "xor.edges", SAMPLES / "bits.csv"]

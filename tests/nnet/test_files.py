@@ -25,6 +25,8 @@ class Inputs(Case):
         files = {
             "plain.csv": "1.5,0,-2,4\n0,0.25,3,1",
             "windows.csv": "\ufeffa,b,c,d\r\n1.5,0,-2,4\r\n,,,\r\n\r\n0,0.25,3,1\r\n",
+            "named.csv": "Title\nX2,x0,x3,x1\n-2,1.5,4,0\n3,0,1,0.25\n",
+            "labelled.csv": ",x1,x0,x2,x3\nA,0,1.5,-2,4\nB,0.25,0,3,1\n",
             "mac.csv": "1.5,0,-2,4\r0,0.25,3,1\r",
             "german.csv": "Bericht 2024\n\nA;B;C;D\n15e-1;0;-2;4\n0;0,25;3;1;\n",
             "quoted.csv": '"a,1","b","c","d"\n"1.5", 0 ,"-2",+4\n0,.25,3.,1\n',

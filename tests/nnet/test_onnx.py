@@ -65,6 +65,11 @@ class Conformance(Case):
             with self.subTest(case.name):
                 self.check(case)
 
+    def test_pytorchs_exports(self):
+        for name in "Linear", "Linear_no_bias", "ReLU", "Sigmoid", "Softmax", "Tanh":
+            with self.subTest(name):
+                self.check(CASES.parent / f"pytorch-converted/test_{name}")
+
 
 RNG = random.Random(1)
 
