@@ -4,6 +4,7 @@ import argparse
 import json
 import math
 import sys
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -37,6 +38,12 @@ def best_of_both(ours: Command, theirs: Command, rounds: int) -> tuple[Measureme
     if not math.isclose(first["squares"], second["squares"], rel_tol=1e-3):
         raise Fault(f"the outputs differ: {first} and {second}")
     return first, second
+
+
+def wall_seconds(command: Command) -> float:
+    start = time.perf_counter()
+    succeed(command, AS_ROOT)
+    return time.perf_counter() - start
 
 
 class Comparison:
@@ -112,8 +119,33 @@ class Comparison:
                 ]
                 sides = best_of_both(self.engine(model, inputs, batch), peer, self.options.rounds)
                 times = [1e6 * side["seconds"] / side["rows"] for side in sides]
-                cells = (f"{time:.2f}" for time in [*times, times[1] / times[0]])
+                cells = (f"{figure:.2f}" for figure in [*times, times[1] / times[0]])
                 print_row(model.stem.replace("_", " "), batch, *cells)
+
+    def kernels(self) -> None:
+        print_heading("kernels", "microseconds for a row")
+        sizes, activation = PERCEPTRONS[1]
+        model = networks.write_perceptron(self.work, sizes, activation)
+        command = self.engine(model, networks.write_inputs(self.work, 1024, sizes[0], 1), 1024)
+        for name in "avx512", "avx2", "portable":
+            runs = (measure(command, BPAR_NNET_KERNELS=name) for _ in range(self.options.rounds))
+            print_row(name, f"{min(1e6 * run['seconds'] / run['rows'] for run in runs):.1f}")
+
+    def commands(self) -> None:
+        print_heading("seconds for the command", "rows", "alone", f"{self.options.ranks} ranks")
+        sizes, activation = PERCEPTRONS[0]
+        model = networks.write_perceptron(self.work, sizes, activation)
+        for rows in 10, 10_000, 100_000:
+            for inputs in (
+                networks.write_csv(self.work, rows, sizes[0]),
+                networks.write_inputs(self.work, rows, sizes[0], 1),
+            ):
+                words = [self.nnet, "infer", model, inputs, "--output", "/dev/null"]
+                seconds = (
+                    min(wall_seconds([*launcher, *words]) for _ in range(self.options.rounds))
+                    for launcher in ([], self.mpirun)
+                )
+                print_row(inputs.suffix, f"{rows:,}", *(f"{figure:.3f}" for figure in seconds))
 
     def bytes_sent(self, model: Path, inputs: Path, mapping: Path) -> int:
         stats = self.work / "stats.json"
@@ -146,6 +178,8 @@ TABLES: dict[str, Callable[[Comparison], None]] = {
         Comparison.growth,
         Comparison.sparse,
         Comparison.dense,
+        Comparison.kernels,
+        Comparison.commands,
         Comparison.placement,
     )
 }

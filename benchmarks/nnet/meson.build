@@ -15,7 +15,10 @@ endif
 benchmark(
     'networks',
     python,
-    args: [files('compare.py'), benchmark_options, '--tables', 'mapper', 'growth', 'sparse', 'placement'],
+    args: [
+        [files('compare.py'), benchmark_options, '--tables'],
+        ['mapper', 'growth', 'sparse', 'kernels', 'placement', 'commands'],
+    ],
     env: benchmark_env,
     depends: [bpar_nnet, nnet_timers],
     timeout: 0,

@@ -67,8 +67,20 @@ def uniform(rng: random.Random, count: int, low: float, high: float) -> Sequence
 def write_inputs(work: Path, rows: int, width: int, high: float) -> Path:
     path = work / f"inputs_{rows}x{width}_{high}.npy"
     if not path.exists():
-        values = uniform(random.Random(3), rows * width, 0, high)
-        path.write_bytes(npy([rows, width], Tensor([], values).data()))
+        # The rows repeat after the first two thousand.
+        data = Tensor([], uniform(random.Random(3), min(rows, 2000) * width, 0, high)).data()
+        path.write_bytes(npy([rows, width], (data * (rows // 2000 + 1))[: 4 * rows * width]))
+    return path
+
+
+def write_csv(work: Path, rows: int, width: int) -> Path:
+    """Numbers of six decimals. The rows repeat after the first thousand."""
+    path = work / f"inputs_{rows}x{width}.csv"
+    if not path.exists():
+        rng = random.Random(5)
+        lines = (",".join(f"{x:.6f}" for x in uniform(rng, width, 0, 1)) for _ in range(1000))
+        with path.open("w") as file:
+            file.writelines(f"{line}\n" for line in itertools.islice(itertools.cycle(lines), rows))
     return path
 
 
