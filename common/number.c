@@ -30,6 +30,9 @@ static double scaled(double value, long exponent)
 
 // ---- Reading ----
 
+static const uint64_t word_powers[] = {1,      10,      100,      1000,     10000,
+                                       100000, 1000000, 10000000, 100000000};
+
 typedef struct {
     uint64_t digits;
     long dropped; // digits at the end that did not fit
@@ -74,13 +77,12 @@ INLINE const char *read_digits(const char *text, const char *limit, Mantissa *ma
 
 INLINE const char *read_fraction(const char *text, const char *limit, Mantissa *mantissa)
 {
-    static const uint64_t powers[] = {1, 10, 100, 1000, 10000, 100000, 1000000, 10000000};
     for (; mantissa->digits < 10000000000U; text += 8) {
         uint64_t bytes = load_word(text, limit) ^ EACH_BYTE('0'), others = find_non_digits(bytes);
         if (others) {
             int count = __builtin_ctzll(others) / 8;
             mantissa->digits =
-                mantissa->digits * powers[count] + join_digits(bytes << 8 << (56 - 8 * count));
+                mantissa->digits * word_powers[count] + join_digits(bytes << 8 << (56 - 8 * count));
             return text + count;
         }
         mantissa->digits = mantissa->digits * 100000000 + join_digits(bytes);
@@ -144,7 +146,7 @@ INLINE uint64_t find_field_ends(const NumberList *list, const char *text)
     uint64_t ends = 0;
     long length = list->end - text;
     for (long first = 0; first < MIN(length, 64); first += 8) {
-        uint64_t bytes = load_word(text + first, list->limit) ^ EACH_BYTE(list->separator);
+        uint64_t bytes = load_word(text + first, text + first + 8) ^ EACH_BYTE(list->separator);
         uint64_t zeros = ~(((bytes & EACH_BYTE(0x7f)) + EACH_BYTE(0x7f)) | bytes) & EACH_BYTE(0x80);
         ends |= (zeros * 0x0002040810204081U >> 56) << first;
     }
@@ -152,34 +154,65 @@ INLINE uint64_t find_field_ends(const NumberList *list, const char *text)
     return (ends & (last - 1)) | last;
 }
 
-// Indices and pixels are short runs of digits.
-INLINE bool read_short_integer(const char *text, const char *end, const char *limit, double *value)
+// Appends `count` digits, from 1 to 8, that begin a whole word of text.
+INLINE bool append_digits(const char *text, long count, uint64_t *digits)
 {
-    if (end <= text || end - text > 8)
+    uint64_t bytes = (load_word(text, text + 8) ^ EACH_BYTE('0')) << (64 - 8 * count);
+    *digits = *digits * word_powers[count] + join_digits(bytes);
+    return !find_non_digits(bytes);
+}
+
+// The usual fields, whose length tells where their digits are: indices and pixels, and numbers
+// with one digit before the point. A word can be read from anywhere in the field.
+INLINE bool read_usual_field(NumberList *list, const char *text, const char *end, double *value)
+{
+    uint64_t digits = 0;
+    if ((size_t)(end - text - 1) < 8 && append_digits(text, end - text, &digits)) {
+        *value = (double)(int64_t)digits;
+        return true;
+    }
+    long sign = 1 - 2 * (*text == '-');
+    text += *text == '-';
+    long places = end - text - 2;
+    digits = (uint8_t)*text ^ '0';
+    if (places < 1 || places > 17 || digits > 9 || text[1] != list->point)
         return false;
-    uint64_t bytes = (load_word(text, limit) ^ EACH_BYTE('0')) << (64 - 8 * (end - text));
-    if (find_non_digits(bytes))
+    for (text += 2; end - text > 8; text += 8)
+        if (!append_digits(text, 8, &digits))
+            return false;
+    if (!append_digits(text, end - text, &digits))
         return false;
-    *value = (double)(int64_t)join_digits(bytes);
+    *value = (double)(sign * (int64_t)digits) / power_of_ten(places);
+    list->has_point = true;
     return true;
 }
 
+G_GNUC_NO_INLINE static bool read_any_field(NumberList *list, const char *text, const char *end,
+                                            double *value)
+{
+    if (read_number(text, list->limit, list->point, value) != end)
+        return false;
+    list->has_point = list->has_point || memchr(text, list->point, end - text);
+    return number_fits_float(*value);
+}
+
 // The fields are found first, so that the processor can work on several at once.
-long number_parse_list(const NumberList *list, double *values, long capacity)
+long number_parse_list(NumberList *list, double *values, long capacity)
 {
     const char *field = list->begin;
-    long count = 0;
+    double *next = values;
+    if (list->limit - list->end < 8)
+        return -1;
     for (long first = 0; first <= list->end - list->begin; first += 64)
-        for (uint64_t ends = find_field_ends(list, list->begin + first); ends; ends &= ends - 1) {
+        for (uint64_t ends = find_field_ends(list, list->begin + first); ends;
+             ends &= ends - 1, next++) {
             const char *end = list->begin + first + __builtin_ctzll(ends);
-            if (count == capacity ||
-                (!read_short_integer(field, end, list->limit, values + count) &&
-                 read_number(field, list->limit, list->point, values + count) != end))
+            if (next == values + capacity || (!read_usual_field(list, field, end, next) &&
+                                              !read_any_field(list, field, end, next)))
                 return -1;
-            count++;
             field = end + 1;
         }
-    return count;
+    return next - values;
 }
 
 // ---- Printing ----

@@ -2,8 +2,6 @@
 
 #include "common/number.h"
 
-#include <float.h>
-#include <math.h>
 #include <string.h>
 
 enum { SNIFFED_BYTES = 4096 };
@@ -132,18 +130,14 @@ int table_fields(const Table *table, Span *fields, int capacity)
 
 // ---- Numbers ----
 
-static bool fits_float(double value)
-{
-    return fabs(value) <= FLT_MAX * (1 + 0x1p-26);
-}
-
 // A file keeps to one decimal mark, so that a thousands separator is refused and not misread.
 bool table_number(Table *table, Span field, double *value)
 {
     char point = table->point;
     if (!table->has_met_point && table->separator != ',' && span_find(field, ','))
         point = ',';
-    if (number_parse(field.begin, field.end, point, value) != field.end || !fits_float(*value))
+    if (number_parse(field.begin, field.end, point, value) != field.end ||
+        !number_fits_float(*value))
         return false;
     table->point = point;
     table->has_met_point |= span_find(field, point) != NULL;
@@ -153,14 +147,11 @@ bool table_number(Table *table, Span field, double *value)
 // Most lines are bare numbers and separators. Returns -1 for any other.
 static long read_bare_numbers(Table *table, double *values, long capacity)
 {
-    NumberList list = {table->line.begin, table->line.end, table->rest.end, table->separator,
-                       table->point};
+    NumberList list = {table->line.begin, table->line.end, table->rest.end,
+                       table->separator,  table->point,    table->has_met_point};
     long count = number_parse_list(&list, values, capacity);
-    for (long i = 0; i < count; i++)
-        if (!fits_float(values[i]))
-            return -1;
-    if (count > 0 && !table->has_met_point)
-        table->has_met_point = span_find(table->line, table->point) != NULL;
+    if (count >= 0)
+        table->has_met_point = list.has_point;
     return count;
 }
 

@@ -77,8 +77,8 @@ static long parse_list(const char *text, long length, double *values, long capac
 {
     // An exact copy lets a sanitizer see a read past the limit.
     g_autofree char *copy = g_memdup2(text, strlen(text));
-    return number_parse_list(&(NumberList){copy, copy + length, copy + strlen(text), ';', '.'},
-                             values, capacity);
+    return number_parse_list(
+        &(NumberList){copy, copy + length, copy + strlen(text), ';', '.', false}, values, capacity);
 }
 
 TEST(a_list_gives_what_its_fields_do)
@@ -95,24 +95,29 @@ TEST(a_list_gives_what_its_fields_do)
             g_snprintf(format, sizeof format, "%%.%ld%c", random_between(&random, 0, 20),
                        forms[random_between(&random, 0, 2)]);
             g_ascii_formatd(field, sizeof field, format,
-                            (double)random_between(&random, -99999, 99999) / 700);
+                            (double)random_between(&random, -99999, 99999) /
+                                (trial % 2 ? 700 : 9000));
             number_parse(field, field + strlen(field), '.', expected + i);
             g_string_append_printf(text, "%s%s", i ? ";" : "", field);
         }
         long length = (long)text->len;
-        g_string_append(text, trial % 2 ? "\n1;2;3;4;5" : "");
+        g_string_append(text, "\n1;2;3;4");
         assert_int_equal(parse_list(text->str, length, found, MOST), count);
-        assert_memory_equal(found, expected, count * sizeof(double));
+        for (long i = 0; i < count; i++)
+            assert_true(found[i] == expected[i]);
         assert_int_equal(parse_list(text->str, length, found, count - 1), -1);
     }
 }
 
 TEST(other_text_is_no_list)
 {
-    static const char *const texts[] = {"1;", ";1", "1;;2", "1; 2", "1;2x", "1.2.3", "1;\xb2"};
+    static const char *const texts[] = {"1;",     ";1", "1;;2", "1; 2", "1;2x", "1.2.3",
+                                        "1;\xb2", "-",  "-.",   "1.2e", "1e39"};
     double values[4];
-    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
-        assert_int_equal(parse_list(texts[i], (long)strlen(texts[i]), values, 4), -1);
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
+        g_autofree char *text = g_strconcat(texts[i], "\n1;2;3;4", NULL);
+        assert_int_equal(parse_list(text, (long)strlen(texts[i]), values, 4), -1);
+    }
 }
 
 TEST(other_text_is_no_number)
