@@ -2,6 +2,7 @@
 #pragma once
 
 #include "host/allocation.h"
+#include "schedule/pattern.h"
 
 // What a nest does with one of its arrays.
 typedef struct {
@@ -36,7 +37,5 @@ bool bpar_draft_arrays(bpar_draft *draft);
 // Checks that nothing written overlaps another array or a cell.
 bool bpar_draft_disjoint(const bpar_draft *draft);
 
-// The view of dimensions `from` on of an array, at a base.
-bpar_view bpar_array_view(const bpar_array *array, int from, long base);
 // The bytes that a use of a table touches in any row, from the row's pointer.
 bpar_range bpar_use_columns(const bpar_use *use);

@@ -11,7 +11,6 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { MOST_CUT_DIMS = 3 };
 static const long LARGEST_NUMBER = 1L << 40;
@@ -55,26 +54,12 @@ static void read_distribute(void)
     free(mode);
 }
 
-static long cache_bytes(int name, long usual)
-{
-    long bytes = sysconf(name);
-    return bytes > 0 ? bytes : usual;
-}
-
 static void read_caches(bpar_machine *machine)
 {
     char *given = copy_of_variable("BPAR_CACHE");
-    machine->near_cache = cache_bytes(_SC_LEVEL1_DCACHE_SIZE, 32 << 10);
-    machine->far_cache = cache_bytes(_SC_LEVEL2_CACHE_SIZE, 512 << 10);
-    if (*given) {
-        machine->far_cache = number_in("BPAR_CACHE", given);
-        BPAR_REQUIRE(machine->far_cache > 0, "BPAR_CACHE: %s bytes is too few", given);
-        machine->near_cache = bpar_min(machine->near_cache, machine->far_cache);
-    }
-    // The third level's size is that of the whole package, of which a core can count on little.
-    machine->shared_cache =
-        bpar_max(machine->far_cache,
-                 bpar_min(cache_bytes(_SC_LEVEL3_CACHE_SIZE, 0), 8 * machine->far_cache));
+    long bytes = *given ? number_in("BPAR_CACHE", given) : 0;
+    BPAR_REQUIRE(!*given || bytes > 0, "BPAR_CACHE: %s bytes is too few", given);
+    bpar_machine_find_caches(machine, bytes);
     free(given);
 }
 

@@ -5,30 +5,9 @@
 #include "host/settings.h"
 #include "host/tracking.h"
 #include "schedule/footprint.h"
+#include "schedule/pattern.h"
 
 #include <string.h>
-
-// No real footprint lies further from its base, so arithmetic on those within cannot overflow.
-static const double FARTHEST_BYTES = 0x1p50;
-
-bpar_view bpar_array_view(const bpar_array *array, int from, long base)
-{
-    bpar_view view = {
-        .dims = array->dims - from, .base = base, .low = -BPAR_UNBOUNDED, .high = BPAR_UNBOUNDED};
-    for (int dim = from; dim < array->dims; dim++)
-        view.stride[dim - from] = array->stride[dim];
-    return view;
-}
-
-static bool is_bounded(const bpar_span *span)
-{
-    return span->min > -BPAR_UNBOUNDED && span->max < BPAR_UNBOUNDED;
-}
-
-static bool is_near(const bpar_span *span, long stride)
-{
-    return (double)bpar_max(-span->min, span->max) * (double)stride < FARTHEST_BYTES;
-}
 
 // Subscripts of `dim` that leave no byte within `limits` go. Inner dimensions are finite.
 static bool cut_to(bpar_span *spans, const bpar_array *array, int dim, bpar_range limits)
@@ -55,7 +34,7 @@ static bpar_range from(const void *pointer, bpar_range range)
 // wrong.
 static bool belongs_elsewhere(const bpar_array *array, const bpar_span *span, bpar_range object)
 {
-    if (array->object || !is_bounded(span) || !is_near(span, array->stride[0]))
+    if (array->object || !bpar_span_bounded(span) || !bpar_span_near(span, array->stride[0]))
         return false;
     long middle = (long)array->base + (span->min + span->max) / 2 * array->stride[0];
     bpar_range other = bpar_extent_at(middle).range;
@@ -95,39 +74,17 @@ static bool clip_table(bpar_use *use, bpar_span *spans)
     return !bpar_range_empty(use->limits);
 }
 
-static bool touches_nothing(const bpar_span *spans, int dims)
-{
-    for (int dim = 0; dim < dims; dim++)
-        if (spans[dim].min > spans[dim].max)
-            return true;
-    return false;
-}
-
-// An open end of an inner dimension is the end of the row.
-static bool close_rows(const bpar_array *array, bpar_span *spans)
-{
-    for (int dim = array->tables + 1; dim < array->dims; dim++) {
-        if (spans[dim].min <= -BPAR_UNBOUNDED)
-            spans[dim].min = 0;
-        if (spans[dim].max >= BPAR_UNBOUNDED)
-            spans[dim].max = array->stride[dim - 1] / array->stride[dim] - 1;
-        if (!is_near(&spans[dim], array->stride[dim]))
-            return false;
-    }
-    return true;
-}
-
 static bool make_finite(bpar_use *use, bpar_span *spans)
 {
     const bpar_array *array = use->array;
     bool open = array->flags & BPAR_LOOSE;
     for (int dim = 0; dim <= array->tables; dim++)
-        open |= !is_bounded(&spans[dim]);
-    if (!close_rows(array, spans) ||
+        open |= !bpar_span_bounded(&spans[dim]);
+    if (!bpar_close_rows(array, spans) ||
         (open && !(array->tables ? clip_table : clip_flat)(use, spans)))
         return false;
-    for (int dim = 0; dim <= array->tables && !touches_nothing(spans, array->dims); dim++)
-        if (!is_near(&spans[dim], dim < array->tables ? 1 << 16 : array->stride[dim]))
+    for (int dim = 0; dim <= array->tables && !bpar_spans_empty(spans, array->dims); dim++)
+        if (!bpar_span_near(&spans[dim], dim < array->tables ? 1 << 16 : array->stride[dim]))
             return false;
     return true;
 }
@@ -140,23 +97,6 @@ static bool is_sound(const bpar_array *array)
     return array->base && array->tables < array->dims;
 }
 
-// Fields are copied one by one, which leaves the padding zero.
-static void copy_span(bpar_span *to, const bpar_span *span, const bpar_pattern *pattern)
-{
-    to->min = bpar_max(span->min, -BPAR_UNBOUNDED);
-    to->max = bpar_min(span->max, BPAR_UNBOUNDED);
-    to->axis = BPAR_NO_AXIS;
-    if (span->via || span->axis < 0 || span->axis >= pattern->axes)
-        return;
-    to->axis = span->axis;
-    to->scale = span->scale;
-    to->divisor = bpar_max(span->divisor, 1);
-    to->low = bpar_max(span->low, -BPAR_UNBOUNDED);
-    to->high = bpar_min(span->high, BPAR_UNBOUNDED);
-    bpar_bounds range = bpar_span_range(to, NULL, &pattern->domain);
-    to->min = range.low, to->max = range.high;
-}
-
 static bool add_touch(bpar_draft *draft, const bpar_step *step, int number)
 {
     const bpar_access *access = &step->accesses[number];
@@ -167,8 +107,8 @@ static bool add_touch(bpar_draft *draft, const bpar_step *step, int number)
     touch->view = access->array;
     touch->mode = access->mode;
     for (int dim = 0; dim < dims; dim++)
-        copy_span(&touch->spans[dim], &access->spans[dim], BPAR_LAST(&draft->patterns));
-    if (touches_nothing(touch->spans, dims))
+        bpar_copy_span(&touch->spans[dim], &access->spans[dim], BPAR_LAST(&draft->patterns));
+    if (bpar_spans_empty(touch->spans, dims))
         return true;
     if (!is_sound(use->array))
         return false;
@@ -177,7 +117,7 @@ static bool add_touch(bpar_draft *draft, const bpar_step *step, int number)
             use->indirect = true;
             bpar_inspect(draft, step, number, dim);
         }
-    return touches_nothing(touch->spans, dims) || make_finite(use, touch->spans);
+    return bpar_spans_empty(touch->spans, dims) || make_finite(use, touch->spans);
 }
 
 // Empty touches keep their places until the step is done, since `via` counts accesses.
@@ -186,7 +126,7 @@ static void keep_real_touches(bpar_draft *draft, bpar_pattern *pattern)
     bpar_touch *touches = draft->touches.items + pattern->first_touch;
     for (long i = 0; pattern->first_touch + i < draft->touches.count; i++) {
         bpar_use *use = &draft->uses.items[touches[i].view];
-        if (touches_nothing(touches[i].spans, use->array->dims))
+        if (bpar_spans_empty(touches[i].spans, use->array->dims))
             continue;
         bpar_box subscripts = bpar_touch_extent(&touches[i], use->array->dims);
         bpar_box_enclose(&use->subscripts, &subscripts);
@@ -197,64 +137,20 @@ static void keep_real_touches(bpar_draft *draft, bpar_pattern *pattern)
     draft->touches.count = pattern->first_touch + pattern->touch_count;
 }
 
-static bpar_pattern pattern_for(const bpar_step *step)
-{
-    const bpar_kernel *kernel = step->kernel;
-    bpar_pattern pattern = {bpar_kernel_number(kernel),
-                            kernel->order,
-                            kernel->flags,
-                            .axes = kernel->order == BPAR_SINGLE ? 0 : kernel->axes,
-                            .result_bytes = kernel->result_bytes,
-                            .term_bytes = kernel->result_bytes ? step->term_bytes : 0,
-                            .operations = step->operations > 1 ? step->operations : 1,
-                            .domain = BPAR_UNIT_BOX};
-    for (int axis = 0; axis < pattern.axes; axis++) {
-        pattern.domain.begin[axis] = step->domain.begin[axis];
-        pattern.domain.end[axis] = step->domain.end[axis];
-        pattern.grain[axis] = kernel->grain[axis];
-    }
-    return pattern;
-}
-
-static bool is_countable(const bpar_box *domain)
-{
-    double points = 1;
-    for (int axis = 0; axis < BPAR_MAX_AXES; axis++) {
-        if (domain->begin[axis] < -(1L << 56) || domain->end[axis] > 1L << 56)
-            return false;
-        points *= (double)bpar_box_width(domain, axis);
-    }
-    return points < 0x1p56;
-}
-
-// A pipeline whose iterations read all the earlier rows or columns does more work as it goes.
-static bool looks_far_back(const bpar_step *step, const bpar_nest *nest)
-{
-    for (const bpar_access *it = step->accesses; it < step->accesses + step->access_count; it++)
-        for (const bpar_span *span = it->spans; span < it->spans + nest->arrays[it->array].dims;
-             span++)
-            if (!span->via && span->axis == 0 &&
-                (span->low <= -BPAR_UNBOUNDED) != (span->high >= BPAR_UNBOUNDED))
-                return true;
-    return false;
-}
-
 static bool add_step(bpar_draft *draft, const bpar_step *step)
 {
-    bpar_pattern pattern = pattern_for(step);
+    bpar_pattern pattern = bpar_pattern_for(step, draft->nest, bpar_kernel_number(step->kernel));
     if (pattern.kernel < 0 || bpar_kept_serial(pattern.kernel))
         return false;
     if (bpar_box_empty(&pattern.domain))
         return true;
-    if (pattern.order == BPAR_PIPELINE && looks_far_back(step, draft->nest))
-        pattern.flags |= BPAR_UNEVEN;
     pattern.first_touch = draft->touches.count;
     BPAR_PUSH(&draft->patterns, pattern);
     for (int number = 0; number < step->access_count; number++)
-        if (!is_countable(&pattern.domain) || !add_touch(draft, step, number))
+        if (!bpar_domain_countable(&pattern.domain) || !add_touch(draft, step, number))
             return false;
     keep_real_touches(draft, BPAR_LAST(&draft->patterns));
-    return is_countable(&pattern.domain);
+    return bpar_domain_countable(&pattern.domain);
 }
 
 bool bpar_draft_steps(bpar_draft *draft, const bpar_nest *nest)

@@ -15,7 +15,6 @@
 
 #include <math.h>
 
-static const double FIRST_SECONDS_PER_OPERATION = 1.2e-10;
 // Options are worked out again when the measured speed has changed by this factor.
 static const double DRIFT = 1.5;
 static const double LEAST_GAIN = 0.05;
@@ -48,7 +47,7 @@ static experience *experience_of(int kernel)
 double bpar_seconds_per_operation(int kernel)
 {
     double measured = experience_of(kernel)->seconds_per_operation;
-    return measured > 0 ? measured : FIRST_SECONDS_PER_OPERATION;
+    return measured > 0 ? measured : BPAR_FIRST_SECONDS_PER_OPERATION;
 }
 
 void bpar_verdict_learn(double operations, double seconds)

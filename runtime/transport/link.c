@@ -10,9 +10,6 @@
 
 enum { PROBE_BYTES = 256 << 10, PROBES = 4 };
 
-// Within a node the figures vary little, and measuring them beside busy ranks would mislead.
-static const bpar_link SHARED_MEMORY = {1e-6, 1.2e-10};
-
 static bool spans_nodes(int last)
 {
     char own[MPI_MAX_PROCESSOR_NAME] = "", other[MPI_MAX_PROCESSOR_NAME] = "";
@@ -41,13 +38,13 @@ bpar_link bpar_transport_link(void)
 {
     int last = bpar_world.ranks - 1, peer = last - bpar_world.rank;
     if (!last || (bpar_world.rank != 0 && peer != 0) || !spans_nodes(last))
-        return SHARED_MEMORY;
+        return BPAR_SHARED_MEMORY;
     char *buffer = bpar_allocate(1, PROBE_BYTES);
     double latency = least_seconds(peer, buffer, 1);
     double per_byte = (least_seconds(peer, buffer, PROBE_BYTES) - latency) / PROBE_BYTES;
     free(buffer);
-    return (bpar_link){fmax(latency, SHARED_MEMORY.latency),
-                       fmax(per_byte, SHARED_MEMORY.seconds_per_byte)};
+    return (bpar_link){fmax(latency, BPAR_SHARED_MEMORY.latency),
+                       fmax(per_byte, BPAR_SHARED_MEMORY.seconds_per_byte)};
 }
 
 void bpar_transport_progress(void)

@@ -29,6 +29,9 @@ typedef struct {
     double latency, seconds_per_byte;
 } bpar_link;
 
+// Within a node the figures vary little, and measuring them beside busy ranks would mislead.
+static const bpar_link BPAR_SHARED_MEMORY = {1e-6, 1.2e-10};
+
 // Collective. What a message from rank 0 to the last rank costs; only rank 0's answer counts.
 bpar_link bpar_transport_link(void);
 // Lets MPI advance the transfers that are in flight.
