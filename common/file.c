@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -29,15 +30,28 @@ GBytes *file_read(const char *path, GError **error)
     return NULL;
 }
 
-bool file_write(const char *path, const GString *text, GError **error)
+static bool write_in_place(const char *path, const GString *text, GError **error)
 {
-    struct stat status;
-    if (lstat(path, &status) != 0 || S_ISREG(status.st_mode))
-        return g_file_set_contents(path, text->str, (gssize)text->len, error);
     FILE *stream = fopen(path, "w");
     bool is_written = stream && fwrite(text->str, 1, text->len, stream) == text->len;
     return (stream && fclose(stream) == 0 && is_written) ||
            fail(error, "%s: %s", path, g_strerror(errno));
+}
+
+// GLib writes by renaming, which would put a file in the place of a device, a pipe or a link. So
+// would following a link in /dev to the file that a shell has open.
+bool file_write(const char *path, const GString *text, GError **error)
+{
+    g_autofree char *target = realpath(path, NULL);
+    bool is_link = g_file_test(path, G_FILE_TEST_IS_SYMLINK);
+    if ((is_link && (!target || g_str_has_prefix(path, "/dev/"))) ||
+        (target && !g_file_test(target, G_FILE_TEST_IS_REGULAR)))
+        return write_in_place(path, text, error);
+    g_autoptr(GError) failure = NULL;
+    if (g_file_set_contents(target ? target : path, text->str, (gssize)text->len, &failure))
+        return true;
+    const char *cause = strrchr(failure->message, ':'); // the rest names a temporary file
+    return fail(error, "%s: %s", path, cause ? cause + strlen(": ") : failure->message);
 }
 
 bool path_has_suffix(const char *path, const char *suffix)

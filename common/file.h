@@ -5,7 +5,7 @@
 
 // Maps a regular file, and reads a pipe to its end. The path "-" is standard input.
 GBytes *file_read(const char *path, GError **error);
-// A regular file appears whole or not at all. A link, a pipe or a device is written through.
+// A regular file appears whole or not at all, behind a link too. A pipe or a device is written to.
 bool file_write(const char *path, const GString *text, GError **error);
 
 // In any letter case.

@@ -49,6 +49,7 @@ parallelizer_sources = files(
     'host/renames.c',
     'host/resolve.c',
     'host/siblings.c',
+    'host/timers.c',
     'host/touch.c',
     'host/unset.c',
     'host/wholes.c',
@@ -66,7 +67,7 @@ subdir('analysis')
 subdir('schedule')
 subdir('emit')
 
-parallelizer_needs = [glib_dep, isl_dep, placement_dep, dependency('threads')]
+parallelizer_needs = [common_dep, isl_dep, dependency('threads')]
 parallelizer_library = static_library(
     'bpar-parallelizer',
     parallelizer_sources,
@@ -78,10 +79,15 @@ parallelizer_dep = declare_dependency(
     dependencies: parallelizer_needs,
 )
 
+subdir('report')
+
 bpar = executable(
     'bpar',
     'command/bpar.c',
-    dependencies: parallelizer_dep,
+    'command/database.c',
+    'command/options.c',
+    'command/outputs.c',
+    dependencies: report_dep,
     install: true,
     install_rpath: llvm_libraries,
 )

@@ -37,6 +37,7 @@ runtime_sources = files(
     'host/queue.c',
     'host/settings.c',
     'host/steps.c',
+    'host/timers.c',
     'host/trace.c',
     'host/tracking.c',
     'host/verdict.c',

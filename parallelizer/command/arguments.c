@@ -26,17 +26,37 @@ const char *argument_value(const Argument *argument, const char *option)
     return g_str_has_prefix(argument->word, option) ? argument->word + strlen(option) : NULL;
 }
 
+GStrv arguments_expand(char **words, const char *folder)
+{
+    g_autoptr(GStrvBuilder) expanded = g_strv_builder_new();
+    for (; *words; words++) {
+        g_autofree char *path = **words == '@' ? real_path_of(folder, *words + 1) : NULL;
+        g_autofree char *text = NULL;
+        g_auto(GStrv) inner = NULL;
+        if (path && g_file_get_contents(path, &text, NULL, NULL) &&
+            g_shell_parse_argv(g_strdelimit(text, "\r", ' '), NULL, &inner, NULL))
+            g_strv_builder_addv(expanded, (const char **)inner);
+        else
+            g_strv_builder_add(expanded, *words);
+    }
+    return g_strv_builder_end(expanded);
+}
+
 GArray *arguments_parse(char **words, GError **error)
+{
+    return arguments_parse_with(words, (const char *[]){NULL}, error);
+}
+
+GArray *arguments_parse_with(char **words, const char *const *valued, GError **error)
 {
     g_autoptr(GArray) arguments = g_array_new(false, false, sizeof(Argument));
     const char *language = "none";
     for (; *words; words++) {
         Argument argument = {.word = *words, .is_file = **words != '-' || g_str_equal(*words, "-")};
-        if (takes_value(argument.word))
+        if (takes_value(argument.word) || g_strv_contains(valued, argument.word))
             argument.value = *++words;
         if (!*words) {
-            g_set_error(error, COMMAND_ERROR, COMMAND_ERROR_USAGE, "%s needs a value",
-                        argument.word);
+            fail_usage(error, "%s needs a value", argument.word);
             return NULL;
         }
         if (argument_value(&argument, "-x"))

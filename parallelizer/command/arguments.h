@@ -11,8 +11,12 @@ typedef struct {
     bool is_c_source;
 } Argument;
 
+// Replaces each @file with the words in it. Its path starts at `folder`, or here if that is NULL.
+GStrv arguments_expand(char **words, const char *folder);
 // An array of Argument, which points into `words`.
 GArray *arguments_parse(char **words, GError **error);
+// The same for a command that has options of its own, `valued`, that take the next word.
+GArray *arguments_parse_with(char **words, const char *const *valued, GError **error);
 // The value of an option such as -o, whether joined to it or not; NULL for any other argument.
 const char *argument_value(const Argument *argument, const char *option);
 bool arguments_contain(const GArray *arguments, const char *word);

@@ -175,25 +175,9 @@ static bool makes_code(const Build *build)
 
 // ---- The command line ----
 
-// Replaces each @file with the words in it.
-static GStrv expand_responses(char **words)
-{
-    g_autoptr(GStrvBuilder) expanded = g_strv_builder_new();
-    for (; *words; words++) {
-        g_autofree char *text = NULL;
-        g_auto(GStrv) inner = NULL;
-        if (**words == '@' && g_file_get_contents(*words + 1, &text, NULL, NULL) &&
-            g_shell_parse_argv(g_strdelimit(text, "\r", ' '), NULL, &inner, NULL))
-            g_strv_builder_addv(expanded, (const char **)inner);
-        else
-            g_strv_builder_add(expanded, *words);
-    }
-    return g_strv_builder_end(expanded);
-}
-
 static int run(char **words, GError **error)
 {
-    g_auto(GStrv) expanded = expand_responses(words), compiler = NULL;
+    g_auto(GStrv) expanded = arguments_expand(words, NULL), compiler = NULL;
     g_autoptr(GArray) arguments = arguments_parse(expanded, error);
     const char *mpicc = g_getenv("MPICC");
     if (!arguments ||

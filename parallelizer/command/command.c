@@ -2,11 +2,10 @@
 
 #include "frontend/frontend.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-G_DEFINE_QUARK(bpar_command_error, command_error)
 
 typedef struct {
     Command *command;
@@ -32,26 +31,28 @@ static void run_on_deep_stack(Run *run)
     if (code == 0)
         pthread_join(thread, NULL);
     else
-        g_set_error(&run->error, COMMAND_ERROR, COMMAND_ERROR_REFUSED,
-                    "cannot reserve a stack of %d MiB: %s", FRONTEND_STACK_BYTES >> 20,
-                    g_strerror(code));
+        fail(&run->error, "cannot reserve a stack of %d MiB: %s", FRONTEND_STACK_BYTES >> 20,
+             g_strerror(code));
     pthread_attr_destroy(&attributes);
+}
+
+int command_report(const GError *error)
+{
+    if (!error || error->domain != FRONTEND_ERROR)
+        return error_report(error);
+    fprintf(stderr, "%s\n", error->message); // a compiler's diagnostics, which name their places
+    return EXIT_FAILURE;
 }
 
 int command_main(const char *name, Command *command, char **words)
 {
+    program_invocation_short_name = (char *)name; // it may be called through a link, as cc
     Run run = {.command = command, .words = words};
     run_on_deep_stack(&run);
     g_autoptr(GError) error = run.error;
-    if (!error && fflush(stdout) != 0)
-        g_set_error(&error, COMMAND_ERROR, COMMAND_ERROR_REFUSED, "cannot write standard output");
-    if (!error)
-        return run.status;
-    if (error->domain == FRONTEND_ERROR) // these name their own places
-        fprintf(stderr, "%s\n", error->message);
-    else
-        fprintf(stderr, "%s: error: %s\n", name, error->message);
-    return g_error_matches(error, COMMAND_ERROR, COMMAND_ERROR_USAGE) ? 2 : EXIT_FAILURE;
+    if (!error && (fflush(stdout) != 0 || ferror(stdout)))
+        fail(&error, "cannot write standard output");
+    return error ? command_report(error) : run.status;
 }
 
 char *path_between(const char *from, const char *to)
@@ -68,9 +69,20 @@ char *path_between(const char *from, const char *to)
     return g_string_free(path, false);
 }
 
+char *real_path_of(const char *folder, const char *path)
+{
+    g_autofree char *whole =
+        g_build_filename(!folder || g_path_is_absolute(path) ? "" : folder, path, NULL);
+    char *real = realpath(whole, NULL);
+    if (real)
+        return real;
+    g_autofree char *parent = g_path_get_dirname(whole), *name = g_path_get_basename(whole);
+    g_autofree char *real_parent = g_str_equal(parent, whole) ? NULL : real_path_of(NULL, parent);
+    return g_canonicalize_filename(name, real_parent);
+}
+
 char *real_folder_of(const char *path)
 {
     g_autofree char *folder = g_path_get_dirname(path);
-    char *real = realpath(folder, NULL);
-    return real ? real : g_canonicalize_filename(folder, NULL);
+    return real_path_of(NULL, folder);
 }

@@ -1,6 +1,6 @@
 #include "command/translate.h"
 
-#include "command/command.h"
+#include "common/file.h"
 #include "frontend/frontend.h"
 #include "host/host.h"
 #include "ir/source.h"
@@ -8,7 +8,6 @@
 #include <errno.h>
 #include <glib/gstdio.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 static const char mpi_refusal[] = "the program already uses MPI; bpar takes sequential programs";
@@ -26,8 +25,7 @@ bool is_translated(const char *path)
 
 static bool refuse(GError **error, const char *path, const char *reason)
 {
-    g_set_error(error, COMMAND_ERROR, COMMAND_ERROR_REFUSED, "%s: %s", path, reason);
-    return false;
+    return fail(error, "%s: %s", path, reason);
 }
 
 bool check_distinct(const char *input, const char *output, GError **error)
@@ -92,64 +90,32 @@ static Unit *read_unit(const Translation *translation, GError **error)
     return NULL;
 }
 
-static Parallelization *parallelize_or_pass(Unit *unit, const char *const *flags)
+Unit *translation_read(const Translation *translation, GError **error)
 {
-    if (unit->source->has_openmp && g_strv_contains(flags, "-fopenmp"))
+    Unit *unit = check_paths(translation, error) ? read_unit(translation, error) : NULL;
+    if (!unit)
+        return NULL;
+    unit->verifies = translation->verifies;
+    if (unit->source->has_openmp && g_strv_contains(translation->flags, "-fopenmp"))
         unit->obstacle = "OpenMP runs its loops on threads; without -fopenmp, bpar would take them";
-    if (g_strv_contains(flags, "-fsingle-precision-constant"))
+    if (g_strv_contains(translation->flags, "-fsingle-precision-constant"))
         unit->obstacle = "clang cannot read it as -fsingle-precision-constant would have it";
-    if (!unit->obstacle)
-        return parallelize(unit);
-    Parallelization *result = unit_allocate(unit, sizeof *result);
-    *result = (Parallelization){unit_list(unit), unit_list(unit), "", ""};
-    Remark *remark = unit_allocate(unit, sizeof *remark);
-    *remark = (Remark){{.file = unit->path, .line = 1, .column = 1},
-                       unit_format(unit, "the whole file stays serial: %s", unit->obstacle)};
-    g_ptr_array_add(result->remarks, remark);
-    return result;
+    return unit;
 }
 
-static bool write_in_place(const char *path, const GString *text, GError **error)
+GString *translation_text(const Translation *translation, Unit *unit,
+                          const Parallelization *parallelization)
 {
-    FILE *file = fopen(path, "wb");
-    if (!file)
-        return refuse(error, path, g_strerror(errno));
-    bool is_written = fwrite(text->str, 1, text->len, file) == text->len;
-    return (fclose(file) == 0 && is_written) || refuse(error, path, g_strerror(errno));
-}
-
-// GLib writes by renaming, which would put a file in the place of a device, a pipe or a link.
-static bool write_output(const char *path, const GString *text, GError **error)
-{
-    if (g_str_equal(path, "-"))
-        return fwrite(text->str, 1, text->len, stdout) == text->len ||
-               refuse(error, "standard output", g_strerror(errno));
-    g_autofree char *target = realpath(path, NULL);
-    if (target ? !g_file_test(target, G_FILE_TEST_IS_REGULAR)
-               : g_file_test(path, G_FILE_TEST_IS_SYMLINK))
-        return write_in_place(path, text, error);
-    g_autoptr(GError) failure = NULL;
-    if (g_file_set_contents_full(target ? target : path, text->str, (long)text->len,
-                                 G_FILE_SET_CONTENTS_CONSISTENT, 0666, &failure))
-        return true;
-    const char *cause = strrchr(failure->message, ':');
-    return refuse(error, path, cause ? cause + strlen(": ") : failure->message);
+    return host_write(
+        unit, parallelization,
+        &(HostOptions){translation->flags, translation->input_folder, translation->output});
 }
 
 bool translate(const Translation *translation, GError **error)
 {
-    g_autoptr(Unit) unit = check_paths(translation, error) ? read_unit(translation, error) : NULL;
+    g_autoptr(Unit) unit = translation_read(translation, error);
     if (!unit)
         return false;
-    unit->verifies = translation->verifies;
-    const Parallelization *result = parallelize_or_pass(unit, translation->flags);
-    FOR_EACH (Remark, remark, translation->explains ? result->remarks : NULL)
-        printf("%s:%u:%u: remark: %s\n", remark->place.file, remark->place.line,
-               remark->place.column, remark->text);
-    if (!translation->output)
-        return true;
-    g_autoptr(GString) text = host_write(
-        unit, result,
-        &(HostOptions){translation->flags, translation->input_folder, translation->output});
-    return write_output(translation->output, text, error);
+    g_autoptr(GString) text = translation_text(translation, unit, parallelize(unit, NULL));
+    return file_write(translation->output, text, error);
 }

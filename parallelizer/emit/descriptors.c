@@ -55,8 +55,7 @@ isl_set *launch_context(const Plan *plan)
     return isl_set_coalesce(isl_set_subtract(context, isl_set_copy(analysis->violations)));
 }
 
-// The values that the counters of these loops (Node) take.
-static isl_set *counter_values(const Step *step, const GPtrArray *loops)
+isl_set *counter_values(const Step *step, const GPtrArray *loops)
 {
     isl_set *values = NULL;
     FOR_EACH (Node, node, loops) {
@@ -191,14 +190,20 @@ static const char *array_flags(Unit *unit, const Array *array, const GPtrArray *
                             : "0";
 }
 
-// The bytes from one subscript of dimension d to the next.
-static Expr *stride_of(Unit *unit, const Array *array, int d)
+Expr *stride_of(Unit *unit, const Array *array, int d)
 {
     if (d < array->tables)
         return make_long(unit, sizeof(void *));
     if (d == array->dims - 1)
         return make_long(unit, array->element->size);
     return make_product(unit, stride_of(unit, array, d + 1), array->lengths[d + 1]);
+}
+
+long object_bytes(const Nest *nest, const Array *array)
+{
+    const Expr *origin = nest_capture_of(nest, array->variable)->origin;
+    bool is_named = expr_is_decay(origin) && origin->operands[0]->kind == EXPR_VARIABLE;
+    return is_named ? MAX(origin->operands[0]->type->size, 0) : 0;
 }
 
 static void write_array(Writer *writer, const Nest *nest, const Array *array,
@@ -209,14 +214,11 @@ static void write_array(Writer *writer, const Nest *nest, const Array *array,
     for (int d = 0; d < array->dims; d++)
         add_text(strides, print_exactly(unit, stride_of(unit, array, d)));
     const char *name = array->variable->name;
-    const Expr *origin = nest_capture_of(nest, array->variable)->origin;
-    bool is_named = expr_is_decay(origin) && origin->operands[0]->kind == EXPR_VARIABLE &&
-                    origin->operands[0]->type->size > 0;
+    long bytes = object_bytes(nest, array);
     write_line(writer, "{%s, %s, %d, %d, %s, {%s}, %s},", print_string(unit, name), name,
                array->dims, array->tables, array_flags(unit, array, footprints),
                join(unit, strides, ", "),
-               is_named ? unit_format(unit, "%s, %ld", name, (long)origin->operands[0]->type->size)
-                        : "0, 0");
+               bytes ? unit_format(unit, "%s, %ld", name, bytes) : "0, 0");
 }
 
 static void write_step(Writer *writer, const Interface *interface, isl_set *context,

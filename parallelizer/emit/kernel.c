@@ -227,34 +227,45 @@ static void write_combine(Writer *writer, const Interface *interface, const Step
     write_close(writer, "\n");
 }
 
+unsigned kernel_flags(const Step *step)
+{
+    bool is_free_of_order = combines(step);
+    FOR_EACH (Result, result, step->results)
+        is_free_of_order &= is_commutative(step->analysis->nest->unit, result);
+    return (is_free_of_order ? BPAR_COMMUTATIVE : 0) | (step->is_uneven ? BPAR_UNEVEN : 0) |
+           (nodes_have_style(step->body, LOOP_PRODUCT) ? BPAR_TILED : 0);
+}
+
 static const char *flags_text(Unit *unit, const Step *step)
 {
     GPtrArray *flags = unit_list(unit);
-    bool is_free_of_order = combines(step);
-    FOR_EACH (Result, result, step->results)
-        is_free_of_order &= is_commutative(unit, result);
-    if (is_free_of_order)
+    unsigned set = kernel_flags(step);
+    if (set & BPAR_COMMUTATIVE)
         add_text(flags, "BPAR_COMMUTATIVE");
-    if (step->is_uneven)
+    if (set & BPAR_UNEVEN)
         add_text(flags, "BPAR_UNEVEN");
-    if (nodes_have_style(step->body, LOOP_PRODUCT))
+    if (set & BPAR_TILED)
         add_text(flags, "BPAR_TILED");
     return flags->len ? join(unit, flags, " | ") : "0";
 }
 
-static const char *grain_text(Unit *unit, const Step *step)
+int kernel_grain(const Step *tuned, int axis)
 {
     enum { PANEL_GRAIN = 48 };
+    int grain = 0;
+    FOR_EACH (Node, loop, tuned->axes.loops[axis])
+        grain = MAX(grain, loop->style == LOOP_PRODUCT ? PANEL_GRAIN
+                           : loop->style == LOOP_VECTOR && (axis > 0 || loop == step_loop(tuned))
+                               ? 0
+                               : MIN(loop->width, COMPUTING_LANES));
+    return grain;
+}
+
+static const char *grain_text(Unit *unit, const Step *step)
+{
     GPtrArray *grains = unit_list(unit);
-    for (int axis = 0; axis < MAX(step->axes.count, 1); axis++) {
-        int grain = 0;
-        FOR_EACH (Node, loop, step->axes.loops[axis])
-            grain = MAX(grain, loop->style == LOOP_PRODUCT ? PANEL_GRAIN
-                               : loop->style == LOOP_VECTOR && (axis > 0 || loop == step_loop(step))
-                                   ? 0
-                                   : MIN(loop->width, COMPUTING_LANES));
-        add_text(grains, unit_format(unit, "%d", grain));
-    }
+    for (int axis = 0; axis < MAX(step->axes.count, 1); axis++)
+        add_text(grains, unit_format(unit, "%d", kernel_grain(step, axis)));
     return join(unit, grains, ", ");
 }
 

@@ -16,3 +16,6 @@ typedef struct {
 Interface interface_of(Plan *plan, const char *name, int first_kernel);
 // Writes the structs and the functions, and appends an entry (char) for each step to `table`.
 void write_kernels(Writer *writer, const Interface *interface, GPtrArray *table);
+// The fields of those names in a step's bpar_kernel.
+unsigned kernel_flags(const Step *step);
+int kernel_grain(const Step *tuned, int axis);

@@ -6,10 +6,10 @@
 
 #include <string.h>
 
-static Remark *remark(Unit *unit, Place place, const char *text)
+static Remark *remark(Unit *unit, RemarkKind kind, Place place, const char *name, const char *text)
 {
     Remark *made = unit_allocate(unit, sizeof *made);
-    *made = (Remark){place, text};
+    *made = (Remark){kind, place, name, text};
     return made;
 }
 
@@ -25,7 +25,14 @@ static const char *reason_text(Unit *unit, Place place, const Obstacle *obstacle
 
 Remark *explain_obstacle(Unit *unit, Place loop, const Obstacle *obstacle)
 {
-    return remark(unit, loop, unit_format(unit, "serial: %s", reason_text(unit, loop, obstacle)));
+    return remark(unit, REMARK_SERIAL, loop, NULL,
+                  unit_format(unit, "serial: %s", reason_text(unit, loop, obstacle)));
+}
+
+Remark *explain_file(Unit *unit)
+{
+    return remark(unit, REMARK_SERIAL, (Place){unit->path, 1, 1, true, 0, unit->length}, NULL,
+                  unit_format(unit, "the whole file stays serial: %s", unit->obstacle));
 }
 
 // The user's name for a loop's counter.
@@ -69,10 +76,19 @@ static const char *style_text(Unit *unit, const Node *loop)
     }
 }
 
+static RemarkKind kind_of(const Step *step)
+{
+    if (step->order == BPAR_SINGLE)
+        return step->analysis->nest->stmt->kind == STMT_EXPR ? REMARK_OWNER : REMARK_SERIAL;
+    if (step->order == BPAR_RELAY)
+        return REMARK_RELAY;
+    return step->order == BPAR_PIPELINE ? REMARK_PIPELINE : REMARK_DISTRIBUTED;
+}
+
 static const char *order_text(const Step *step, Place place)
 {
     Unit *unit = step->analysis->nest->unit;
-    if (step->analysis->nest->stmt->kind == STMT_EXPR && step->order == BPAR_SINGLE)
+    if (kind_of(step) == REMARK_OWNER)
         return "runs on the rank that holds its element";
     if (step->order == BPAR_SINGLE)
         return explain_obstacle(unit, place, &step->obstacle)->text;
@@ -202,7 +218,7 @@ static void explain_arrays(const Step *step, const GPtrArray *footprints, Place 
             if (footprint->array == array)
                 add_usage(&usage, footprint);
         if (usage.span || usage.has_others)
-            g_ptr_array_add(remarks, remark(unit, place,
+            g_ptr_array_add(remarks, remark(unit, REMARK_ARRAY, place, array->variable->name,
                                             unit_format(unit, "'%s': %s", array->variable->name,
                                                         placement_text(step, array, &usage))));
     }
@@ -228,14 +244,15 @@ GPtrArray *explain_plan(const Plan *plan, const GPtrArray *footprints)
         const char *part = plan->steps->len > 1
                                ? unit_format(unit, "part %u of %u: ", k + 1, plan->steps->len)
                                : "";
-        g_ptr_array_add(
-            remarks,
-            remark(unit, place, unit_format(unit, "%s%s", part, verdict_text(step, place))));
+        g_ptr_array_add(remarks,
+                        remark(unit, kind_of(step), place, NULL,
+                               unit_format(unit, "%s%s", part, verdict_text(step, place))));
         if (!step_is_shared(step))
             continue;
         explain_arrays(step, footprints->pdata[k], place, remarks);
         FOR_EACH (Result, result, step->results)
-            g_ptr_array_add(remarks, remark(unit, place, result_text(step, result)));
+            g_ptr_array_add(remarks, remark(unit, REMARK_VARIABLE, place, result->variable->name,
+                                            result_text(step, result)));
     }
     return remarks;
 }

@@ -8,3 +8,5 @@
 GPtrArray *explain_plan(const Plan *plan, const GPtrArray *footprints);
 // Why a loop stays serial, and what its author could change.
 Remark *explain_obstacle(Unit *unit, Place loop, const Obstacle *obstacle);
+// The same for a unit that has an obstacle.
+Remark *explain_file(Unit *unit);

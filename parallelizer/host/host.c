@@ -4,6 +4,7 @@
 #include "host/instrument.h"
 #include "host/renames.h"
 #include "host/siblings.h"
+#include "host/timers.h"
 #include "ir/print.h"
 #include "ir/source.h"
 
@@ -122,7 +123,10 @@ static void append_program(GString *output, Unit *unit, const Parallelization *p
         rename_calls(program, &edits);
     if (has_sites)
         remove_registers(parallelization, &edits);
+    GPtrArray *timed = timed_loops(program);
+    close_timers(timed, &edits);
     instrument(program, &edits);
+    open_timers(timed, &edits);
     append_lines(output, unit, sibling_declarations(program));
     if (has_sites)
         append_lines(output, unit, unit_format(unit, "%s\n", parallelization->prototypes));

@@ -53,19 +53,27 @@ static Expr *at_midpoint(Expr *expr, void *data)
     return NULL;
 }
 
-static void add_operations(const Analysis *analysis, const GPtrArray *nodes, const Midpoint *points,
-                           int *straight, GString *loops);
+static Expr *make_count(Unit *unit, int count)
+{
+    Expr *expr = expr_new(unit, EXPR_FLOATING, type_double(unit), 0);
+    expr->text = unit_format(unit, "%d.0", count);
+    return expr;
+}
 
-static const char *sum_text(const Analysis *analysis, const GPtrArray *nodes,
+static void add_operations(const Analysis *analysis, const GPtrArray *nodes, const Midpoint *points,
+                           int *straight, GPtrArray *loops);
+
+static Expr *sum_operations(const Analysis *analysis, const GPtrArray *nodes,
                             const Midpoint *points)
 {
-    int straight = 0;
-    g_autoptr(GString) loops = g_string_new("");
-    add_operations(analysis, nodes, points, &straight, loops);
     Unit *unit = analysis->nest->unit;
-    if (!loops->len)
-        return unit_format(unit, "%d.0", MAX(straight, 1));
-    return unit_format(unit, "(%d.0%s)", straight, loops->str);
+    int straight = 0;
+    g_autoptr(GPtrArray) loops = g_ptr_array_new();
+    add_operations(analysis, nodes, points, &straight, loops);
+    Expr *sum = make_count(unit, loops->len ? straight : MAX(straight, 1));
+    FOR_EACH (Expr, loop, loops)
+        sum = expr_binary(unit, type_double(unit), OP_ADD, sum, loop);
+    return sum;
 }
 
 // The launch checks the divisors of a bound as it stands, but not those at a midpoint.
@@ -75,28 +83,35 @@ static bool can_estimate(const Analysis *analysis, const Expr *bound, const Expr
            (at_middle == bound || !expr_any(bound, divides_by_variable, NULL));
 }
 
-static const char *loop_text(const Analysis *analysis, const Node *loop, const Midpoint *points)
+static Expr *repeated(const Analysis *analysis, Expr *trips, const Node *loop,
+                      const Midpoint *points)
+{
+    Unit *unit = analysis->nest->unit;
+    return expr_binary(unit, type_double(unit), OP_MULTIPLY, trips,
+                       sum_operations(analysis, loop->body, points));
+}
+
+static Expr *loop_operations(const Analysis *analysis, const Node *loop, const Midpoint *points)
 {
     Unit *unit = analysis->nest->unit;
     if (loop->kind == NODE_REPEAT)
-        return unit_format(unit, "%d * %s", REPEAT_TRIPS, sum_text(analysis, loop->body, points));
+        return repeated(analysis, make_count(unit, REPEAT_TRIPS), loop, points);
     Expr *begin = expr_rewrite(unit, loop->begin, at_midpoint, (void *)points);
     Expr *end = expr_rewrite(unit, loop->end, at_midpoint, (void *)points);
     if (!can_estimate(analysis, loop->begin, begin) || !can_estimate(analysis, loop->end, end))
-        return unit_format(unit, "%d * %s", UNKNOWN_TRIPS, sum_text(analysis, loop->body, points));
+        return repeated(analysis, make_count(unit, UNKNOWN_TRIPS), loop, points);
     Expr *middle = make_sum(unit, make_quotient(unit, begin, 2), make_quotient(unit, end, 2));
-    const char *body = sum_text(analysis, loop->body, &(Midpoint){loop->counter, middle, points});
-    return unit_format(unit, "bpar_trips(%s, %s) * %s", print_exactly(unit, begin),
-                       print_exactly(unit, end), body);
+    Expr *trips = make_call(unit, "bpar_trips", type_double(unit), (Expr *[]){begin, end}, 2);
+    return repeated(analysis, trips, loop, &(Midpoint){loop->counter, middle, points});
 }
 
 static void add_operations(const Analysis *analysis, const GPtrArray *nodes, const Midpoint *points,
-                           int *straight, GString *loops)
+                           int *straight, GPtrArray *loops)
 {
     FOR_EACH (Node, node, nodes) {
         *straight += own_cost(node);
         if (node->kind == NODE_LOOP || node->kind == NODE_REPEAT) {
-            g_string_append_printf(loops, " + %s", loop_text(analysis, node, points));
+            g_ptr_array_add(loops, loop_operations(analysis, node, points));
         } else {
             add_operations(analysis, node->body, points, straight, loops);
             add_operations(analysis, node->otherwise, points, straight, loops);
@@ -104,9 +119,14 @@ static void add_operations(const Analysis *analysis, const GPtrArray *nodes, con
     }
 }
 
+Expr *count_operations(const Analysis *analysis, const GPtrArray *nodes)
+{
+    return sum_operations(analysis, nodes, NULL);
+}
+
 const char *operations_text(const Analysis *analysis, const GPtrArray *nodes)
 {
-    return sum_text(analysis, nodes, NULL);
+    return print_exactly(analysis->nest->unit, count_operations(analysis, nodes));
 }
 
 // A remainder, as in the first column of a red-black sweep, does not grow.

@@ -5,7 +5,8 @@
 
 // With each loop counted once.
 int nodes_cost(const GPtrArray *nodes);
-// For all iterations, as a C expression of type double that the launch can evaluate.
+// For all iterations, as an expression of type double that the launch can evaluate, and as its C.
+Expr *count_operations(const Analysis *analysis, const GPtrArray *nodes);
 const char *operations_text(const Analysis *analysis, const GPtrArray *nodes);
 // Whether the work differs much between the loop's iterations, or its range between launches.
 bool is_uneven(const Nest *nest, const Node *loop);

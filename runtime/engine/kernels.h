@@ -12,9 +12,12 @@ const bpar_kernel *bpar_kernel_at(int number);
 // -1 if it is not registered.
 int bpar_kernel_number(const bpar_kernel *kernel);
 
-// Charges the time from now on to a kernel's region, or to BPAR_NO_KERNEL.
+// Charges the time from now on to a kernel's region, or to BPAR_NO_KERNEL. The numbers after the
+// kernels' are those of timed loops, whose places are known already.
 static inline void bpar_charge_to(int number)
 {
     if (bpar_profiling)
-        bpar_profile_charge_to(number, number < 0 ? NULL : bpar_kernel_at(number)->place);
+        bpar_profile_charge_to(number, number < 0 || number >= bpar_kernel_count()
+                                           ? NULL
+                                           : bpar_kernel_at(number)->place);
 }

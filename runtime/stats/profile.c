@@ -99,12 +99,18 @@ void bpar_profile_charge_to(int kernel, const char *place)
         return;
     charge();
     present_kernel = kernel;
-    account()->place = place;
+    if (place)
+        account()->place = place;
 }
 
 int bpar_profile_kernel(void)
 {
     return present_kernel;
+}
+
+long bpar_profile_spent(int kernel)
+{
+    return accounts.items[kernel - BPAR_NO_KERNEL].nanoseconds[BPAR_OUTSIDE];
 }
 
 void bpar_profile_waited(long nanoseconds)

@@ -58,7 +58,9 @@ void bpar_profile_note(const char *format, ...) __attribute__((format(printf, 1,
 
 // ---- Only while profiling ----
 
-// Charges what follows to a kernel's region.
+// Charges what follows to a kernel's region. A place of NULL leaves it the one that it has.
 void bpar_profile_charge_to(int kernel, const char *place);
+// The time outside the runtime that a region has been charged, once it has been at all.
+long bpar_profile_spent(int kernel);
 // Counts part of the present block's time as waiting.
 void bpar_profile_waited(long nanoseconds);

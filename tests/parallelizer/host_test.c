@@ -54,8 +54,8 @@ static char *replace(const char *text, const char *pattern, const char *replacem
     return g_regex_replace(regex, text, -1, 0, replacement, 0, NULL);
 }
 
-// Checks what `code` becomes after a launch, on one line and without the prefix BPAR_.
-static void expect_with(const char *helpers, const char *code, const char *expected)
+// What `code` becomes after a launch, on one line and without the prefix BPAR_.
+static char *translate_code(const char *helpers, const char *code)
 {
     g_autofree char *text =
         g_strdup_printf("%s%s\nvoid f(double *p, double **rows, struct grid *g, int n, int i)\n"
@@ -64,7 +64,22 @@ static void expect_with(const char *helpers, const char *code, const char *expec
     g_autofree char *output = translate_text(text);
     g_autofree char *plain = replace(output, "#line .*|BPAR_", "");
     g_autofree char *flat = replace(plain, "\\s+", " ");
-    g_autofree char *part = replace(flat, "^.*\"from\"; | \\(void\\)\"to\".*$", "");
+    return replace(flat, "^.*\"from\"; | \\(void\\)\"to\".*$", "");
+}
+
+// Timers are taken out, with their braces.
+static void expect_with(const char *helpers, const char *code, const char *expected)
+{
+    g_autofree char *timed = translate_code(helpers, code);
+    g_autofree char *part =
+        replace(timed, "\\{ TIMED\\w*\\(.*?\\); ((?:[^{}]|\\{(?1)\\})*) \\}", "\\1");
+    assert_string_equal(part, expected);
+}
+
+static void expect_timers(const char *code, const char *expected)
+{
+    g_autofree char *timed = translate_code("", code);
+    g_autofree char *part = replace(timed, "\\(\"[^\"]*\"\\)", "");
     assert_string_equal(part, expected);
 }
 
@@ -238,6 +253,19 @@ TEST(lines_keep_their_ends_and_numbers)
     assert_non_null(strstr(output, "#undef width\r\nint width;"));
 }
 
+TEST(outermost_loops_are_timed_unless_brief_or_entered)
+{
+    expect_timers("while (n--) while (i--) rand();", "{ TIMED; while (n--) while (i--) rand(); }");
+    expect_timers("int k; if (i) k = 1; while (n--) i += k;",
+                  "int k; if (i) k = 1; { TIMED_BY_CALLS; while (n--) i += k; }");
+    expect_timers("while (n--) { goto in; in: i++; }",
+                  "{ TIMED; while (n--) { goto in; in: i++; } }");
+    const char *untimed[] = {"for (i = 0; i < 3; i++) n += i;", "goto in; while (n--) { in: i++; }",
+                             "switch (i) { case 0: while (n--) { case 1: i++; } }"};
+    for (size_t k = 0; k < G_N_ELEMENTS(untimed); k++)
+        expect_timers(untimed[k], untimed[k]);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -258,6 +286,7 @@ int main(void)
         cmocka_unit_test(a_jump_into_a_loop_does_not_miss_its_acquires),
         cmocka_unit_test(allocations_go_to_the_runtime),
         cmocka_unit_test(a_site_is_one_statement),
+        cmocka_unit_test(outermost_loops_are_timed_unless_brief_or_entered),
         cmocka_unit_test(lines_keep_their_ends_and_numbers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -11,12 +11,14 @@ foreach name : [
     test(name, program, suite: 'unit', timeout: 120)
 endforeach
 
-test(
-    'commands',
-    python,
-    args: files('test_commands.py'),
-    env: python_test_env + {'BUILD': meson.project_build_root()},
-    depends: [bpar, bparcc, runtime_library],
-    suite: 'end-to-end',
-    timeout: 600,
-)
+foreach name : ['commands', 'database', 'report']
+    test(
+        name,
+        python,
+        args: files('test_@0@.py'.format(name)),
+        env: python_test_env + {'BUILD': meson.project_build_root()},
+        depends: [bpar, bparcc, runtime_library],
+        suite: 'end-to-end',
+        timeout: 600,
+    )
+endforeach

@@ -18,9 +18,10 @@ static char *remarks_on(const char *loop)
         loop, "\n}\n", NULL);
     g_autoptr(Unit) unit = read_text(text);
     GString *remarks = g_string_new("");
-    const Parallelization *result = parallelize(unit);
-    FOR_EACH (Remark, remark, result->remarks)
-        g_string_append_printf(remarks, "%s\n", remark->text);
+    const Parallelization *result = parallelize(unit, NULL);
+    FOR_EACH (Verdict, verdict, result->verdicts)
+        FOR_EACH (Remark, remark, verdict->remarks)
+            g_string_append_printf(remarks, "%s\n", remark->text);
     return g_string_free(remarks, false);
 }
 

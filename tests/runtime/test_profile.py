@@ -11,7 +11,7 @@ from support.translation import Program, Toolchain, Translation
 RANKS = 3
 ACTIVITIES = ("serial", "planning", "computing", "transfer", "waiting")
 NAME = 'wärme "<1>\\.c'
-FILL, AVERAGE = 7, 10  # lines
+FILL, WAIT, AVERAGE = 7, 9, 10  # lines
 SOURCE = """#include <stdio.h>
 #include <time.h>
 enum { N = 90000 };
@@ -46,7 +46,9 @@ class Profile(unittest.TestCase):
     def test_every_rank_computes_in_both_regions(self):
         for rank in range(RANKS):
             regions = self.regions(rank)
-            self.assertEqual(list(regions), [0, FILL, AVERAGE])
+            self.assertEqual(
+                list(regions), [0, FILL, AVERAGE] if rank else [0, FILL, WAIT, AVERAGE]
+            )
             self.assertEqual((regions[0]["file"], regions[0]["computing_seconds"]), ("", 0))
             for line in (FILL, AVERAGE):
                 self.assertEqual(Path(regions[line]["file"]).name, NAME)
@@ -58,9 +60,9 @@ class Profile(unittest.TestCase):
             for key in (f"{activity}_seconds" for activity in ACTIVITIES):
                 self.assertAlmostEqual(sum(region[key] for region in rank["regions"]), rank[key])
 
-    def test_serial_time_goes_to_the_region_before_it(self):
+    def test_a_serial_loop_has_a_region_of_its_own(self):
         # A clock cannot be read two million times in a millisecond.
-        self.assertGreater(self.regions(0)[FILL]["serial_seconds"], 1e-3)
+        self.assertGreater(self.regions(0)[WAIT]["serial_seconds"], 1e-3)
 
     def test_the_timeline_shows_the_placement_and_the_kernels(self):
         chains = [event for event in self.events if event["name"] == "chain" and event["tid"] == 1]

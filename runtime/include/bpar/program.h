@@ -5,6 +5,7 @@
 #include <bpar/generated.h>
 #include <bpar/kernel.h>
 #include <bpar/serial.h>
+#include <bpar/timer.h>
 #include <bpar/verify.h>
 
 /* Fails to compile unless two lists of tokens, each in parentheses, expand alike. */
