@@ -106,3 +106,5 @@ bparcc = executable(
     install: true,
     install_rpath: llvm_libraries,
 )
+
+install_man('../man/bpar.1', '../man/bparcc.1')

@@ -145,6 +145,21 @@ runtime_dep = declare_dependency(
 )
 
 install_subdir('include/bpar', install_dir: get_option('includedir'))
+
+# Meson's own module for these would make CMake a need of the build.
+foreach name : ['bparConfig.cmake', 'bparConfigVersion.cmake']
+    configure_file(
+        input: 'package' / name + '.in',
+        output: name,
+        configuration: {
+            'VERSION': meson.project_version(),
+            'BINDIR': get_option('prefix') / get_option('bindir'),
+            'INCLUDEDIR': get_option('prefix') / get_option('includedir'),
+            'LIBDIR': get_option('prefix') / get_option('libdir'),
+        },
+        install_dir: get_option('libdir') / 'cmake/bpar',
+    )
+endforeach
 import('pkgconfig').generate(
     name: 'bpar',
     description: 'The runtime of programs that bpar translates; link with mpicc',
