@@ -105,8 +105,7 @@ TEST(a_table_reads_the_same_however_it_was_saved)
 {
     const char *const files[] = {
         "1,-2.5\n3,4000\n",
-        "\xEF\xBB\xBF"
-        "1,-2.5\r\n\r\n3,4e3",
+        "\uFEFF1,-2.5\r\n\r\n3,4e3",
         "Readings, 2024\n\nx,y\n1, -2.5,,\n,,\n+3,4000.0,,\n",
         "x,y\r1,-2.5\r3,4000\r",
         "x;y\n1;-2,5\n3;4000\n",
