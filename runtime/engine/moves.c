@@ -53,7 +53,8 @@ static void populate_piece(const bpar_piece *piece)
 
 // ---- Exchanges ----
 
-enum { MOST_NEIGHBOURS = 16, LONG_MOVE_BYTES = 32 << 10 };
+// A row and a column of a grid of 1,024 ranks count as neighbours.
+enum { MOST_NEIGHBOURS = 64, LONG_MOVE_BYTES = 32 << 10 };
 
 static bpar_exchange *exchange;
 

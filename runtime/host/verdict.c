@@ -12,11 +12,13 @@
 #include "host/settings.h"
 #include "schedule/memo.h"
 #include "schedule/search.h"
+#include "transport/transport.h"
 
 #include <math.h>
 
-// Options are worked out again when the measured speed has changed by this factor.
-static const double DRIFT = 1.5;
+// Options are worked out again when the measured speed has changed by this factor, but only after
+// they have run this many times as long as that takes.
+static const double DRIFT = 1.5, RUNNING_PER_PLANNING = 20;
 static const double LEAST_GAIN = 0.05;
 // Shorter chains are not timed, and are not spread from home.
 static const double SHORT_SECONDS = 4e-6;
@@ -30,7 +32,8 @@ typedef struct {
 
 typedef struct {
     double seconds_per_operation;
-    int aims; // how many options there are
+    double seconds_to_serve; // before they may be replaced
+    int aims;                // how many options there are
     bpar_option options[BPAR_AIMS];
 } choices;
 
@@ -115,7 +118,7 @@ static choices *remembered_choices(const bpar_situation *situation)
     if (!self)
         bpar_memo_store(&memo, &key, self = BPAR_NEW(choices, 1));
     double change = situation->seconds_per_operation / self->seconds_per_operation;
-    if (self->aims > 1 && (change > DRIFT || change < 1 / DRIFT))
+    if (self->aims > 1 && self->seconds_to_serve <= 0 && (change > DRIFT || change < 1 / DRIFT))
         release_options(self);
     return self;
 }
@@ -223,15 +226,18 @@ static const bpar_grouping *grouped(bpar_grouping *grouping, const bpar_chain *c
 
 const bpar_option *bpar_verdict_on(const bpar_chain *chain, const bpar_placement *const *wishes)
 {
-    bool is_short = estimated_seconds(chain) < SHORT_SECONDS, forced = is_forced(chain, wishes);
+    double estimate = estimated_seconds(chain);
+    bool is_short = estimate < SHORT_SECONDS, forced = is_forced(chain, wishes);
     bool may_spread =
         bpar_settings.machine.ranks > 1 && (forced || !is_short || !all_private(chain));
     bpar_situation situation = situation_of(chain, wishes, may_spread);
     choices *self = remembered_choices(&situation);
     bpar_grouping grouping = {0};
     for (int wanted = !may_spread ? 1 : forced ? 2 : BPAR_AIMS; self->aims < wanted; self->aims++) {
+        double start = bpar_seconds();
         self->options[self->aims] =
             bpar_place_chain(&situation, grouped(&grouping, chain), self->aims);
+        self->seconds_to_serve += RUNNING_PER_PLANNING * (bpar_seconds() - start);
         self->seconds_per_operation = situation.seconds_per_operation;
     }
     bpar_option *option = &self->options[!may_spread ? BPAR_AT_HOME
@@ -241,6 +247,8 @@ const bpar_option *bpar_verdict_on(const bpar_chain *chain, const bpar_placement
         bpar_option_finish(option, &situation, grouped(&grouping, chain));
         bpar_search_placements(option, &situation, &grouping);
     }
+    self->seconds_to_serve =
+        fmax(0, self->seconds_to_serve - estimate / bpar_settings.machine.ranks);
     bpar_grouping_release(&grouping);
     return option;
 }

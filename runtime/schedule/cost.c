@@ -16,6 +16,8 @@ static const double SECONDS_PER_TERM = 7e-10;
 static const double EXTRA_CUT_PENALTY = 1.02;
 // Starting and finishing a row takes as long as this many of its iterations.
 static const double ROW_OVERHEAD = 32;
+// The most that thin blocks are taken to lose, and the width at which they lose half of it.
+static const double THINNESS = 0.3, THIN_WIDTH = 12;
 // What blocks are taken to lose when work varies along them, if each rank has only one.
 static const double UNEVENNESS = 0.6;
 // The steps of a time loop share exchanges.
@@ -155,6 +157,20 @@ static double short_row_penalty(const trial *self)
            (1 + ROW_OVERHEAD / (double)bpar_box_width(&pattern->domain, last));
 }
 
+// A stencil shares an exchange among few steps if a cube's blocks are thin. The fill that comes
+// before it decides the layout, so it is charged too.
+static double thin_block_penalty(const trial *self)
+{
+    const bpar_pattern *pattern = self->family->heaviest;
+    if (pattern->axes < 3 || pattern->flags & (BPAR_TILED | BPAR_UNEVEN))
+        return 1;
+    double surface = 0;
+    for (int k = 0; k < BPAR_TEMPLATE_DIMS; k++)
+        if (bpar_template_cuts(self->template, k))
+            surface += THIN_WIDTH / (double)self->template->placement.block[k];
+    return 1 + THINNESS * surface / (1 + surface);
+}
+
 static double launch_seconds(const trial *self)
 {
     const bpar_pattern *pattern = self->family->heaviest;
@@ -169,7 +185,7 @@ static double launch_seconds(const trial *self)
         return pipeline_seconds(self, alone);
     double shared =
         alone * self->share * pow(EXTRA_CUT_PENALTY, self->cuts - 1) * short_row_penalty(self);
-    shared *= unevenness(self);
+    shared *= unevenness(self) * thin_block_penalty(self);
     if (pattern->flags & BPAR_TILED)
         shared += fmin(packing_seconds(self), shared / 2);
     if (!pattern->term_bytes)

@@ -82,12 +82,22 @@ static bool has_direction(const bpar_member *member)
     return member->dim[0] != NO_DIM || member->dim[1] != NO_DIM || member->dim[2] != NO_DIM;
 }
 
-static void orient(bpar_member *member, const bpar_touch *touch, int dims, const bpar_seat *seat)
+static bool is_taken(const bpar_member *member, int dim)
+{
+    return member->dim[0] == dim || member->dim[1] == dim || member->dim[2] == dim;
+}
+
+// Gives a direction to each dimension that lacks one, if the touch runs along it.
+static void orient(bpar_member *member, const bpar_touch *touch, int dims,
+                   const bpar_family *family)
 {
     for (int k = 0; k < BPAR_TEMPLATE_DIMS; k++)
-        for (int dim = dims - 1; dim >= 0; dim--)
-            if (bpar_span_follows(&touch->spans[dim], seat->axis[k]))
+        for (int dim = 0; dim < dims && member->dim[k] == NO_DIM; dim++)
+            if (!is_taken(member, dim) &&
+                bpar_span_follows(&touch->spans[dim], family->seat.axis[k])) {
                 member->dim[k] = dim;
+                member->guides[k] = (bpar_guide){&touch->spans[dim], family};
+            }
 }
 
 static void add_touch(const bpar_chain *chain, bpar_group *group, const bpar_family *family,
@@ -99,8 +109,8 @@ static void add_touch(const bpar_chain *chain, bpar_group *group, const bpar_fam
             (bpar_member){touch->view, {NO_DIM, NO_DIM, NO_DIM}, .touch = touch, .family = family});
     bpar_member *member = bpar_group_member(group, touch->view);
     bool directed = has_direction(member);
-    if (!directed)
-        orient(member, touch, bpar_touch_view(chain, touch)->dims, &family->seat);
+    if (!directed || bpar_touch_writes(touch))
+        orient(member, touch, bpar_touch_view(chain, touch)->dims, family);
     if (!directed && has_direction(member))
         member->touch = touch, member->family = family;
 }
@@ -141,17 +151,29 @@ static int axis_along(const bpar_touch *touch, int dim, unsigned usable)
                : BPAR_NO_AXIS;
 }
 
+// The factors of a product are read in whole rows or columns, which leaves one of their dimensions
+// free. A step that writes them is cut along that too, or one line of ranks would own everything.
+static int dim_for(const bpar_chain *chain, const bpar_group *group, const bpar_touch *anchor,
+                   int k)
+{
+    const bpar_member *member = bpar_group_member(group, anchor->view);
+    bool is_free = member->dim[k] == NO_DIM && bpar_touch_writes(anchor) && !is_taken(member, k) &&
+                   k < bpar_touch_view(chain, anchor)->dims &&
+                   group->lead->seat.axis[k] != BPAR_NO_AXIS;
+    return is_free ? k : member->dim[k];
+}
+
 // Sets the family's axes. One that is not light must run along all of the lead's, in that order.
 static bool can_join(const bpar_chain *chain, const bpar_group *group, bpar_family *family)
 {
     const bpar_touch *anchor = anchor_of(chain, group, family->heaviest);
     if (!anchor)
         return false;
-    const bpar_member *member = bpar_group_member(group, anchor->view);
     unsigned usable = family->heaviest->cuttable;
     bool parallel = true;
     for (int k = 0; k < BPAR_TEMPLATE_DIMS; k++) {
-        int axis = family->seat.axis[k] = axis_along(anchor, member->dim[k], usable);
+        int axis = family->seat.axis[k] =
+            axis_along(anchor, dim_for(chain, group, anchor, k), usable);
         usable &= axis == BPAR_NO_AXIS ? ~0U : ~(1U << axis);
         parallel &= axis == group->lead->seat.axis[k];
     }
@@ -216,8 +238,9 @@ static void align_along(const bpar_chain *chain, bpar_group *group, int k)
         group->families.items[statement]->seat.shift[k] = shifts[statement];
     BPAR_EACH (member, &group->members)
         if (member->dim[k] != NO_DIM) {
-            const bpar_span *span = &member->touch->spans[member->dim[k]];
-            member->offset[k] = (span->low + span->high) / 2 - member->family->seat.shift[k];
+            const bpar_guide *guide = &member->guides[k];
+            member->offset[k] =
+                (guide->span->low + guide->span->high) / 2 - guide->family->seat.shift[k];
         }
     free(shifts);
     BPAR_RELEASE(&references);

@@ -17,11 +17,18 @@ typedef struct {
     bpar_box company;
 } bpar_family;
 
+// The span that first ran along a dimension of a template.
+typedef struct {
+    const bpar_span *span;
+    const bpar_family *family;
+} bpar_guide;
+
 // How a group indexes a view: dimension k of the template runs along dimension dim[k] of the view,
 // or none, and subscript i there belongs at position i - offset[k].
 typedef struct {
     int view, dim[BPAR_TEMPLATE_DIMS];
     long offset[BPAR_TEMPLATE_DIMS];
+    bpar_guide guides[BPAR_TEMPLATE_DIMS];
     bool written;
     bpar_box subscripts; // the hull of all that the group touches
     // The largest touch, and its family.

@@ -13,8 +13,13 @@ enum { MOST_PACKED_BYTES = 128 << 10 };
 static MPI_Datatype type_of_piece(const bpar_piece *piece)
 {
     MPI_Datatype type;
-    MPI_Type_contiguous((int)piece->bytes, MPI_BYTE, &type);
-    for (int dim = piece->dims - 1; dim >= 0; dim--) {
+    int last = piece->dims - 1;
+    if (last < 0)
+        MPI_Type_contiguous((int)piece->bytes, MPI_BYTE, &type);
+    else
+        MPI_Type_create_hvector((int)piece->count[last], (int)piece->bytes, piece->stride[last],
+                                MPI_BYTE, &type);
+    for (int dim = last - 1; dim >= 0; dim--) {
         MPI_Datatype inner = type;
         MPI_Type_create_hvector((int)piece->count[dim], 1, piece->stride[dim], inner, &type);
         MPI_Type_free(&inner);
@@ -52,7 +57,8 @@ void bpar_message_describe(bpar_message *message, const bpar_piece *pieces)
     message->type = MPI_BYTE;
     if (!contiguous && !message->packed) {
         message->count = 1;
-        message->type = type_of_pieces(own, message->pieces);
+        message->type =
+            message->pieces == 1 ? type_of_piece(own) : type_of_pieces(own, message->pieces);
         MPI_Type_commit(&message->type);
     }
 }

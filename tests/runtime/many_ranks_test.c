@@ -68,6 +68,7 @@ static int dimensions_cut(long side, int ranks, double link)
 TEST(more_ranks_get_a_grid_of_more_dimensions)
 {
     assert_int_equal(dimensions_cut(400, 8, FAST_LINK), 1);
+    assert_int_equal(dimensions_cut(256, 16, FAST_LINK), 2);
     assert_int_equal(dimensions_cut(SIDE, RANKS, FAST_LINK), 2);
     assert_int_equal(dimensions_cut(1024, 4096, SLOW_LINK), 3);
     assert_int_equal(dimensions_cut(6, RANKS, FAST_LINK), 0);
@@ -90,12 +91,64 @@ TEST(a_loop_soon_reuses_its_plan_and_its_states)
     cube_loop_release(&loop);
 }
 
+// Rows and columns each follow an axis, or BPAR_NO_AXIS for all of them.
+static void touch_matrix(bpar_chain *chain, int view, bpar_mode mode, int rows, int columns)
+{
+    bpar_touch touch = {view, mode, {{0}}};
+    for (int dim = 0; dim < 2; dim++) {
+        int axis = dim ? columns : rows;
+        long reach = axis == BPAR_NO_AXIS ? BPAR_UNBOUNDED : 0;
+        touch.spans[dim] = (bpar_span){axis, !reach, 1, -reach, reach, 0, SIDE - 1, 0};
+    }
+    BPAR_PUSH(&chain->touches, touch);
+}
+
+static void add_matrix_step(bpar_chain *chain, int touches, double operations_each)
+{
+    bpar_chain_add_step(chain, (bpar_pattern){.kernel = (int)chain->steps.count,
+                                              .cuttable = 3,
+                                              .axes = 2,
+                                              .touch_count = touches,
+                                              .operations = operations_each * SIDE * SIDE,
+                                              .domain = {{0}, {SIDE, SIDE, 1, 1}}});
+}
+
+TEST(the_factors_of_a_product_are_filled_on_the_whole_grid)
+{
+    enum { LEFT, RIGHT, PRODUCT };
+    bpar_chain chain = {0};
+    for (int matrix = LEFT; matrix <= PRODUCT; matrix++)
+        bpar_chain_view(&chain, &(bpar_view){bpar_chain_slot(&chain, matrix),
+                                             2,
+                                             0,
+                                             {8L * SIDE, 8},
+                                             -BPAR_UNBOUNDED,
+                                             BPAR_UNBOUNDED});
+    for (int factor = LEFT; factor <= RIGHT; factor++) {
+        touch_matrix(&chain, factor, BPAR_WRITE, 0, 1);
+        add_matrix_step(&chain, 1, 4);
+    }
+    touch_matrix(&chain, LEFT, BPAR_READ, 0, BPAR_NO_AXIS);
+    touch_matrix(&chain, RIGHT, BPAR_READ, BPAR_NO_AXIS, 1);
+    touch_matrix(&chain, PRODUCT, BPAR_WRITE, 0, 1);
+    add_matrix_step(&chain, 3, 4 * SIDE);
+    bpar_grouping grouping = bpar_group_chain(&chain);
+    for (int k = 0; k < 2; k++)
+        for (int factor = LEFT; factor <= RIGHT; factor++) {
+            assert_int_equal(grouping.seats[factor].axis[k], k);
+            assert_int_equal(bpar_group_member(grouping.groups.items, factor)->dim[k], k);
+        }
+    bpar_grouping_release(&grouping);
+    bpar_chain_release(&chain);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(both_ends_of_every_message_agree_and_only_neighbours_talk),
         cmocka_unit_test(more_ranks_get_a_grid_of_more_dimensions),
         cmocka_unit_test(a_loop_soon_reuses_its_plan_and_its_states),
+        cmocka_unit_test(the_factors_of_a_product_are_filled_on_the_whole_grid),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
