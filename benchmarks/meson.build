@@ -22,6 +22,17 @@ benchmark(
     timeout: 0,
 )
 
+benchmark(
+    'small programs',
+    python,
+    args: [files('cluster/small.py'), benchmark_options],
+    env: benchmark_env + {
+        'PYTHONPATH': benchmark_env['PYTHONPATH'] + ':' + meson.project_source_root() / 'tests/end_to_end',
+    },
+    depends: [bpar, runtime_library],
+    timeout: 0,
+)
+
 smpicc = find_program('smpicc', required: false)
 if smpicc.found()
     smpi_headers = import('fs').parent(smpicc.full_path()) / '../include/smpi'

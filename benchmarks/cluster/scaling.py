@@ -9,6 +9,7 @@ import os
 import sys
 import tempfile
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from support.commands import ROOT, Fault, succeed
@@ -63,7 +64,7 @@ def build(tools: Toolchain, problem: Problem, folder: Path) -> None:
     succeed([*SMPICC, HERE / "simulated_main.c", folder / "out.o", runtime, "-o", folder / "bpar"])
 
 
-def simulate(program: Path, ranks: int, arguments: list[str]) -> tuple[float, int]:
+def simulate(program: Path, ranks: int, arguments: tuple[str, ...]) -> tuple[float, int]:
     """Returns the simulated seconds and the checksum."""
     options = [f"--cfg={name}:{value}" for name, value in SETTINGS.items()]
     platform = ["-platform", str(HERE / "platform.xml"), "-np", str(ranks)]
@@ -72,8 +73,9 @@ def simulate(program: Path, ranks: int, arguments: list[str]) -> tuple[float, in
     return float(seconds), int(checksum)
 
 
-def best_seconds(folder: Path, ranks: int, arguments: list[str], runs: int) -> list[float]:
-    """bpar's and the direct version's."""
+@cache
+def best_seconds(folder: Path, ranks: int, arguments: tuple[str, ...], runs: int) -> list[float]:
+    """bpar's and the direct version's. The two scalings may share a row."""
     results = [simulate(folder / name, ranks, arguments) for name in ("bpar", "direct") * runs]
     if len({checksum for _, checksum in results}) > 1:
         raise Fault(f"the checksums differ on {ranks} ranks: {results}")
@@ -87,7 +89,7 @@ def print_table(problem: Problem, scaling: str, folder: Path, options: argparse.
     first_rates: list[float] = []
     for ranks in options.ranks:
         side = problem.side(scaling, ranks)
-        times = best_seconds(folder, ranks, [str(side), *problem.other_arguments], options.runs)
+        times = best_seconds(folder, ranks, (str(side), *problem.other_arguments), options.runs)
         rates = [side**3 / ranks / seconds for seconds in times]
         first_rates = first_rates or rates
         shares = (f"{rate / first:.0%}" for rate, first in zip(rates, first_rates, strict=True))
