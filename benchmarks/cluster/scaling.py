@@ -26,6 +26,8 @@ SETTINGS = {
     "smpi/grow-injected-times": "no",
     "contexts/stack-size": "8192",
 }
+# Each rank is a copy of the program, loaded into one process with its own thread-local variables.
+ENVIRONMENT = {"GLIBC_TUNABLES": "glibc.rtld.optional_static_tls=65536"}
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,7 @@ def simulate(program: Path, ranks: int, arguments: tuple[str, ...]) -> tuple[flo
     options = [f"--cfg={name}:{value}" for name, value in SETTINGS.items()]
     platform = ["-platform", str(HERE / "platform.xml"), "-np", str(ranks)]
     command = ["smpirun", *platform, *options, "--log=root.thresh:error", str(program), *arguments]
-    seconds, checksum = succeed(command, seconds=1800).split()
+    seconds, checksum = succeed(command, ENVIRONMENT, seconds=1800).split()
     return float(seconds), int(checksum)
 
 

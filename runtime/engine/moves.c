@@ -6,6 +6,7 @@
 #include "base/allocate.h"
 #include "engine/replica.h"
 #include "stats/profile.h"
+#include "transport/transport.h"
 
 #include <stdint.h>
 #include <string.h>
@@ -53,8 +54,7 @@ static void populate_piece(const bpar_piece *piece)
 
 // ---- Exchanges ----
 
-// A row and a column of a grid of 1,024 ranks count as neighbours.
-enum { MOST_NEIGHBOURS = 64, LONG_MOVE_BYTES = 32 << 10 };
+enum { MOST_NEIGHBOURS = 16, LONG_MOVE_BYTES = 32 << 10 };
 
 static bpar_exchange *exchange;
 
@@ -89,25 +89,27 @@ static int count_peers(const move_list *list)
     return count;
 }
 
-// Taking many shifts in turn adds up their latencies, and passes each rank's delays on. But long
-// messages from many peers at once only compete for the link.
-static bool goes_all_at_once(const move_list *list)
+static bool are_long(const move_list *list)
 {
-    int peers = count_peers(list);
     long bytes = 0;
-    for (const bpar_move *move = list->first; peers > MOST_NEIGHBOURS && move < list->end; move++)
+    for (const bpar_move *move = list->first; move < list->end; move++)
         bytes += bytes_of(move);
-    return peers > 2 && bytes < (list->end - list->first) * LONG_MOVE_BYTES;
+    return bytes >= (list->end - list->first) * LONG_MOVE_BYTES;
 }
 
+// Taking many shifts in turn adds up their latencies, and passes each rank's delays on. But long
+// messages from many peers at once only compete for the link.
 static void run_exchange(const move_list *list)
 {
-    if (!goes_all_at_once(list)) {
+    int peers = count_peers(list);
+    if (peers <= 2) {
         bpar_exchange_run(loaded(list));
-        return;
+    } else if (peers > MOST_NEIGHBOURS && are_long(list)) {
+        bpar_exchange_stream(loaded(list));
+    } else {
+        bpar_exchange_begin(loaded(list));
+        bpar_exchange_end(exchange);
     }
-    bpar_exchange_begin(loaded(list));
-    bpar_exchange_end(exchange);
 }
 
 // ---- Broadcasts ----

@@ -9,7 +9,9 @@ bpar_layout bpar_layout_given(const bpar_chain *chain, const bpar_member *member
 {
     bpar_layout layout = {chain->views.items[member->view],
                           .template = {template->placement, .hull = template->hull}};
+    // Layouts are compared as bytes, so what has no meaning in them is cleared.
     layout.view.slot = 0;
+    layout.template.placement.block[BPAR_TEMPLATE_DIMS] = 0;
     for (int k = 0; k < BPAR_TEMPLATE_DIMS; k++) {
         if (member->dim[k] < 0 && bpar_template_cuts(template, k))
             return (bpar_layout){0};

@@ -10,18 +10,25 @@
 #include "stats/counters.h"
 #include "transport/lateness.h"
 #include "transport/route.h"
+#include "transport/transport.h"
 #include "transport/world.h"
 
-struct bpar_exchange {
-    bpar_route out, in;
-    bool planned, in_flight;
-    BPAR_VECTOR(MPI_Request) requests; // the receives, then the sends
-};
+#include <string.h>
+
+// Enough transfers to hide the latency of each behind the bytes of the others.
+enum { WINDOW = 4 };
 
 // What one MPI_Sendrecv does. Either side may be missing.
 typedef struct {
     const bpar_message *out, *in;
 } transfer;
+
+struct bpar_exchange {
+    bpar_route out, in;
+    bool planned, in_flight;
+    BPAR_VECTOR(MPI_Request) requests; // the receives, then the sends
+    transfer window[WINDOW];           // a stream's transfers in flight, the oldest first
+};
 
 static void check_idle(const char *function, const bpar_exchange *exchange)
 {
@@ -164,20 +171,25 @@ void bpar_exchange_run(bpar_exchange *exchange)
     for_each_transfer(exchange, send_and_receive);
 }
 
+static MPI_Request *request_for(const bpar_exchange *exchange, transfer half)
+{
+    const bpar_route *out = &exchange->out, *in = &exchange->in;
+    return exchange->requests.items + (half.in
+                                           ? half.in - in->messages.items
+                                           : in->messages.count + (half.out - out->messages.items));
+}
+
 static void post(bpar_exchange *exchange, transfer next)
 {
     const bpar_message *out = next.out, *in = next.in;
-    long receives = exchange->in.messages.count;
-    BPAR_RESERVE(&exchange->requests, receives + exchange->out.messages.count);
+    BPAR_RESERVE(&exchange->requests, exchange->in.messages.count + exchange->out.messages.count);
     bpar_tell_arrival(leg_of(out), leg_of(in));
     if (in)
         MPI_Irecv(in->buffer, in->count, in->type, in->peer, BPAR_TAG_EXCHANGE,
-                  bpar_world.communicator,
-                  &exchange->requests.items[in - exchange->in.messages.items]);
+                  bpar_world.communicator, request_for(exchange, (transfer){.in = in}));
     if (out)
         MPI_Isend(out->buffer, out->count, out->type, out->peer, BPAR_TAG_EXCHANGE,
-                  bpar_world.communicator,
-                  &exchange->requests.items[receives + (out - exchange->out.messages.items)]);
+                  bpar_world.communicator, request_for(exchange, (transfer){.out = out}));
 }
 
 void bpar_exchange_begin(bpar_exchange *exchange)
@@ -188,24 +200,45 @@ void bpar_exchange_begin(bpar_exchange *exchange)
     exchange->in_flight = true;
 }
 
-static void complete(const bpar_exchange *exchange, transfer half, MPI_Request *request)
+static void complete(const bpar_exchange *exchange, transfer half)
 {
     MPI_Status status;
     BPAR_DURING(BPAR_TRANSFERRING, "end exchange");
     long start = bpar_call_start();
-    MPI_Wait(request, &status);
+    MPI_Wait(request_for(exchange, half), &status);
     finish(exchange, half, &status, start);
 }
 
 void bpar_exchange_end(bpar_exchange *exchange)
 {
     BPAR_REQUIRE(exchange->in_flight, "%s: the exchange has not begun", __func__);
-    MPI_Request *request = exchange->requests.items;
     BPAR_EACH (in, &exchange->in.messages)
-        complete(exchange, (transfer){.in = in}, request++);
+        complete(exchange, (transfer){.in = in});
     BPAR_EACH (out, &exchange->out.messages)
-        complete(exchange, (transfer){.out = out}, request++);
+        complete(exchange, (transfer){.out = out});
     exchange->in_flight = false;
+}
+
+// Completes the oldest transfer in flight, and starts the next. Either may be missing.
+static void slide(bpar_exchange *exchange, transfer next)
+{
+    transfer *window = exchange->window;
+    if (window->in)
+        complete(exchange, (transfer){.in = window->in});
+    if (window->out)
+        complete(exchange, (transfer){.out = window->out});
+    memmove(window, window + 1, (WINDOW - 1) * sizeof *window);
+    window[WINDOW - 1] = next;
+    post(exchange, next);
+}
+
+void bpar_exchange_stream(bpar_exchange *exchange)
+{
+    check_idle(__func__, exchange);
+    BPAR_DURING(BPAR_TRANSFERRING, NULL);
+    for_each_transfer(exchange, slide);
+    for (int i = 0; i < WINDOW; i++)
+        slide(exchange, (transfer){0});
 }
 
 void bpar_cyclic_transfer(int shift, const void *sent, long sent_bytes, void *received,

@@ -2,6 +2,8 @@
 // and <bpar/collective.h>.
 #pragma once
 
+#include <bpar/transfer.h>
+
 #include <stdbool.h>
 
 // Collective. See bpar_init and bpar_finalize, which call these.
@@ -36,3 +38,6 @@ static const bpar_link BPAR_SHARED_MEMORY = {1e-6, 1.2e-10};
 bpar_link bpar_transport_link(void);
 // Lets MPI advance the transfers that are in flight.
 void bpar_transport_progress(void);
+
+// As bpar_exchange_run, but with a few shifts in flight at a time.
+void bpar_exchange_stream(bpar_exchange *exchange);

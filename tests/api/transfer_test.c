@@ -137,16 +137,20 @@ static void describe(bpar_exchange *exchange, const Traffic *traffic)
         }
 }
 
-static void run_and_check(bpar_exchange *exchange, const Traffic *traffic, bool in_halves)
+typedef enum { IN_TURN, IN_HALVES, STREAMED, WAYS } Way;
+
+static void run_and_check(bpar_exchange *exchange, const Traffic *traffic, Way way)
 {
     for (int peer = 0; peer < traffic->ranks; peer++) {
         write_stream(&traffic->out[peer], bpar_rank(), peer);
         erase(&traffic->in[peer]);
     }
     long before = bpar_counters.cyclic_bytes_sent;
-    if (in_halves) {
+    if (way == IN_HALVES) {
         bpar_exchange_begin(exchange);
         bpar_exchange_end(exchange);
+    } else if (way == STREAMED) {
+        bpar_exchange_stream(exchange);
     } else {
         bpar_exchange_run(exchange);
     }
@@ -164,8 +168,8 @@ static void check_random_exchanges(int trials, long unit_bytes, long message_lim
     for (int trial = 0; trial < trials; trial++) {
         Traffic traffic = random_traffic(&shared, unit_bytes);
         describe(exchange, &traffic);
-        run_and_check(exchange, &traffic, false);
-        run_and_check(exchange, &traffic, (trial + bpar_rank()) % 2);
+        run_and_check(exchange, &traffic, trial % WAYS);
+        run_and_check(exchange, &traffic, (trial + bpar_rank()) % WAYS);
         for (int peer = 0; peer < traffic.ranks; peer++) {
             free(traffic.out[peer].memory);
             free(traffic.in[peer].memory);
