@@ -48,13 +48,13 @@ foreach name, runs : runtime_runs
 endforeach
 
 if get_option('parallelizer')
-    foreach name : ['profile', 'settings']
+    foreach name : ['profile', 'settings', 'timelines']
         test(
             name,
             python,
             args: files('test_@0@.py'.format(name)),
             env: python_test_env + {'BUILD': meson.project_build_root()},
-            depends: [bpar, runtime_library],
+            depends: [bpar, runtime_library, life, buran, bpar_nnet, bpar_sdm],
             suite: 'end-to-end',
             timeout: 300,
         )

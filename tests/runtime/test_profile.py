@@ -1,11 +1,11 @@
 """BPAR_STATS and BPAR_TRACE say where a translated program's time went."""
 
-import json
 import os
 import tempfile
 import unittest
 from pathlib import Path
 
+from support.timeline import read_slices
 from support.translation import Program, Toolchain, Translation
 
 RANKS = 3
@@ -37,8 +37,7 @@ class Profile(unittest.TestCase):
         translation = Translation(tools, Program([folder / NAME]), folder)
         translation.build()
         cls.ranks = translation.check_run(RANKS, BPAR_DISTRIBUTE="always", BPAR_TRACE=str(trace))
-        events = json.loads(trace.read_text())["traceEvents"]
-        cls.events = [event for event in events if event["ph"] == "X"]
+        cls.events = read_slices(trace, RANKS)
 
     def regions(self, rank):
         return {region["line"]: region for region in self.ranks[rank]["regions"]}
@@ -79,16 +78,6 @@ class Profile(unittest.TestCase):
                 and event["name"] in ("cyclic transfer", "end exchange")
             )
             self.assertEqual(sent, rank["cyclic_bytes_sent"])
-
-    def test_a_ranks_events_nest(self):
-        for thread in range(1, RANKS + 1):
-            own = [event for event in self.events if event["tid"] == thread]
-            spans = [(round(event["ts"] * 1000), round(event["dur"] * 1000)) for event in own]
-            open_ends = []
-            for start, length in sorted(spans, key=lambda span: (span[0], -span[1])):
-                open_ends = [end for end in open_ends if end > start]
-                self.assertTrue(all(start + length <= end for end in open_ends))
-                open_ends.append(start + length)
 
 
 if __name__ == "__main__":
