@@ -10,8 +10,8 @@ static bool is_started;
 
 static bool needs_runtime(void)
 {
-    static const char *const signs[] = {"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK",
-                                        "SLURM_PROCID", "BPAR_STATS"};
+    static const char *const signs[] = {"OMPI_COMM_WORLD_SIZE", "PMIX_RANK",  "PMI_RANK",
+                                        "SLURM_PROCID",         "BPAR_STATS", "BPAR_TRACE"};
     for (size_t i = 0; i < G_N_ELEMENTS(signs); i++)
         if (g_getenv(signs[i]))
             return true;
