@@ -11,7 +11,7 @@ if graphblas_dep.found()
     )
 endif
 
-# The table of dense networks needs ONNX Runtime; see docs/nnet-speed.md.
+# The table of dense networks needs ONNX Runtime; see docs/nnet.md.
 benchmark(
     'networks',
     python,
