@@ -117,10 +117,10 @@ static void measure(Bench *bench, long stored, long reads)
     report("single write", time_calls(bench, WRITE, stored - singles, singles, 1));
     report("raw read", best_read(bench, RAW_READ, reads, CHUNK));
     report("single raw read", best_read(bench, RAW_READ, singles, 1));
-    report("read", best_read(bench, READ, reads, CHUNK));
-    report("single read", best_read(bench, READ, singles, 1));
     if (parameters->design == BPAR_SDM_KANERVA)
         report("stream", time_stream(parameters->cells * parameters->length / 8 / bpar_ranks()));
+    report("read", best_read(bench, READ, reads, CHUNK));
+    report("single read", best_read(bench, READ, singles, 1));
     if (bpar_rank() == 0)
         printf("\"found\": %.5f}\n", (double)bench->found / (double)bench->reads);
 }

@@ -55,22 +55,60 @@ static void match_all(Finder *finder, const Kernels *kernels, const Model *model
     }
 }
 
-static Batch lay_out_offsets(Buffer *buffer, const Batch *addresses, int length)
+// Lists of planes' offsets, as they are built.
+typedef struct {
+    uint32_t *starts, *offsets;
+    int count, length;
+} Layout;
+
+static void add_list(Layout *layout, List positions)
 {
-    int count = addresses->count;
-    size_t ones = addresses->starts[count] - addresses->starts[0];
-    uint32_t *starts = reserve(buffer, (ones + count * SCAN_STEP + 1) * sizeof *starts, 0);
-    uint32_t *offsets = starts + count + 1;
-    starts[0] = 0;
-    for (int i = 0; i < count; i++) {
-        List address = batch_list(addresses, i);
-        int padded = (int)round_up(address.count, SCAN_STEP);
-        for (int k = 0; k < padded; k++)
-            offsets[starts[i] + k] =
-                (k < address.count ? address.items[k] : (uint32_t)length) * sizeof(Plane);
-        starts[i + 1] = starts[i] + padded;
+    uint32_t start = layout->starts[layout->count++];
+    int padded = (int)round_up(positions.count, SCAN_STEP);
+    for (int k = 0; k < padded; k++)
+        layout->offsets[start + k] =
+            (k < positions.count ? positions.items[k] : (uint32_t)layout->length) * sizeof(Plane);
+    layout->starts[layout->count] = start + padded;
+}
+
+static void add_classes(Layout *layout, const Batch *members)
+{
+    g_autofree uint8_t *classes = g_new0(uint8_t, layout->length);
+    g_autofree uint32_t *positions = g_new(uint32_t, layout->length);
+    for (int member = 0; member < members->count; member++) {
+        List address = batch_list(members, member);
+        for (int k = 0; k < address.count; k++)
+            classes[address.items[k]] |= 1 << member;
     }
-    return (Batch){count, starts, offsets};
+    for (int step = 1; step <= SCAN_CLASSES; step++) {
+        int count = 0;
+        for (int position = 0; position < layout->length; position++) {
+            positions[count] = position;
+            count += classes[position] == gray_code(step);
+        }
+        add_list(layout, (List){positions, count});
+    }
+}
+
+// A group pays if its members have many ones in common.
+static void lay_out_offsets(Buffer *buffer, Queries *queries, int length)
+{
+    enum { FEWEST_GROUPED_ONES = 128 };
+    const Batch *addresses = queries->addresses;
+    int count = addresses->count;
+    long ones = addresses->starts[count] - addresses->starts[0];
+    queries->are_grouped = count > 1 && ones >= count * MAX(FEWEST_GROUPED_ONES, length / 4);
+    long lists = queries->are_grouped ? divide_up(count, SCAN_GROUP) * SCAN_CLASSES : count;
+    uint32_t *starts = reserve(buffer, (ones + lists * SCAN_STEP + 1) * sizeof *starts, 0);
+    Layout layout = {starts, starts + lists + 1, 0, length};
+    starts[0] = 0;
+    for (int first = 0; queries->are_grouped && first < count; first += SCAN_GROUP) {
+        Batch members = batch_slice(addresses, first, MIN(SCAN_GROUP, count - first));
+        add_classes(&layout, &members);
+    }
+    for (int i = 0; !queries->are_grouped && i < count; i++)
+        add_list(&layout, batch_list(addresses, i));
+    queries->offsets = (Batch){layout.count, starts, layout.offsets};
 }
 
 static QuerySet *lay_out_bits(Buffer *buffer, const Batch *addresses, int length)
@@ -106,7 +144,7 @@ static void scan_all(Finder *finder, const Kernels *kernels, const Model *model,
 {
     Queries queries = {.addresses = addresses};
     if (model->geometry.activation == ACTIVATE_RADIUS)
-        queries.offsets = lay_out_offsets(&finder->layout, addresses, model->geometry.length);
+        lay_out_offsets(&finder->layout, &queries, model->geometry.length);
     else
         queries.having = lay_out_bits(&finder->layout, addresses, model->geometry.length);
     long count = 0;

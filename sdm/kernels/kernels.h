@@ -6,7 +6,9 @@
 
 enum {
     MOST_QUERIES = 256, // in one scan
-    SCAN_STEP = 32,     // planes that Kanerva's scan adds at a time
+    SCAN_GROUP = 4,     // queries that share the work of Kanerva's scan
+    SCAN_CLASSES = (1 << SCAN_GROUP) - 1,
+    SCAN_STEP = 16, // planes that it adds at a time
     SUBSET_SLACK = 4096,
 };
 
@@ -17,12 +19,19 @@ typedef struct {
 // One bit for each query.
 typedef uint64_t QuerySet __attribute__((vector_size(MOST_QUERIES / 8)));
 
+static inline int gray_code(int number)
+{
+    return number ^ number >> 1;
+}
+
 // A batch of addresses, laid out for a scan.
 typedef struct {
     const Batch *addresses;
     // For Kanerva: each address's ones as the byte offsets of their planes, padded with that of the
-    // plane of zeros to a multiple of SCAN_STEP.
+    // plane of zeros to a multiple of SCAN_STEP. If they are grouped, a group has SCAN_CLASSES such
+    // lists instead: list i has the positions where just the members in gray_code(i + 1) have a 1.
     Batch offsets;
+    bool are_grouped;
     // For Jaeckel: at 2 * position + bit, the addresses that have that bit there.
     QuerySet *having;
 } Queries;

@@ -10,9 +10,20 @@
 // A cell's address lies at distance ones(query) + length - score from the query, where
 // score = 2 * (shared ones) + zeros(address). So only the planes at the query's ones are read,
 // and they are summed by a tree of full adders (Harley and Seal), at two instructions a plane.
+//
+// Dense queries go in groups that share this work. Positions are classed by which members have a 1
+// there, and one running count goes through the classes in the order of a Gray code. A member
+// subtracts the count when its bit comes on, and adds it when it goes off. So a group of four reads
+// each plane once, where its members alone would read two planes for each position.
 
-enum { SCORE_DIGITS = WEIGHT_PLANES + 1, TREE_DIGITS = 5 };
+enum { SCORE_DIGITS = WEIGHT_PLANES + 1, TREE_DIGITS = 4 };
 
+// A number for each cell of a column, which is one vector of each plane. Lowest digit first.
+typedef struct {
+    Words digits[SCORE_DIGITS];
+} Counts;
+
+// Each of these three returns the carry out of the digits that it adds to.
 INLINE Words add_2_planes(Words *digits, const char *column, const uint32_t *offsets)
 {
     return add_bits(&digits[0], *(const Words *)(column + offsets[0]),
@@ -30,83 +41,141 @@ INLINE Words add_8_planes(Words *digits, const char *column, const uint32_t *off
     return add_bits(&digits[2], fours[0], fours[1]);
 }
 
-// Each of these returns the carry out of the digits that it adds to.
-INLINE Words add_32_planes(Words *digits, const char *column, const uint32_t *offsets)
+INLINE Words add_16_planes(Words *digits, const char *column, const uint32_t *offsets)
 {
-    Words sixteens[2];
-    for (int half = 0; half < 2; half++) {
-        Words first = add_8_planes(digits, column, offsets + 16 * half);
-        Words second = add_8_planes(digits, column, offsets + 16 * half + 8);
-        sixteens[half] = add_bits(&digits[3], first, second);
-    }
-    return add_bits(&digits[4], sixteens[0], sixteens[1]);
+    Words first = add_8_planes(digits, column, offsets);
+    Words second = add_8_planes(digits, column, offsets + 8);
+    return add_bits(&digits[3], first, second);
 }
 
-// The cells of a column, one vector of each plane, whose score is `least` or more.
-INLINE Words score_column(const char *column, int length, List offsets, int digit_count, int least)
+// Adds each plane twice. Asks for the same planes of `next`, unless that is NULL.
+INLINE void add_planes(Counts *counts, int digit_count, const char *column, List offsets,
+                       const char *next)
 {
-    const char *zeros = column + (length + 1) * sizeof(Plane);
-    Words digits[SCORE_DIGITS], enough = ~(Words){0};
-#pragma GCC unroll 32
-    for (int digit = 0; digit < digit_count; digit++)
-        digits[digit] =
-            digit < WEIGHT_PLANES ? *(const Words *)(zeros + digit * sizeof(Plane)) : (Words){0};
     for (int i = 0; i < offsets.count; i += SCAN_STEP) {
-        Words carry = add_32_planes(digits + 1, column, offsets.items + i);
+        for (int k = 0; next && k < SCAN_STEP; k++)
+            __builtin_prefetch(next + offsets.items[i + k], 0, 2);
+        Words carry = add_16_planes(counts->digits + 1, column, offsets.items + i);
 #pragma GCC unroll 32
         for (int digit = 1 + TREE_DIGITS; digit < digit_count; digit++) {
-            Words old = digits[digit];
-            digits[digit] = old ^ carry;
+            Words old = counts->digits[digit];
+            counts->digits[digit] = old ^ carry;
             carry &= old;
         }
     }
+}
+
+// Adds or subtracts even counts, modulo 2^digit_count.
+INLINE void add_counts(Counts *sum, const Counts *term, int digit_count, bool subtracts)
+{
+    Words flip = (Words){0} - (uint64_t)subtracts, carry = flip;
+#pragma GCC unroll 32
+    for (int digit = 1; digit < digit_count; digit++)
+        carry = add_bits(&sum->digits[digit], term->digits[digit] ^ flip, carry);
+}
+
+INLINE void load_zeros(Counts *counts, int digit_count, const char *column, int length)
+{
+    const char *zeros = column + (length + 1) * sizeof(Plane);
+#pragma GCC unroll 32
+    for (int digit = 0; digit < digit_count; digit++)
+        counts->digits[digit] =
+            digit < WEIGHT_PLANES ? *(const Words *)(zeros + digit * sizeof(Plane)) : (Words){0};
+}
+
+INLINE void score_group(Counts *scores, int digit_count, const char *column, const Batch *classes)
+{
+    Counts running = {0};
+    for (int step = 1; step <= SCAN_CLASSES; step++) {
+        add_planes(&running, digit_count, column, batch_list(classes, step - 1), NULL);
+        int member = step < SCAN_CLASSES ? __builtin_ctz(step + 1) : SCAN_GROUP - 1;
+        if (gray_code(step) >> member & 1)
+            add_counts(&scores[member], &running, digit_count, false);
+        else
+            add_counts(&scores[member], &running, digit_count, true);
+    }
+}
+
+INLINE Words at_least(const Counts *counts, int digit_count, int least)
+{
+    Words enough = ~(Words){0};
 #pragma GCC unroll 32
     for (int digit = 0; digit < digit_count; digit++) {
         uint64_t may_be_zero = (uint64_t)(least >> digit & 1) - 1;
-        enough = (enough & digits[digit]) | (may_be_zero & (enough | digits[digit]));
+        enough =
+            (enough & counts->digits[digit]) | (may_be_zero & (enough | counts->digits[digit]));
     }
     return enough;
 }
 
-// Asks for this query's share of the next tile. A lone query needs only its own planes.
-INLINE void prefetch_planes(const Plane *next, int planes, const Queries *queries, int query)
+typedef struct {
+    const Model *model;
+    const Queries *queries;
+    const char *planes; // of the first cell
+    long first_cell;
+    Hit *hits; // the next
+} Column;
+
+INLINE void collect_hits(Column *column, int query, const Counts *score, int digit_count)
 {
-    int count = queries->offsets.count;
-    if (count == 1) {
-        List offsets = batch_list(&queries->offsets, 0);
-        for (int i = 0; i < offsets.count; i++)
-            __builtin_prefetch((const char *)next + offsets.items[i], 0, 2);
-    }
-    int first = count == 1 ? planes - EXTRA_PLANES : query;
-    for (int plane = first; plane < planes; plane += count)
-        __builtin_prefetch(next + plane, 0, 2);
+    const Geometry *geometry = &column->model->geometry;
+    int ones = batch_list(column->queries->addresses, query).count;
+    Words active =
+        at_least(score, digit_count, geometry->length + ones - geometry->parameters.radius);
+    if (!any_bit(active))
+        return;
+    for (int i = 0; i < WORDS; i++)
+        for (uint64_t bits = active[i]; bits; bits &= bits - 1) {
+            long cell = column->first_cell + i * 64 + __builtin_ctzll(bits);
+            *column->hits = (Hit){(uint32_t)cell, query};
+            column->hits += cell < column->model->cells.count;
+        }
 }
 
+INLINE void scan_alone(Column *column, int query, int digit_count, const char *next)
+{
+    Counts score;
+    load_zeros(&score, digit_count, column->planes, column->model->geometry.length);
+    add_planes(&score, digit_count, column->planes, batch_list(&column->queries->offsets, query),
+               next);
+    collect_hits(column, query, &score, digit_count);
+}
+
+INLINE void scan_group(Column *column, int first, int digit_count)
+{
+    const Queries *queries = column->queries;
+    Counts scores[SCAN_GROUP];
+    for (int member = 0; member < SCAN_GROUP; member++)
+        load_zeros(&scores[member], digit_count, column->planes, column->model->geometry.length);
+    Batch classes = batch_slice(&queries->offsets, first / SCAN_GROUP * SCAN_CLASSES, SCAN_CLASSES);
+    score_group(scores, digit_count, column->planes, &classes);
+    for (int query = first; query < MIN(first + SCAN_GROUP, queries->addresses->count); query++)
+        collect_hits(column, query, &scores[query - first], digit_count);
+}
+
+// Each query asks for its share of the next tile. A lone one needs only its own planes.
 INLINE long scan_planes(const Model *model, const Queries *queries, long tile, int digit_count,
                         Hit *hits)
 {
     int length = model->geometry.length, planes = length + EXTRA_PLANES;
-    const Plane *own = model->selectors.planes + tile * planes;
-    long count = 0;
-    for (int query = 0; query < queries->offsets.count; query++) {
-        List offsets = batch_list(&queries->offsets, query);
-        int least = length + batch_list(queries->addresses, query).count -
-                    model->geometry.parameters.radius;
-        prefetch_planes(own + planes, planes, queries, query);
+    int count = queries->addresses->count, step = queries->are_grouped ? SCAN_GROUP : 1;
+    int turns = (count + step - 1) / step;
+    const Plane *own = model->selectors.planes + tile * planes, *next = own + planes;
+    Column column = {model, queries, .hits = hits};
+    for (int turn = 0; turn < turns; turn++) {
+        for (int plane = count == 1 ? length : turn; plane <= length + digit_count; plane += turns)
+            __builtin_prefetch(next + plane, 0, 2);
         for (int word = 0; word < TILE_CELLS / 64; word += WORDS) {
-            Words active = score_column((const char *)(own->words + word), length, offsets,
-                                        digit_count, least);
-            if (!any_bit(active))
-                continue;
-            for (int i = 0; i < WORDS; i++)
-                for (uint64_t bits = active[i]; bits; bits &= bits - 1) {
-                    long cell = tile * TILE_CELLS + (word + i) * 64 + __builtin_ctzll(bits);
-                    hits[count] = (Hit){(uint32_t)cell, query};
-                    count += cell < model->cells.count;
-                }
+            column.planes = (const char *)(own->words + word);
+            column.first_cell = tile * TILE_CELLS + word * 64;
+            if (queries->are_grouped)
+                scan_group(&column, turn * SCAN_GROUP, digit_count);
+            else
+                scan_alone(&column, turn, digit_count,
+                           count == 1 && word == 0 ? (const char *)next : NULL);
         }
     }
-    return count;
+    return column.hits - hits;
 }
 
 // ---- Jaeckel ----
