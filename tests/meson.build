@@ -27,4 +27,5 @@ if get_option('parallelizer')
     subdir('nnet')
     subdir('parallelizer')
     subdir('random')
+    subdir('sdm')
 endif

@@ -269,7 +269,7 @@ static int pass_messages(const Problem *problem, const Scratch *scratch, uint32_
     };
     Judge judge = {.problem = problem, .correlation = -1};
     judge.positions = positions;
-    for (int total = TOTALS - 1; total >= 0 && judge.correlation < CERTAIN; total--)
+    for (int total = TOTALS - 1; total >= 0 && judge.correlation < BEYOND_DOUBT; total--)
         pass_rounds(&passing, problem->estimates + total * geometry->counters, &judge);
     return judge.ones;
 }
