@@ -103,3 +103,4 @@ import('pkgconfig').generate(
     libraries: ['-L${libdir}', '-lbpar-sdm', '-lClp'],
     requires: ['bpar', 'glib-2.0', 'libxxhash'],
 )
+install_man('../man/bpar-sdm.1')

@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 enum { MOST_STEPS = 10000 };
@@ -37,7 +38,7 @@ static bool parse_settings(char **words, Settings *settings, bpar_sdm_parameters
         {"sample", 0, 0, G_OPTION_ARG_INT64, &settings->sample,
          "Read at most this many after a batch (all)", "N"},
         {"decoder", 0, 0, G_OPTION_ARG_STRING, &settings->decoders,
-         "Decoders to compare, with commas between them", "NAMES"},
+         "Decoders to compare, each perhaps with its own sample: amp,lp:200", "NAMES"},
         {"damage", 0, 0, G_OPTION_ARG_INT, &settings->damage, "Ones to clear or move in a cue (1)",
          "N"},
         {"skew", 0, 0, G_OPTION_ARG_DOUBLE, &settings->skew,
@@ -78,19 +79,28 @@ static bool check_settings(const Settings *settings, const bpar_sdm_parameters *
            fail_usage(error, "--skew needs sparse vectors, with at most %d ones", length / 4);
 }
 
-static bool choose_decoders(const char *names, bpar_sdm *memory, GArray *decoders, GError **error)
+static bool choose_decoders(const Settings *settings, bpar_sdm *memory, GArray *decoders,
+                            GError **error)
 {
     bool is_classic = bpar_sdm_parameters_of(memory)->design != BPAR_SDM_CS;
     const char *best = decoder_names[is_classic ? BPAR_SDM_VOTES : BPAR_SDM_MESSAGE_PASSING];
+    const char *names = settings->decoders;
     g_auto(GStrv) list = g_strsplit(names && *names ? names : best, ",", -1);
     for (char **name = list; *name; name++) {
         int index;
         bpar_sdm_error cause;
+        gint64 sample = settings->sample;
+        char *colon = strchr(*name, ':');
+        if (colon && !g_ascii_string_to_signed(colon + 1, 10, 1, INT32_MAX, &sample, NULL))
+            return fail_usage(error, "--decoder %s: a number of reads must follow the colon",
+                              *name);
+        if (colon)
+            *colon = '\0';
         if (!command_choose("decoder", *name, decoder_names, &index, error))
             return false;
         if (!bpar_sdm_set_options(memory, &(bpar_sdm_options){.decoder = index}, &cause))
             return fail_usage(error, "--decoder %s: %s", *name, cause.message);
-        g_array_append_vals(decoders, &(NamedDecoder){decoder_names[index], index}, 1);
+        g_array_append_vals(decoders, &(NamedDecoder){decoder_names[index], index, sample}, 1);
     }
     return true;
 }
@@ -131,7 +141,7 @@ bool experiment_command(char **words, GError **error)
     bool leads = team_rank() == 0;
     g_autoptr(GArray) decoders = ARRAY_NEW(NamedDecoder);
     if (!check_settings(&settings, &parameters, error) ||
-        !choose_decoders(settings.decoders, memory, decoders, error) ||
+        !choose_decoders(&settings, memory, decoders, error) ||
         !team_follow(!leads || (check_writable(settings.table, error) &&
                                 check_writable(settings.chart, error))))
         return false;
@@ -140,7 +150,6 @@ bool experiment_command(char **words, GError **error)
                    .leads = leads,
                    .workload = workload,
                    .stored = settings.stored,
-                   .sample = settings.sample,
                    .steps = (int)MIN(settings.steps, settings.stored),
                    .has_other_values = settings.has_other_values,
                    .decoders = decoders};

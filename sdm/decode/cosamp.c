@@ -2,14 +2,10 @@
 // to be positive: candidates are ranked by their signed value.
 #include "sdm/decode/problem.h"
 
+#include "sdm/decode/tuning.h"
 #include "sdm/model/evidence.h"
 
 #include <string.h>
-
-enum { MOST_ROUNDS = 12 };
-
-// Keeps the least-squares system solvable when columns depend on each other.
-static const float RIDGE = 0.01f;
 
 typedef struct {
     const Matrix *matrix;
@@ -127,7 +123,7 @@ int sdm_decode_cosamp(const Problem *problem, uint32_t *positions)
         .fitted = numbers + rows + 2 * length,
         .gram = numbers + rows + 2 * length + widest,
     };
-    for (int round = 0; round < MOST_ROUNDS; round++) {
+    for (int round = 0; round < PURSUIT_ROUNDS; round++) {
         int old_size = pursuit.size;
         widen_support(&pursuit, MIN(old_size + 2 * ones, widest), geometry->padded_length);
         fit_support(&pursuit);

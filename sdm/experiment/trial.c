@@ -25,8 +25,10 @@ static long count_operations(const Trial *trial)
 {
     long reads = 0;
     for (int step = 1; step <= trial->steps; step++)
-        reads += MIN(load_after(trial, step), trial->sample);
-    return trial->stored + reads * CUE_KINDS * trial->decoders->len;
+        for (guint i = 0; i < trial->decoders->len; i++)
+            reads += MIN(load_after(trial, step),
+                         g_array_index(trial->decoders, NamedDecoder, i).sample);
+    return trial->stored + reads * CUE_KINDS;
 }
 
 static bpar_sdm_vectors draw_chunk(const Run *run, Role role, long first, double stride, long count)
@@ -101,7 +103,7 @@ static bool read_step(Run *run, long stored, GArray *scores, bpar_sdm_error *err
         if (!bpar_sdm_set_options(trial->memory, &options, error))
             return false;
         for (Role cue = 0; cue < CUE_KINDS; cue++) {
-            Score score = {stored, named.name, cue, .reads = MIN(stored, trial->sample)};
+            Score score = {stored, named.name, cue, .reads = MIN(stored, named.sample)};
             if (!read_sample(run, &score, error))
                 return false;
             g_array_append_val(scores, score);

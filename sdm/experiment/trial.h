@@ -7,13 +7,14 @@
 typedef struct {
     const char *name;
     bpar_sdm_decoder decoder;
+    long sample; // the most reads of one kind after a step
 } NamedDecoder;
 
 typedef struct {
     bpar_sdm *memory; // empty
     bool leads;       // on rank 0
     Workload *workload;
-    long stored, sample; // the second is the most reads of one kind after a step
+    long stored;
     int steps;
     bool has_other_values;
     const GArray *decoders; // of NamedDecoder

@@ -2,11 +2,10 @@
 // have a fixed order, so every instruction set gives the same bits.
 #pragma once
 
+#include "sdm/decode/tuning.h"
 #include "sdm/kernels/vector.h"
 
 #include <math.h>
-
-enum { SUM_LANES = 16 };
 
 // Without `b`, the sum of `a`. Counts are multiples of SUM_LANES.
 INLINE float dot(const float *a, const float *b, int count)

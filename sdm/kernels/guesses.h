@@ -1,17 +1,12 @@
 // Tests the guesses of message passing by their signatures, and keeps the best.
 #pragma once
 
+#include "sdm/decode/tuning.h"
 #include "sdm/kernels/kernels.h"
 #include "sdm/model/evidence.h"
 #include "sdm/model/parcel.h"
 
 #include <string.h>
-
-// A wrong guess correlates this well with noise once in 200 million.
-static const float CERTAIN = 0.83f;
-// Checks that one other vector dominates are no noise, and chance fits them 50 times as often. So
-// below this, the other total gets its say.
-static const float BEYOND_DOUBT = 0.94f;
 
 typedef struct {
     const Problem *problem;

@@ -13,14 +13,6 @@
 #include "sdm/kernels/arithmetic.h"
 #include "sdm/kernels/guesses.h"
 
-enum { MOST_ROUNDS = 30 };
-
-static const float DAMPING = 0.7f;
-// Rounds end once the squares of the chances' steps add up to less.
-static const float SETTLED = 1e-3f;
-// That a one of the hint belongs to the vector.
-static const float HINT_CHANCE = 0.9f;
-
 static void estimate(const Geometry *geometry, const int64_t *reading, int totals, float *estimates)
 {
     int counters = geometry->counters;
@@ -238,7 +230,7 @@ static void pass_rounds(Passing *passing, const float *estimate, Judge *judge)
     if (hint.count > 0 &&
         consider_and_prune(judge, memcpy(room, hint.items, hint.count * sizeof *room), hint.count))
         return;
-    for (int round = 0; round < MOST_ROUNDS; round++) {
+    for (int round = 0; round < PASSING_ROUNDS; round++) {
         uint32_t outsider = passing->outsider;
         float variance = update_views(passing);
         weigh_views(passing, variance);

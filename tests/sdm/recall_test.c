@@ -42,9 +42,8 @@ static void check(Case given, int exact, int cleared, int moved)
         write_repeatedly(memory, list_at(&heavy, 0), given.repeats);
     g_autoptr(GArray) decoders = ARRAY_NEW(NamedDecoder);
     g_autoptr(GArray) scores = ARRAY_NEW(Score);
-    g_array_append_vals(decoders, &(NamedDecoder){"", given.decoder}, 1);
-    Trial trial = {memory,  true, workload, given.stored, given.sample, 1, given.has_other_values,
-                   decoders};
+    g_array_append_vals(decoders, &(NamedDecoder){"", given.decoder, given.sample}, 1);
+    Trial trial = {memory, true, workload, given.stored, 1, given.has_other_values, decoders};
     assert_done(trial_run(&trial, scores, &error));
     int least[CUE_KINDS] = {exact, cleared, moved, 0};
     for (Role cue = 0; cue < CUE_KINDS; cue++) {

@@ -75,11 +75,12 @@ class Experiment(StoreCase):
     def test_table_and_chart(self):
         table, chart = self.folder / "table.csv", self.folder / "chart.svg"
         words = ["experiment", "--stored", 600, "--steps", 3, "--sample", 250]
-        words += ["--decoder", "amp,cosamp", "--table", table, "--chart", chart]
+        words += ["--decoder", "amp,cosamp:30", "--table", table, "--chart", chart]
         printed = sdm(*words)
         rows = list(csv.DictReader(table.read_text().splitlines()))
         self.assertEqual(len(rows), 3 * 2 * 4)
         self.assertEqual([row["reads"] for row in rows[::8]], ["200", "250", "250"])
+        self.assertEqual(rows[4]["reads"], "30")
         for row in rows:
             self.assertEqual(row["recalled_percent"], "" if row["cue"] == "unknown" else "100.0000")
             self.assertEqual(row["mistaken_percent"], "0.0000")
