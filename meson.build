@@ -31,6 +31,7 @@ if get_option('parallelizer')
     subdir('common')
     subdir('parallelizer')
     subdir('dataflow')
+    subdir('gpu')
     subdir('nnet')
     subdir('sdm')
 endif

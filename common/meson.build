@@ -9,6 +9,7 @@ common_includes = include_directories('..')
 common_needs = [glib_dep, math_dep, runtime_dep]
 common_library = static_library(
     'common',
+    'agreement.c',
     'chart.c',
     'error.c',
     'file.c',
