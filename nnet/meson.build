@@ -113,7 +113,7 @@ bpar_nnet = executable(
     'command/main.c',
     'command/map.c',
     'command/printer.c',
-    dependencies: [nnet_dep, forecast_dep],
+    dependencies: [nnet_dep, forecast_dep, gpu_command_dep],
     install: true,
 )
 install_man(meson.project_source_root() / 'man/bpar-nnet.1')

@@ -3,6 +3,7 @@
 #include "common/team.h"
 #include "forecast/learner/crew.h"
 #include "forecast/network/design.h"
+#include "gpu/command.h"
 
 enum { USUAL_HORIZON = 72 };
 
@@ -20,6 +21,7 @@ static void add_series_options(GArray *all, Forecasting *forecasting)
          "Its name or number, or none, if it is not found rightly", "NAME"},
         {"dates", 0, 0, G_OPTION_ARG_FILENAME, &forecasting->dates,
          "dmy or mdy, for dates like 01/02/2024 that fit both", "ORDER"},
+        DEVICE_OPTION(&forecasting->device),
         G_OPTION_ENTRY_NULL};
     add_options(all, options);
 }
@@ -70,7 +72,8 @@ static bool check(const char *name, Forecasting *forecasting, GError **error)
         return fail_usage(error, "%s takes one SERIES, or - for standard input", name);
     if (forecasting->horizon < 1 || forecasting->horizon > MOST_HORIZON)
         return fail_usage(error, "--horizon must be from 1 to %d", MOST_HORIZON);
-    if (!command_choose("dates", forecasting->dates, orders, &order, error))
+    if (!command_choose("dates", forecasting->dates, orders, &order, error) ||
+        !device_parse(forecasting->device, &forecasting->design.device, error))
         return false;
     forecasting->path = forecasting->operands[0];
     forecasting->reader =
@@ -99,6 +102,7 @@ void forecasting_clear(Forecasting *forecasting)
     g_strfreev(forecasting->operands);
     g_free(forecasting->time_column);
     g_free(forecasting->dates);
+    g_free(forecasting->device);
 }
 
 bool forecasting_run(bool (*job)(void *request, GError **error), void *request, GError **error)

@@ -10,7 +10,7 @@ typedef struct {
     int horizon;
     ReaderOptions reader;
     bpar_rnn_design design;
-    char *time_column, *dates;
+    char *time_column, *dates, *device;
 } Forecasting;
 
 // Parses the command's own options beside the shared ones. As command_parse otherwise.

@@ -3,13 +3,23 @@
 #   learner/     a network with its encoders and clocks, run on all ranks
 #   statistics/  periods, seasons and the classical models
 #   series/      users' files, their times and their calendar
+#   device/      the network's tick on CUDA and OpenCL, which only network/rnn.c calls
 #   network/     the spiking network: its tables, its tick and its saved state
 #   include/     the network's public header
 
 forecast_includes = include_directories('..', 'include')
 
+rnn_kernel_text = custom_target(
+    input: [gpu_dialect, 'device/launch.h', 'device/kernels.c'],
+    output: 'kernel_text.c',
+    command: [gpu_embed, 'rnn_kernel_text', '@INPUT@'],
+    capture: true,
+)
+
 rnn_library = static_library(
     'bpar-rnn',
+    rnn_kernel_text,
+    'device/device.c',
     'network/cpu.c',
     'network/design.c',
     'network/kernels.c',
@@ -19,23 +29,28 @@ rnn_library = static_library(
     'network/rnn.c',
     'network/snapshot.c',
     'network/state.c',
-    objects: common_library.extract_objects('error.c', 'memory.c', 'progress.c'),
+    objects: common_library.extract_objects('agreement.c', 'error.c', 'memory.c', 'progress.c'),
     c_args: vectorising_args,
     include_directories: [forecast_includes, common_includes],
-    dependencies: [glib_dep, math_dep, runtime_dep.partial_dependency(includes: true)],
+    dependencies: [
+        glib_dep,
+        math_dep,
+        gpu_dep.partial_dependency(includes: true),
+        runtime_dep.partial_dependency(includes: true),
+    ],
     install: true,
 )
 rnn_dep = declare_dependency(
     link_with: rnn_library,
     include_directories: forecast_includes,
-    dependencies: common_dep,
+    dependencies: [gpu_dep, common_dep],
 )
 
 install_headers('include/bpar/rnn.h', subdir: 'bpar')
 import('pkgconfig').generate(
     name: 'bpar-rnn',
     description: 'A spiking network that learns as it runs; link with mpicc',
-    libraries: ['-L${libdir}', '-lbpar-rnn'],
+    libraries: ['-L${libdir}', '-lbpar-rnn', '-lbpar-gpu', '-ldl'],
     requires: ['bpar', 'glib-2.0'],
 )
 

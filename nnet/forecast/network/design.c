@@ -107,6 +107,7 @@ static bool check_inputs(const bpar_rnn_design *design, GError **error)
 bool rnn_design_check(const bpar_rnn_design *design, GError **error)
 {
     return check_constants(design, error) && check_geometry(design, error) &&
+           check_count("the number of series", design->series, 0, RNN_MOST_SERIES, error) &&
            check_inputs(design, error);
 }
 

@@ -4,6 +4,8 @@
 // All sums are exact integers, so results do not depend on the processor or the number of ranks.
 #pragma once
 
+#include <bpar/device.h>
+
 #include <glib.h>
 
 #include <stdbool.h>
@@ -32,6 +34,10 @@ typedef struct {
 
     bool keeps_all_synapses; // even those that provably cannot change a guess
     bool is_distributed;     // over the runtime's ranks; all calls on it are then collective
+
+    // Runs so many independent networks in step; 0 means 1. On a device they share each launch.
+    int series;
+    bpar_device device;
 } bpar_rnn_design;
 
 // The usual geometry and constants. Borrows `inputs`.
@@ -41,7 +47,8 @@ void bpar_rnn_fit(bpar_rnn_design *design);
 
 typedef struct bpar_rnn bpar_rnn;
 
-// Copies the design, which is the same on all ranks. NULL if it is not valid.
+// Copies the design, which is the same on all ranks. NULL if it is not valid, or if its device is
+// missing or too small. Once a device has failed, all later calls on the network fail.
 bpar_rnn *bpar_rnn_new(const bpar_rnn_design *design, GError **error);
 void bpar_rnn_free(bpar_rnn *rnn);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(bpar_rnn, bpar_rnn_free)
@@ -49,6 +56,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(bpar_rnn, bpar_rnn_free)
 // In place of a channel's code: its guess fires, and nothing is learned about it.
 enum { BPAR_RNN_UNKNOWN = -1 };
 
+// With several series, each array has all of the first's ticks, then all of the second's, and so
+// on.
 typedef struct {
     long count;
     const int16_t *codes; // [count][channels + clocks], the same on all ranks

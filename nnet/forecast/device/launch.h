@@ -1,0 +1,25 @@
+// What the host tells the kernels of kernels.c. Both sides compile this.
+#pragma once
+
+#include <stdint.h>
+
+enum { TICK_LANES = 256 };
+
+// For each neuron of a phase's inputs, the tables have these numbers about its input.
+enum { INPUT_INDEX, INPUT_FIRST, INPUT_CODES, INPUT_WIDTH, INPUT_FIELDS };
+
+typedef struct {
+    // The call has `rows` ticks from `first_tick` on. This launch runs some of them.
+    int64_t first_tick, rows, row, row_count;
+    int32_t learns, layer;
+    int32_t groups; // for each series
+
+    // As in RnnPlan.
+    int32_t field_chunks, chunks, own_count, kept_layers;
+    int32_t refractory, bound, forget_every, near_beta, threshold;
+    int32_t phases, phase_neurons, channels, input_count, channel_neurons, input_neurons;
+
+    // The tables start with the gains, and these follow. `owns` has each chunk's place in
+    // own_chunks, or -1.
+    int32_t source_offsets, chunk_offsets, own_chunks, owns, inputs;
+} TickShape;
