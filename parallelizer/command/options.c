@@ -1,7 +1,7 @@
 #include "command/options.h"
 
 #include "common/error.h"
-#include "report/report.h"
+#include "report/picture.h"
 
 #include <string.h>
 
@@ -46,9 +46,9 @@ static const char *long_value(const Argument *argument, const char *name)
 static bool read_ranks(Options *options, const char *text, GError **error)
 {
     gint64 ranks = 0;
-    if (!g_ascii_string_to_signed(text, 10, 1, REPORT_MOST_RANKS, &ranks, NULL))
+    if (!g_ascii_string_to_signed(text, 10, 1, PICTURE_MOST_RANKS, &ranks, NULL))
         return fail_usage(error, "--ranks: '%s' is not a number from 1 to %d", text,
-                          REPORT_MOST_RANKS);
+                          PICTURE_MOST_RANKS);
     options->ranks = (int)ranks;
     return true;
 }

@@ -67,8 +67,7 @@ static const char *plural(long count)
 
 static void describe_messages(GString *html, const bpar_array_preview *array, int ranks)
 {
-    g_autofree Traffic *shifts = g_new0(Traffic, ranks);
-    Traffic all = {0};
+    Traffic shifts[PICTURE_MOST_RANKS] = {0}, all = {0};
     int distinct = 0, sender = -1;
     BPAR_EACH (passage, &array->passages) {
         if (passage->kind != BPAR_SENT)

@@ -31,7 +31,7 @@ Report *report_new(int ranks, GHashTable *sizes, const char *stats, GError **err
         return NULL;
     Report *report = g_new(Report, 1);
     *report = (Report){ranks ? ranks
-                       : run ? MIN(run->ranks, REPORT_MOST_RANKS)
+                       : run ? MIN(run->ranks, PICTURE_MOST_RANKS)
                              : DEFAULT_RANKS,
                        {.given = sizes, .used = g_hash_table_new(g_str_hash, g_str_equal)},
                        run,
@@ -182,7 +182,9 @@ static bool check_stats(const Report *report, GError **error)
     if (report->stray)
         return fail(error, "%s: the run had a loop at %s:%u, and this source has none there",
                     stats->path, report->stray->file, report->stray->line);
-    FOR_EACH (Region, region, stats && !report->has_regions ? stats->regions : NULL)
+    if (!stats || report->has_regions)
+        return true;
+    FOR_EACH (Region, region, stats->regions)
         if (*region->file)
             return fail(error, "%s: the run's loops are all in other files, such as %s",
                         stats->path, region->file);

@@ -3,9 +3,6 @@
 
 #include "parallelize.h"
 
-// Every rank's plan is worked out, and each takes time in proportion to their number.
-enum { REPORT_MOST_RANKS = 256 };
-
 typedef struct Report Report;
 
 // `ranks` may be 0, for those of the run. `sizes` maps names to gint64, and must outlive the

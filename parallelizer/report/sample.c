@@ -94,8 +94,9 @@ static void find_range(const Sampler *sampler, const Step *step, const GPtrArray
 static long term_bytes(const Sampler *sampler, const Step *step)
 {
     double bytes = 0;
-    FOR_EACH (Result, result, step->results)
-        FOR_EACH (Node, update, has_terms(step, result) ? result->updates : NULL) {
+    FOR_EACH (Result, result, step->results) {
+        const GPtrArray *updates = has_terms(step, result) ? result->updates : NULL;
+        FOR_EACH (Node, update, updates) {
             GPtrArray *loops = loops_around(step, update);
             double room = (double)result->computation->size;
             for (guint k = 1; k < loops->len; k++) {
@@ -106,6 +107,7 @@ static long term_bytes(const Sampler *sampler, const Step *step)
             }
             bytes += room;
         }
+    }
     return (long)fmin(bytes, (double)BPAR_UNBOUNDED);
 }
 

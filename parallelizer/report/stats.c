@@ -107,12 +107,13 @@ Stats *stats_read(const char *path, GError **error)
     g_autoptr(JsonNode) root = read_json(path, error);
     if (!root)
         return NULL;
-    g_autoptr(Stats) stats = g_new(Stats, 1);
+    Stats *stats = g_new(Stats, 1);
     *stats = (Stats){g_strdup(path), .regions = g_ptr_array_new_with_free_func(region_free),
                      .by_file = g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
                                                       (GDestroyNotify)g_ptr_array_unref)};
     if (add_ranks(stats, root, error))
-        return g_steal_pointer(&stats);
+        return stats;
+    stats_free(stats);
     g_prefix_error(error, "%s: ", path);
     return NULL;
 }

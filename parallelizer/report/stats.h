@@ -28,7 +28,6 @@ typedef struct {
 
 Stats *stats_read(const char *path, GError **error);
 void stats_free(Stats *stats);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Stats, stats_free)
 
 double times_total(const Times *times);
 

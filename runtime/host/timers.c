@@ -53,7 +53,8 @@ void bpar_stop_timer(bpar_timer *bpar_this)
     if (!timing || !bpar_profiling || bpar_profile_kernel() != timing->number)
         return;
     bpar_charge_to(timing->interrupted);
-    if (++timing->starts == TRIAL_STARTS &&
+    timing->starts++;
+    if (timing->starts == TRIAL_STARTS &&
         bpar_profile_spent(timing->number) < timing->starts * LEAST_NANOSECONDS)
         timing->is_off = true;
 }

@@ -130,7 +130,8 @@ static bpar_coherence *state_in_place(const previewer *self, int slot, int rank)
 
 static bpar_passage *passage_for(bpar_array_preview *array, bpar_passage wanted)
 {
-    for (long i = array->passages.count; i-- > 0 && array->passages.items[i].to == wanted.to;)
+    for (long i = array->passages.count - 1; i >= 0 && array->passages.items[i].to == wanted.to;
+         i--)
         if (array->passages.items[i].kind == wanted.kind &&
             array->passages.items[i].from == wanted.from)
             return &array->passages.items[i];

@@ -2,6 +2,8 @@
 // While neither BPAR_STATS nor BPAR_TRACE is set, each hook is one test of bpar_profiling.
 #pragma once
 
+#include <bpar/timer.h>
+
 #include "base/vector.h"
 
 #include <stdbool.h>
@@ -23,8 +25,6 @@ typedef struct {
     long nanoseconds[BPAR_ACTIVITIES];
 } bpar_account;
 typedef BPAR_VECTOR(bpar_account) bpar_account_vector;
-
-extern bool bpar_profiling;
 
 // A steady clock. Times count from `origin`, which is the same moment on every rank.
 long bpar_clock_nanoseconds(void);

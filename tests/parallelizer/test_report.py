@@ -7,8 +7,9 @@ import unittest
 from dataclasses import dataclass, field
 from html.parser import HTMLParser
 
-from support.commands import ROOT, on_ranks
 from test_commands import BPAR, BPARCC, InFolder
+
+from support.commands import ROOT, on_ranks
 
 # Reading the clock ends a chain, so each nest is planned alone.
 NESTS = """#include <stdio.h>

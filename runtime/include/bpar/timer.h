@@ -3,13 +3,12 @@
 #ifndef BPAR_TIMER_H
 #define BPAR_TIMER_H
 
-#include <bpar/serial.h>
-
 typedef struct {
     const char *bpar_place; /* "file:line" */
     struct bpar_timing *bpar_timing;
 } bpar_timer;
 
+/* Whether BPAR_STATS or BPAR_TRACE is set. */
 __extension__ extern _Bool bpar_profiling;
 
 /* Returns 0 if nothing is timed, on any thread but the main one, and inside another timed loop. */
@@ -17,13 +16,15 @@ bpar_timer *bpar_start_timer(bpar_timer *bpar_this);
 /* Takes what that returned. */
 void bpar_stop_timer(bpar_timer *bpar_this);
 
-BPAR_INLINE void bpar_stop_if_started(bpar_timer *const *bpar_started)
+static __inline__ __attribute__((__always_inline__, __unused__)) void bpar_stop_if_started(
+    bpar_timer *const *bpar_started)
 {
     if (__builtin_expect(*bpar_started != 0, 0))
         bpar_stop_timer(*bpar_started);
 }
 
-BPAR_INLINE void bpar_stop_anyway(bpar_timer *const *bpar_started)
+static __inline__ __attribute__((__always_inline__, __unused__)) void bpar_stop_anyway(
+    bpar_timer *const *bpar_started)
 {
     bpar_stop_timer(*bpar_started);
 }
