@@ -20,7 +20,8 @@ static bool is_within(const Stmt *stmt, const Stmt *outer)
     return stmt != NULL;
 }
 
-static bool is_outermost_serial(const Search *search, const Stmt *stmt)
+// Nothing inside such a loop launches, and so one timer serves for all of it.
+static bool runs_undivided(const Search *search, const Stmt *stmt)
 {
     return is_loop(stmt) && (g_hash_table_contains(search->program->sites, stmt) ||
                              !g_hash_table_contains(search->program->launching, stmt));
@@ -37,7 +38,7 @@ static bool cover_callee(Expr *expr, void *data)
 
 static bool cover_calls(Stmt *stmt, void *data)
 {
-    if (!is_outermost_serial(data, stmt))
+    if (!runs_undivided(data, stmt))
         return true;
     walk_stmt(stmt, &(Visitor){NULL, cover_callee, data});
     return false;
@@ -128,17 +129,33 @@ static bool can_be_timed(const Search *search, Stmt *loop)
 
 // ---- Edits ----
 
+static bool is_in_loop(const Stmt *stmt)
+{
+    for (stmt = stmt->parent; stmt && !is_loop(stmt);)
+        stmt = stmt->parent;
+    return stmt != NULL;
+}
+
+// What ends such a site would come after the timer's end, and may be more than a brace.
+static bool ends_with_site(const Search *search, const Stmt *stmt)
+{
+    while (stmt && !g_hash_table_contains(search->program->sites, stmt))
+        stmt = stmt->otherwise ? stmt->otherwise : stmt->body;
+    return stmt != NULL;
+}
+
 static bool take_loop(Stmt *stmt, void *data)
 {
     const Search *search = data;
-    if (!is_outermost_serial(search, stmt))
-        return true;
-    if (can_be_timed(search, stmt)) {
+    bool is_undivided = runs_undivided(search, stmt);
+    bool is_wanted =
+        is_undivided || (is_loop(stmt) && !is_in_loop(stmt) && !ends_with_site(search, stmt));
+    if (is_wanted && can_be_timed(search, stmt)) {
         TimedLoop *loop = unit_allocate(search->program->unit, sizeof *loop);
         *loop = (TimedLoop){stmt, search->avoids_branches};
         g_ptr_array_add(search->loops, loop);
     }
-    return false;
+    return !is_undivided;
 }
 
 static bool stay_out(G_GNUC_UNUSED Expr *expr, G_GNUC_UNUSED void *data)
@@ -189,11 +206,13 @@ void close_timers(const GPtrArray *loops, Edits *edits)
 void open_timers(const GPtrArray *loops, Edits *edits)
 {
     Unit *unit = edits->unit;
+    unsigned count = 0;
     FOR_EACH (TimedLoop, loop, loops) {
         const Stmt *stmt = loop->stmt;
         const char *place = unit_format(unit, "%s:%u", stmt->place.file, stmt->place.line);
         edits_replace(edits, stmt->lead, stmt->lead,
-                      unit_format(unit, "{ BPAR_TIMED%s(%s); ",
-                                  loop->is_by_calls ? "_BY_CALLS" : "", print_string(unit, place)));
+                      unit_format(unit, "{ BPAR_TIMED%s(%u, %s); ",
+                                  loop->is_by_calls ? "_BY_CALLS" : "", ++count,
+                                  print_string(unit, place)));
     }
 }

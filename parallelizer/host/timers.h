@@ -1,4 +1,5 @@
-// Puts BPAR_TIMED around the outermost loops that launch nothing, and around each site's original.
+// Puts BPAR_TIMED around a function's outermost loops, around the outermost ones that launch
+// nothing, and around each site's original.
 #pragma once
 
 #include "host/program.h"

@@ -4,6 +4,7 @@
 #include "host/gate.h"
 #include "host/queue.h"
 #include "host/settings.h"
+#include "host/timers.h"
 #include "host/verdict.h"
 #include "host/watch.h"
 #include "schedule/footprint.h"
@@ -194,6 +195,8 @@ int bpar_launch(const bpar_nest *bpar_this)
         if (bpar_this->result || bpar_queue_full())
             bpar_queue_flush(bpar_this->result);
     }
+    if (bpar_profiling)
+        bpar_resume_timer();
     bpar_leave();
     return accepted;
 }

@@ -1,5 +1,5 @@
 // Timed loops take the numbers after the kernels', on the host only.
-#include <bpar/timer.h>
+#include "host/timers.h"
 
 #include "base/allocate.h"
 #include "engine/kernels.h"
@@ -8,18 +8,19 @@
 #include <errno.h>
 #include <string.h>
 
-// A loop that starts this often, for less than this each time, would mostly measure the clock.
-enum { TRIAL_STARTS = 1 << 16, LEAST_NANOSECONDS = 250 };
+// A loop that starts this often, for less than this each time, is left to the loop around it: that
+// is the one to change, and reading the clock would slow both.
+enum { TRIAL_STARTS = 1000, LEAST_NANOSECONDS = 5000 };
 
 struct bpar_timing {
     int number, interrupted; // its region, and the one that goes on after it
     long starts;
-    bool is_off;
-    struct bpar_timing *older;
+    bool is_off, is_running;
+    struct bpar_timing *older, *outer;
     char place[]; // the timer's own goes with its library, if that is unloaded
 };
 
-static struct bpar_timing *newest;
+static struct bpar_timing *newest, *innermost;
 
 static struct bpar_timing *timing_for(const char *place)
 {
@@ -33,28 +34,37 @@ static struct bpar_timing *timing_for(const char *place)
 
 bpar_timer *bpar_start_timer(bpar_timer *bpar_this)
 {
-    if (!bpar_profiling || !bpar_gate_open || bpar_profile_kernel() >= bpar_kernel_count() ||
-        (bpar_this->bpar_timing && bpar_this->bpar_timing->is_off))
+    struct bpar_timing *timing = bpar_this->bpar_timing;
+    if (!bpar_profiling || !bpar_gate_open || (timing && (timing->is_off || timing->is_running)))
         return NULL;
     int users_errno = errno;
-    if (!bpar_this->bpar_timing)
-        bpar_this->bpar_timing = timing_for(bpar_this->bpar_place);
-    struct bpar_timing *timing = bpar_this->bpar_timing;
+    if (!timing)
+        timing = bpar_this->bpar_timing = timing_for(bpar_this->bpar_place);
+    timing->is_running = true;
     timing->interrupted = bpar_profile_kernel();
+    timing->outer = innermost;
+    innermost = timing;
     bpar_profile_charge_to(timing->number, timing->place);
     errno = users_errno;
     return bpar_this;
 }
 
-// If the loop has led to a launch after all, the time has gone on to that.
+// Inner timers are still running only if longjmp has left them.
 void bpar_stop_timer(bpar_timer *bpar_this)
 {
     struct bpar_timing *timing = bpar_this ? bpar_this->bpar_timing : NULL;
-    if (!timing || !bpar_profiling || bpar_profile_kernel() != timing->number)
+    if (!timing || !timing->is_running || !bpar_profiling)
         return;
+    for (; timing->is_running; innermost = innermost->outer)
+        innermost->is_running = false;
     bpar_charge_to(timing->interrupted);
     timing->starts++;
-    if (timing->starts == TRIAL_STARTS &&
-        bpar_profile_spent(timing->number) < timing->starts * LEAST_NANOSECONDS)
-        timing->is_off = true;
+    timing->is_off = timing->starts == TRIAL_STARTS &&
+                     bpar_profile_spent(timing->number) < timing->starts * LEAST_NANOSECONDS;
+}
+
+void bpar_resume_timer(void)
+{
+    if (innermost)
+        bpar_charge_to(innermost->number);
 }

@@ -79,7 +79,7 @@ static void expect_with(const char *helpers, const char *code, const char *expec
 static void expect_timers(const char *code, const char *expected)
 {
     g_autofree char *timed = translate_code("", code);
-    g_autofree char *part = replace(timed, "\\(\"[^\"]*\"\\)", "");
+    g_autofree char *part = replace(timed, "\\(\\d+, \"[^\"]*\"\\)", "");
     assert_string_equal(part, expected);
 }
 

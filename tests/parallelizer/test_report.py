@@ -262,6 +262,12 @@ class Times(Reports):
         self.assertEqual(len(page.all("details")), 5)
         self.assertIn("Drawn for 2 ranks", page.text())
 
+    def test_a_serial_loop_is_timed_though_it_calls_a_nest(self):
+        self.succeed(BPARCC, ROOT / "samples/tutorial/embers.c", "-lm", "-o", "program")
+        self.succeed("./program", "300", "1", BPAR_STATS="stats.json")
+        host = json.loads((self.folder / "stats.json").read_text())["ranks"][0]
+        self.assertEqual([it["line"] for it in host["regions"]], [0, 10, 17, 30, 34])
+
     def test_times_are_split_and_the_costliest_serial_loop_is_named(self):
         host = [region(6, serial=2), region(12, computing=4, transfer=0.5, waiting=0.002)]
         others = [region(15, serial=1), region(3, "<b>.c", serial=0.498)]

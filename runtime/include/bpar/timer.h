@@ -11,7 +11,7 @@ typedef struct {
 /* Whether BPAR_STATS or BPAR_TRACE is set. */
 __extension__ extern _Bool bpar_profiling;
 
-/* Returns 0 if nothing is timed, on any thread but the main one, and inside another timed loop. */
+/* Returns 0 if nothing is timed, on any thread but the main one, and if this timer is running. */
 bpar_timer *bpar_start_timer(bpar_timer *bpar_this);
 /* Takes what that returned. */
 void bpar_stop_timer(bpar_timer *bpar_this);
@@ -29,15 +29,18 @@ static __inline__ __attribute__((__always_inline__, __unused__)) void bpar_stop_
     bpar_stop_timer(*bpar_started);
 }
 
-#define BPAR_TIMED_IF(bpar_test, bpar_where, bpar_stop)                                            \
-    static bpar_timer bpar_own_timer = {bpar_where, 0};                                            \
-    bpar_timer *const bpar_running __attribute__((__cleanup__(bpar_stop), __unused__)) =           \
-        (bpar_test) ? bpar_start_timer(&bpar_own_timer) : 0
+#define BPAR_TIMED_IF(bpar_test, bpar_number, bpar_where, bpar_stop)                               \
+    static bpar_timer bpar_timer##bpar_number = {bpar_where, 0};                                   \
+    bpar_timer *const bpar_running##bpar_number                                                    \
+        __attribute__((__cleanup__(bpar_stop), __unused__)) =                                      \
+            (bpar_test) ? bpar_start_timer(&bpar_timer##bpar_number) : 0
 
 /* Declarations, which time the rest of their block. The second kind pays two calls to add no
  * branch: with more of those, gcc no longer sees that `if (c) v = ..; .. if (c) use(v)` is safe. */
-#define BPAR_TIMED(bpar_where)                                                                     \
-    BPAR_TIMED_IF(__builtin_expect(bpar_profiling, 0), bpar_where, bpar_stop_if_started)
-#define BPAR_TIMED_BY_CALLS(bpar_where) BPAR_TIMED_IF(1, bpar_where, bpar_stop_anyway)
+#define BPAR_TIMED(bpar_number, bpar_where)                                                        \
+    BPAR_TIMED_IF(__builtin_expect(bpar_profiling, 0), bpar_number, bpar_where,                    \
+                  bpar_stop_if_started)
+#define BPAR_TIMED_BY_CALLS(bpar_number, bpar_where)                                               \
+    BPAR_TIMED_IF(1, bpar_number, bpar_where, bpar_stop_anyway)
 
 #endif
