@@ -19,7 +19,8 @@ Analysis *analysis_new(Nest *nest, isl_ctx *isl)
                            .parameters = unit_list(nest->unit),
                            .context = isl_set_universe(isl_space_copy(space)),
                            .checks = unit_list(nest->unit),
-                           .arrays = unit_list(nest->unit)};
+                           .arrays = unit_list(nest->unit),
+                           .multiples = unit_list(nest->unit)};
     analysis->violations = isl_set_empty(space);
     return analysis;
 }

@@ -11,6 +11,11 @@ typedef struct {
     const char *name;
 } Parameter;
 
+// A stride that the launch checks to be a multiple of a shorter one, and its form as a product.
+typedef struct {
+    Expr *stride, *product;
+} Multiple;
+
 typedef struct {
     Nest *nest;
     isl_ctx *isl;
@@ -19,6 +24,7 @@ typedef struct {
     isl_set *violations;   // the values for which an analysis does not hold
     GPtrArray *checks;     // Expr: what else must be true before the parameters are computed
     GPtrArray *arrays;     // Array, of model.h
+    GPtrArray *multiples;  // Multiple, the shortest first
 } Analysis;
 
 Analysis *analysis_new(Nest *nest, isl_ctx *isl);

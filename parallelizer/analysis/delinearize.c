@@ -109,11 +109,24 @@ static void expand(Expansion *expansion, Expr *expr, const Term *scale)
     }
 }
 
+static void factor_multiples(const Analysis *analysis, Term *term)
+{
+    for (guint k = analysis->multiples->len; k-- > 0;) {
+        const Multiple *multiple = analysis->multiples->pdata[k];
+        for (int at = 0; (at = find_equal(term->factors, multiple->stride)) >= 0;) {
+            g_ptr_array_remove_index(term->factors, (guint)at);
+            multiply(term, multiple->product);
+        }
+    }
+}
+
 static Expansion expansion_of(const Analysis *analysis, Expr *subscript)
 {
     Unit *unit = analysis->nest->unit;
     Expansion expansion = {analysis, unit, unit_list(unit), false};
     expand(&expansion, strip_widening(subscript), &(Term){.coefficient = 1});
+    FOR_EACH (Term, term, expansion.terms)
+        factor_multiples(analysis, term);
     return expansion;
 }
 
@@ -139,6 +152,60 @@ static Expr *term_value(Unit *unit, const Term *term)
     FOR_EACH (Expr, factor, term->factors)
         value = make_product(unit, value, factor);
     return term->varying ? make_product(unit, value, term->varying) : value;
+}
+
+// The term that varies with the loop's counter, if there is just one.
+static Term *term_along(const GPtrArray *terms, const Node *loop)
+{
+    Term *found = NULL;
+    FOR_EACH (Term, term, terms)
+        if (term->varying && is_variable(strip_widening(term->varying), loop->counter)) {
+            if (found)
+                return NULL;
+            found = term;
+        }
+    return found;
+}
+
+// Makes the outer stride a multiple of the inner, if one factor is all that stands in the way.
+static void assume_multiple(Analysis *analysis, const Term *outer, const Term *inner)
+{
+    Unit *unit = analysis->nest->unit;
+    Term *extra = term_copy(unit, outer), missing = {1, unit_list(unit), NULL};
+    FOR_EACH (Expr, factor, inner->factors) {
+        int at = find_equal(extra->factors, factor);
+        if (at >= 0)
+            g_ptr_array_remove_index(extra->factors, (guint)at);
+        else
+            g_ptr_array_add(missing.factors, factor);
+    }
+    if (!missing.factors->len || extra->factors->len != 1 ||
+        find_equal(inner->factors, extra->factors->pdata[0]) >= 0)
+        return;
+    Expr *stride = extra->factors->pdata[0], *shorter = term_value(unit, &missing);
+    Expr *wide = make_cast(unit, type_long(unit), stride);
+    Multiple *multiple = unit_allocate(unit, sizeof *multiple);
+    *multiple = (Multiple){stride, make_product(unit, shorter, make_division(unit, wide, shorter))};
+    g_ptr_array_add(analysis->multiples, multiple);
+    analysis_check(analysis, make_comparison(unit, OP_EQUAL, multiple->product, wide));
+}
+
+void relate_strides(Analysis *analysis, const GPtrArray *loops, Expr *subscript)
+{
+    const GPtrArray *terms = expansion_of(analysis, subscript).terms;
+    const Term *inner = NULL;
+    for (guint depth = loops->len; depth-- > 0;) {
+        Term *term = term_along(terms, loops->pdata[depth]);
+        if (!term)
+            continue;
+        if (!inner && term->factors->len) // the innermost stride is unknown, and so is the order
+            return;
+        factor_multiples(analysis, term);
+        if (inner)
+            assume_multiple(analysis, term, inner);
+        factor_multiples(analysis, term);
+        inner = term;
+    }
 }
 
 static bool is_smaller(const Term *left, const Term *right)
@@ -208,6 +275,9 @@ static int64_t typical_value(const Sample *sample, const Variable *variable)
 static Expr *sample_leaf(Expr *expr, void *data)
 {
     Sample *sample = data;
+    FOR_EACH (Expr, length, sample->lengths)
+        if (divides_by_variable(expr, NULL) && expr_any(length, is_same, expr))
+            return expr_integer(sample->unit, expr->type, SAMPLE_LENGTH);
     if (expr->kind != EXPR_VARIABLE || !type_is_integer(expr->type))
         return NULL;
     FOR_EACH (Node, loop, sample->loops)

@@ -4,6 +4,9 @@
 
 #include "analysis/affine.h"
 
+// In a[k * plane + j * row + i] nothing says that a plane is made of rows. Assumes that each loop's
+// stride is a multiple of that of the loop inside it.
+void relate_strides(Analysis *analysis, const GPtrArray *loops, Expr *subscript);
 // The row lengths, outermost first, that the subscripts (Expr) of one array suggest: here m and n.
 GPtrArray *guess_lengths(const Analysis *analysis, const GPtrArray *subscripts, guint most);
 // One subscript more than there are lengths, or NULL if the subscript does not have that form.

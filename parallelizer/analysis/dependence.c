@@ -2,6 +2,8 @@
 
 #include "analysis/reduction.h"
 #include "nest/algebra.h"
+#include "nest/capture.h"
+#include "nest/flow.h"
 
 static int common_depth(const Access *first, const Access *second)
 {
@@ -158,53 +160,61 @@ const Conflict *conflict_across(Model *model, const GPtrArray *loops, Directions
     return NULL;
 }
 
-// Whether, in each iteration of the outermost loop, the write comes before the access touches a
-// cell.
-static bool covers(Model *model, const Access *write, const Access *access)
+// Whether all that the access reads is written earlier in the same iteration of the outermost loop.
+static bool is_fed(Model *model, const Access *read)
 {
     const GPtrArray *conflicts = model_conflicts(model);
+    g_autoptr(isl_set) served = isl_set_empty(isl_set_get_space(read->position.domain));
     FOR_EACH (Conflict, conflict, conflicts)
-        if (conflict->first == write && conflict->second == access) {
-            g_autoptr(isl_set) served = isl_map_range(conflict_within(conflict, 1));
-            return set_is_subset(access->position.domain, served);
-        }
-    return false;
+        if (conflict->second == read && conflict->first->is_exact)
+            served = isl_set_union(served, isl_map_range(conflict_within(conflict, 1)));
+    return set_is_subset(read->position.domain, served);
 }
 
-static bool is_affine(const Access *access)
+// Whether each iteration of the outermost loop is sure to write all that any of them may.
+static bool is_filled_always(const Model *model, const Array *array)
 {
-    return access_is_affine(access) && access->is_whole;
+    g_autoptr(isl_map) sure = NULL;
+    g_autoptr(isl_set) cells = NULL;
+    FOR_EACH (Access, write, model->accesses) {
+        if (write->array != array || !write->is_write)
+            continue;
+        unsigned inner = write->position.loops->len - 1;
+        isl_map *each = isl_map_project_out(isl_map_copy(write->cells), isl_dim_in, 1, inner);
+        isl_set *own = isl_map_range(isl_map_copy(each));
+        cells = cells ? isl_set_union(cells, own) : own;
+        if (write->is_exact)
+            sure = sure ? isl_map_union(sure, each) : each;
+        else
+            isl_map_free(each);
+    }
+    const Loop *outermost = model->loops->pdata[0];
+    g_autoptr(isl_map) all = isl_map_from_domain_and_range(isl_set_copy(outermost->position.domain),
+                                                           bounding_box(isl_set_copy(cells)));
+    return sure && isl_map_is_subset(all, sure) == isl_bool_true;
 }
 
-static bool writes_same_box_always(const Model *model, const Access *write)
+// Whether the array is a local one, whose values nothing reads after these nodes.
+static bool dies_here(const Model *model, const Array *array)
 {
-    if (!write->is_write || !write->is_exact || !is_affine(write) || !write->position.loops->len)
-        return false;
-    unsigned inner = write->position.loops->len - 1;
-    g_autoptr(isl_map) each = isl_map_project_out(isl_map_copy(write->cells), isl_dim_in, 1, inner);
-    g_autoptr(isl_set) box = bounding_box(isl_map_range(isl_map_copy(each)));
-    const Loop *outermost = model_loop(model, write->position.loops->pdata[0]);
-    g_autoptr(isl_map) all =
-        isl_map_from_domain_and_range(isl_set_copy(outermost->position.domain), isl_set_copy(box));
-    return isl_map_is_subset(all, each) == isl_bool_true;
-}
-
-static bool covers_all(Model *model, const Access *write)
-{
-    FOR_EACH (Access, access, model->accesses)
-        if (access->array == write->array && access != write &&
-            !(is_affine(access) && covers(model, write, access)))
-            return false;
-    return true;
+    const Nest *nest = model->analysis->nest;
+    const Expr *origin = nest_capture_of(nest, array->variable)->origin;
+    const Variable *holder = expr_is_decay(origin) ? origin->operands[0]->variable : NULL;
+    return holder && model->is_first && !nodes_mention(nest->epilogue, array->variable) &&
+           !is_live_after_stmt(nest->function, nest->stmt, holder);
 }
 
 bool is_scratch(Model *model, const Array *array)
 {
-    FOR_EACH (Access, write, model->accesses)
-        if (write->array == array && writes_same_box_always(model, write) &&
-            covers_all(model, write))
-            return !array->tables;
-    return false;
+    const Loop *outermost = model->loops->pdata[0];
+    FOR_EACH (Access, access, model->accesses)
+        if (access->array == array && !(access_is_affine(access) && access->is_whole &&
+                                        position_depth_of(&access->position, outermost->node) == 0))
+            return false;
+    FOR_EACH (Access, read, model->accesses)
+        if (read->array == array && !read->is_write && !is_fed(model, read))
+            return false;
+    return !array->tables && (dies_here(model, array) || is_filled_always(model, array));
 }
 
 bool is_tally(const Model *model, const Array *array)

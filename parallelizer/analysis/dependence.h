@@ -28,7 +28,8 @@ bool has_no_alias(const Model *model, const Node *loop, int fixed, const Access 
 const Conflict *conflict_across(Model *model, const GPtrArray *loops, Directions directions,
                                 const GPtrArray *excused);
 
-// Whether each iteration of the outermost loop writes the same box of the array before it reads it.
+// Whether each iteration of the outermost loop reads only what it has written to the array, and
+// either writes the same box or leaves nothing that is read later.
 bool is_scratch(Model *model, const Array *array);
 // Whether the array holds integers that are only ever added to.
 bool is_tally(const Model *model, const Array *array);

@@ -183,11 +183,14 @@ Model *model_new(Analysis *analysis, GPtrArray *body)
 {
     Unit *unit = analysis->nest->unit;
     Model *model = g_new(Model, 1);
-    *model = (Model){analysis, body, unit_list(unit), unit_list(unit), NULL, NULL};
+    *model = (Model){analysis, body, unit_list(unit), unit_list(unit),
+                     .is_first = !analysis->arrays->len};
     g_autoptr(isl_set) all = isl_set_universe(isl_space_set_alloc(analysis->isl, 0, 0));
     guint settled = analysis->arrays->len;
     int order = 0;
     visit_nodes((Walk){model, {unit_list(unit), all}, .is_exact = true, .order = &order}, body);
+    if (model->is_first)
+        relate_written_strides(analysis, model->accesses);
     for (guint k = settled; k < analysis->arrays->len; k++)
         choose_shape(analysis, analysis->arrays->pdata[k], model->accesses);
     FOR_EACH (Access, access, model->accesses)

@@ -25,6 +25,7 @@ typedef struct {
     GPtrArray *accesses;  // Access, in the order of the text
     GPtrArray *conflicts; // Conflict; see model_conflicts
     Stmt *doubtful_loop;  // one whose premise cannot be checked, which spoils the model
+    bool is_first;        // and so of the nest's whole body
 } Model;
 
 // The first model of a nest must be of its whole body: it settles the arrays' shapes.

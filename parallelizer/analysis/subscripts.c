@@ -234,6 +234,19 @@ static bool try_lengths(Analysis *analysis, Array *array, const GPtrArray *lengt
     return false;
 }
 
+static Expr *first_subscript(Unit *unit, const Access *access)
+{
+    return ((Expr *)selectors_of(unit, access->reference)->pdata[0])->operands[1];
+}
+
+void relate_written_strides(Analysis *analysis, const GPtrArray *accesses)
+{
+    FOR_EACH (Access, access, accesses)
+        if (access->is_write && access->array->dims == 1)
+            relate_strides(analysis, access->position.loops,
+                           first_subscript(analysis->nest->unit, access));
+}
+
 void choose_shape(Analysis *analysis, Array *array, const GPtrArray *accesses)
 {
     if (array->dims > 1)
@@ -243,8 +256,7 @@ void choose_shape(Analysis *analysis, Array *array, const GPtrArray *accesses)
     FOR_EACH (Access, access, accesses)
         if (access->array == array) {
             g_ptr_array_add(own, access);
-            g_ptr_array_add(subscripts,
-                            ((Expr *)selectors_of(unit, access->reference)->pdata[0])->operands[1]);
+            g_ptr_array_add(subscripts, first_subscript(unit, access));
         }
     GPtrArray *lengths = guess_lengths(analysis, subscripts, BPAR_MAX_DIMS - 1);
     if (!lengths->len || !try_lengths(analysis, array, lengths, own))

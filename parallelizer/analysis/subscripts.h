@@ -34,6 +34,8 @@ typedef struct {
 
 // The array behind a captured pointer, shaped at first as its type says.
 Array *array_of(Analysis *analysis, Variable *pointer);
+// Comes before the shapes are chosen; see relate_strides. `accesses` lists Access.
+void relate_written_strides(Analysis *analysis, const GPtrArray *accesses);
 // Gives a flattened array the dimensions that its accesses (Access, among others) suggest.
 void choose_shape(Analysis *analysis, Array *array, const GPtrArray *accesses);
 // Fills in, and frees, what an access holds from is_whole on.

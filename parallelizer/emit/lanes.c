@@ -87,7 +87,7 @@ static GPtrArray *strip_body(Strip *strip)
 {
     Unit *unit = strip->unit;
     GPtrArray *ordered = unit_list(unit), *nodes = strip->loop->body;
-    while (ordered->len < strip->loop->ordered)
+    while (strip->loop->free_start && nodes->len > strip->loop->free_start)
         g_ptr_array_insert(ordered, 0, g_ptr_array_steal_index(nodes, nodes->len - 1));
     prepare_inner_loops(strip, strip->loop->body);
     if (strip->loop->style == LOOP_LANES && !strip->is_ordered)

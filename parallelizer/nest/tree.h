@@ -49,7 +49,9 @@ typedef struct Node {
     int axis; // of the kernel, whose block bounds the loop
     LoopStyle style;
     int width, skew;
-    guint ordered; // how many nodes at the end of a strip's body its lanes must run in turn
+    // If not 0, lanes run only this many nodes of the body together, and the rest in order. It is
+    // counted from the front, since a kernel's results add nodes to the rest.
+    guint free_start;
     Expr
         *total; // of a loop in lockstep: an element that it accumulates in and that nothing aliases
     Expr *anchor; // of a vector loop: an element that it stores, whose vectors should be aligned

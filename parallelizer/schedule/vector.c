@@ -117,7 +117,7 @@ static void try_free_start(Step *step, Node *loop)
         return;
     loop->style = LOOP_LANES;
     loop->width = COMPUTING_LANES;
-    loop->ordered = loop->body->len - start->len;
+    loop->free_start = start->len;
 }
 
 static void style_innermost(Step *step, const GPtrArray *nodes, bool is_in_lanes)

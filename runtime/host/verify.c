@@ -92,6 +92,15 @@ static void forget_pieces(void)
     pieces.count = 0;
 }
 
+// What scratch holds afterwards may depend on the rank count, if the program never reads it.
+static bool is_scratch(const bpar_draft *draft, const bpar_use *use)
+{
+    BPAR_EACH (touch, &draft->touches)
+        if (&draft->uses.items[touch->view] == use && touch->mode == BPAR_PRIVATE)
+            return true;
+    return false;
+}
+
 static bool save_arrays(const bpar_nest *nest, const bpar_element *elements)
 {
     static bpar_draft draft;
@@ -100,7 +109,7 @@ static bool save_arrays(const bpar_nest *nest, const bpar_element *elements)
     forget_pieces();
     bool is_drafted = bpar_draft_steps(&draft, nest) && bpar_draft_arrays(&draft);
     BPAR_EACH (use, &draft.uses)
-        if (is_drafted && use->written && use->allocation)
+        if (is_drafted && use->written && use->allocation && !is_scratch(&draft, use))
             save_array(use, elements[use->array - nest->arrays]);
     bpar_leave();
     return is_drafted;

@@ -82,7 +82,7 @@ typedef enum {
     BPAR_READ,
     BPAR_WRITE,  /* every byte of the box is written, and none is read through this access */
     BPAR_UPDATE, /* any part of the box may be read or written */
-    /* Scratch: each iteration writes all of the box before it reads any. The last one's stays. */
+    /* Scratch: an iteration reads only what it has written. The last one's box stays. */
     BPAR_PRIVATE,
     /* Integers that are only added to, so ranks may count apart and sum at the end. */
     BPAR_ACCUMULATE
