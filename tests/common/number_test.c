@@ -40,9 +40,11 @@ TEST(numbers_print_as_people_write_them)
 static void assert_no_shorter(const char *text, float value)
 {
     int digits = 0, significant = 0;
-    for (; *text && *text != 'e'; text++)
-        if (g_ascii_isdigit(*text) && (digits > 0 || *text != '0') && ++digits && *text != '0')
+    for (; *text && *text != 'e'; text++) {
+        digits += g_ascii_isdigit(*text) && (digits > 0 || *text != '0');
+        if (*text >= '1' && *text <= '9')
             significant = digits;
+    }
     char shorter[32];
     g_snprintf(shorter, sizeof shorter, "%.*e", MAX(significant - 2, 0), value);
     assert_true(significant <= 1 || strtof(shorter, NULL) != value);

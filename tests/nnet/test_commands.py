@@ -122,6 +122,12 @@ class Infer(Case):
         self.assertEqual([rank["iterations"] for rank in others], [3000, 3000])
         self.assertLess(first["bytes_sent"], 3000 * 2 * 4)
 
+    def test_a_lone_process_writes_a_timeline(self):
+        trace = self.folder / "trace.json"
+        words = command("infer", SAMPLES / "xor.edges", SAMPLES / "bits.csv")
+        succeed(words, {"BPAR_TRACE": str(trace)})
+        self.assertIn("traceEvents", json.loads(trace.read_text()))
+
     def test_options_that_cannot_work_are_refused(self):
         words = ["infer", SAMPLES / "xor.edges", SAMPLES / "bits.csv"]
         self.assert_refused("--bias is only for", *words, "--bias=1")
