@@ -6,8 +6,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from sizes import CLASSIC_CELLS, LENGTH, MASK_BITS, SIZES, STORED, Size
+from sdm.sizes import CLASSIC_CELLS, LENGTH, MASK_BITS, SIZES, STORED, Size
 from support.commands import succeed
+from tables import print_heading, print_row
 
 TARGET_PERCENT = 99
 CUES = ("exact", "cleared", "moved")
@@ -47,10 +48,10 @@ def report(name: str, rows: list[dict[str, str]]) -> float:
     """Returns the first decoder's recall with one 1 cleared."""
     for decoder in dict.fromkeys(row["decoder"] for row in rows):
         own = {row["cue"]: row for row in rows if row["decoder"] == decoder}
-        recalled = " | ".join(f"{float(own[cue]['recalled_percent']):.2f}" for cue in CUES)
+        recalled = [f"{float(own[cue]['recalled_percent']):.2f}" for cue in CUES]
         reads = int(own["exact"]["reads"])
         wrong = sum(round(float(row["mistaken_percent"]) * reads / 100) for row in own.values())
-        print(f"| {name} | {decoder} | {reads} | {recalled} | {wrong} |", flush=True)
+        print_row(name, decoder, reads, *recalled, wrong)
     return next(float(row["recalled_percent"]) for row in rows if row["cue"] == "cleared")
 
 
@@ -60,7 +61,7 @@ def main() -> int:
     parser.add_argument("cases", nargs="*", type=int, help="run only these, counting from 0")
     arguments = parser.parse_args()
     cases = list((TARGETS | OTHERS).items())
-    print("| memory | decoder | reads | exact | cleared | moved | wrong answers |")
+    print_heading("memory", "decoder", "reads", *CUES, "wrong answers")
     missed = []
     for name, options in [cases[index] for index in arguments.cases] or cases:
         recall = report(name, experiment(arguments.build / "sdm/bpar-sdm", options))

@@ -9,8 +9,9 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from sizes import LENGTH, MASK_BITS, SIZES, STORED
+from sdm.sizes import LENGTH, MASK_BITS, SIZES, STORED
 from support.commands import Command, succeed
+from tables import print_heading, print_row
 
 MOST_MICROSECONDS = {"write": 15, "raw read": 25, "read": 80}
 LEAST_RANK_GAIN, MOST_OF_FLOOR, LEAST_BATCH_GAIN = 1.6, 1.2, 6
@@ -26,7 +27,7 @@ def measure(build: Path, ranks: int, *numbers: int) -> dict[str, float]:
 
 
 def compressed(build: Path) -> Misses:
-    print("| us: alone, in a batch, on two ranks | " + " | ".join(MOST_MICROSECONDS) + " |")
+    print_heading("us: alone, in a batch, on two ranks", *MOST_MICROSECONDS)
     for size in SIZES:
         numbers = 0, LENGTH, size.ones, size.rows, MASK_BITS, 0, size.cells, STORED, 40_000
         one, two = measure(build, 1, *numbers), measure(build, 2, *numbers)
@@ -38,7 +39,7 @@ def compressed(build: Path) -> Misses:
                 yield f"{size}: {name} above {most} us"
             if gain < LEAST_RANK_GAIN:
                 yield f"{size}: {name} gains {gain:.2f}x from two ranks"
-        print(f"| {size} | {' | '.join(cells)} |", flush=True)
+        print_row(size, *cells)
 
 
 def kanerva(build: Path) -> Misses:
@@ -73,12 +74,11 @@ def time_store(program: Path, folder: Path, design: str, count: int) -> list[flo
 
 
 def commands(build: Path) -> Misses:
-    print("| design | vectors | s: create | write all | read all | read 1 | write 1 | MB |")
+    print_heading("design", "vectors", "create", "write", "read", "read 1", "write 1", "MB")
     for design, count in ("cs", 1000), ("cs", 50_000), ("cs", 500_000), ("kanerva", 1000):
         with tempfile.TemporaryDirectory() as folder:
             *times, size = time_store(build / "sdm/bpar-sdm", Path(folder), design, count)
-        cells = " | ".join(f"{each:.3f}" for each in times)
-        print(f"| {design} | {count} | {cells} | {size:.1f} |", flush=True)
+        print_row(design, count, *(f"{each:.3f} s" for each in times), f"{size:.1f}")
     yield from ()
 
 

@@ -3,6 +3,7 @@
 import struct
 import unittest
 
+from nnet import formats
 from sdm.stores import StoreCase, command, draw, sdm, text
 from support.commands import run
 
@@ -12,11 +13,9 @@ CODES = {"|b1": "B", "|u1": "B", "<i2": "h", ">i4": "i", "<i8": "q", "<f8": "d"}
 
 
 def npy(rows, kind="<i8", shape=None, fortran=False):
-    shape = shape or (len(rows), len(rows[0]))
-    header = repr({"descr": kind, "fortran_order": fortran, "shape": shape}).encode() + b"\n"
     numbers = [number for row in (zip(*rows, strict=True) if fortran else rows) for number in row]
     data = struct.pack(f"{kind[0].replace('|', '<')}{len(numbers)}{CODES[kind]}", *numbers)
-    return b"\x93NUMPY\x01\x00" + struct.pack("<H", len(header)) + header + data
+    return formats.npy(shape or (len(rows), len(rows[0])), data, kind, fortran)
 
 
 class Files(StoreCase):
