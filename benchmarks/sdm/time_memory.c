@@ -3,7 +3,7 @@
 //     time_memory DESIGN LENGTH ONES ROWS MASK_BITS RADIUS CELLS STORED READS
 //
 // DESIGN counts from 0. "write" is the mean over the whole filling, page faults included. Reads are
-// of stored vectors with one 1 cleared, and no cue is used twice. "stream" is one pass over as many
+// of stored vectors with one 1 cleared, and no cue is used twice. A stream is one pass over as many
 // bytes as Kanerva's addresses have.
 #include "common/memory.h"
 #include "sdm/experiment/workload.h"
@@ -12,6 +12,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { CHUNK = 8192, ROUNDS = 4 };
@@ -89,22 +90,34 @@ add_words(const uint64_t *words, long count)
     return sum;
 }
 
-static double time_stream(long bytes)
-{
-    g_autofree uint64_t *words = memset(aligned_new(bytes), 1, bytes);
-    double best = INFINITY;
-    for (int round = 0; round < 5 * ROUNDS; round++) {
-        double start = now();
-        words[0] = add_words(words, bytes / (long)sizeof *words);
-        best = fmin(best, now() - start);
-    }
-    return words[0] ? best : NAN;
-}
-
 static void report(const char *name, double value)
 {
     if (bpar_rank() == 0)
         printf("\"%s\": %.4f, ", name, value);
+}
+
+static int compare_times(const void *left, const void *right)
+{
+    double a = *(const double *)left, b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+// The bandwidth of a shared machine wanders, so the two take turns.
+static void time_beside_stream(Bench *bench, long bytes, long turns)
+{
+    g_autofree uint64_t *words = memset(aligned_new(bytes), 1, bytes);
+    g_autofree double *streams = g_new(double, 2 * turns);
+    double *reads = streams + turns;
+    for (long turn = 0; turn < turns; turn++) {
+        double start = now();
+        *(volatile uint64_t *)words = add_words(words, bytes / (long)sizeof *words);
+        streams[turn] = now() - start;
+        reads[turn] = time_calls(bench, READ, turn, 1, 1);
+    }
+    qsort(streams, turns, sizeof *streams, compare_times);
+    qsort(reads, turns, sizeof *reads, compare_times);
+    report("median stream", streams[turns / 2]);
+    report("median single read", reads[turns / 2]);
 }
 
 static void measure(Bench *bench, long stored, long reads)
@@ -118,7 +131,7 @@ static void measure(Bench *bench, long stored, long reads)
     report("raw read", best_read(bench, RAW_READ, reads, CHUNK));
     report("single raw read", best_read(bench, RAW_READ, singles, 1));
     if (parameters->design == BPAR_SDM_KANERVA)
-        report("stream", time_stream(parameters->cells * parameters->length / 8 / bpar_ranks()));
+        time_beside_stream(bench, parameters->cells * parameters->length / 8 / bpar_ranks(), reads / 2);
     report("read", best_read(bench, READ, reads, CHUNK));
     report("single read", best_read(bench, READ, singles, 1));
     if (bpar_rank() == 0)

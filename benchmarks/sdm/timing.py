@@ -44,7 +44,7 @@ def compressed(build: Path) -> Misses:
 
 def kanerva(build: Path) -> Misses:
     times = measure(build, 1, 1, 1000, 0, 0, 0, 451, 1_000_000, 2304, 256)
-    floor, alone, batched = times["stream"], times["single read"], times["read"]
+    floor, alone, batched = times["median stream"], times["median single read"], times["read"]
     print(f"Kanerva, ms a read: floor {floor / 1e3:.2f}, alone {alone / 1e3:.2f}", end=" ")
     print(f"({alone / floor:.2f}x), in a batch {batched / 1e3:.2f} ({alone / batched:.1f}x faster)")
     if alone > MOST_OF_FLOOR * floor:

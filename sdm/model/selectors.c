@@ -82,15 +82,23 @@ static void fill_dense(Plane *planes, int length, uint64_t key)
 }
 
 // Dense addresses would lie near a sparse vector or far from it by their own number of ones alone.
+// This is draw_subset, with the planes as its set.
 static void fill_sparse(Plane *planes, int length, int ones, uint64_t key)
 {
-    g_autofree uint32_t *positions = g_new(uint32_t, ones);
     memset(planes, 0, length * sizeof *planes);
     for (int cell = 0; cell < TILE_CELLS; cell++) {
-        draw_subset(draw(key, cell), ones, length, positions);
-        for (int i = 0; i < ones; i++)
-            planes[positions[i]].words[cell / 64] |= (uint64_t)1 << cell % 64;
+        uint64_t own_key = draw(key, cell), bit = (uint64_t)1 << cell % 64;
+        for (int size = 0; size < ones; size++) {
+            uint32_t top = length - ones + size, number = draw_below(own_key, size, top + 1);
+            planes[planes[number].words[cell / 64] & bit ? top : number].words[cell / 64] |= bit;
+        }
     }
+}
+
+static void spell_number(Plane *digits, int number)
+{
+    for (int digit = 0; digit < WEIGHT_PLANES; digit++)
+        memset(&digits[digit], -(number >> digit & 1), sizeof *digits);
 }
 
 // Adds a plane to the digits from `first` up to `end`.
@@ -130,12 +138,14 @@ static Plane *new_planes(const Geometry *geometry, CellRange range, uint64_t key
     for (long tile = 0; tile < tiles; tile++) {
         Plane *own = planes + tile * (length + EXTRA_PLANES);
         uint64_t own_key = draw(key, range.first / TILE_CELLS + tile);
-        if (geometry->is_sparse)
-            fill_sparse(own, length, geometry->parameters.ones, own_key);
-        else
-            fill_dense(own, length, own_key);
         memset(own + length, 0, EXTRA_PLANES * sizeof *own);
-        count_zeros(own, length, own + length + 1);
+        if (geometry->is_sparse) {
+            fill_sparse(own, length, geometry->parameters.ones, own_key);
+            spell_number(own + length + 1, length - geometry->parameters.ones);
+        } else {
+            fill_dense(own, length, own_key);
+            count_zeros(own, length, own + length + 1);
+        }
     }
     return planes;
 }
