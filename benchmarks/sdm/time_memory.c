@@ -131,7 +131,8 @@ static void measure(Bench *bench, long stored, long reads)
     report("raw read", best_read(bench, RAW_READ, reads, CHUNK));
     report("single raw read", best_read(bench, RAW_READ, singles, 1));
     if (parameters->design == BPAR_SDM_KANERVA)
-        time_beside_stream(bench, parameters->cells * parameters->length / 8 / bpar_ranks(), reads / 2);
+        time_beside_stream(bench, parameters->cells * parameters->length / 8 / bpar_ranks(),
+                           reads / 2);
     report("read", best_read(bench, READ, reads, CHUNK));
     report("single read", best_read(bench, READ, singles, 1));
     if (bpar_rank() == 0)

@@ -9,7 +9,7 @@ enum {
     SCAN_GROUP = 4,     // queries that share the work of Kanerva's scan
     SCAN_CLASSES = (1 << SCAN_GROUP) - 1,
     SCAN_STEP = 16, // planes that it adds at a time
-    SUBSET_SLACK = 4096,
+    SUBSET_SLACK = 64,
 };
 
 typedef struct {

@@ -48,13 +48,40 @@ INLINE Words add_16_planes(Words *digits, const char *column, const uint32_t *of
     return add_bits(&digits[3], first, second);
 }
 
-// Adds each plane twice. Asks for the same planes of `next`, unless that is NULL.
+// What a lone query asks of memory while it adds. A core has few requests in flight, and gets more
+// only for streams, so a dense query asks for all planes, of several later tiles side by side.
+enum { STREAMS = 8, STREAM_STEP = 2 * SCAN_STEP / STREAMS };
+
+typedef struct {
+    const Plane *next;   // a tile, of which it wants its own planes; or NULL
+    const Plane *stream; // else where the first stream is; or NULL
+    int stride, left;    // the planes between streams, and still wanted of each
+} Fetch;
+
+INLINE void fetch_streams(Fetch *fetch, int planes)
+{
+    for (int i = 0; i < planes && fetch->left > 0; i++, fetch->left--, fetch->stream++)
+#pragma GCC unroll 8
+        for (int stream = 0; stream < STREAMS; stream++)
+            __builtin_prefetch(fetch->stream + stream * fetch->stride, 0, 2);
+}
+
+INLINE Fetch plan_fetch(const Plane *own, long tile, int planes, int ones)
+{
+    if (ones < planes / 4)
+        return (Fetch){.next = own + planes};
+    int turn = (int)(tile % STREAMS), part = (planes + STREAMS - 1) / STREAMS;
+    return (Fetch){NULL, own + (STREAMS - turn) * planes + turn * part, planes, part};
+}
+
+// Adds each plane twice.
 INLINE void add_planes(Counts *counts, int digit_count, const char *column, List offsets,
-                       const char *next)
+                       Fetch *fetch)
 {
     for (int i = 0; i < offsets.count; i += SCAN_STEP) {
-        for (int k = 0; next && k < SCAN_STEP; k++)
-            __builtin_prefetch(next + offsets.items[i + k], 0, 2);
+        for (int k = 0; fetch->next && k < SCAN_STEP; k++)
+            __builtin_prefetch((const char *)fetch->next + offsets.items[i + k], 0, 2);
+        fetch_streams(fetch, STREAM_STEP);
         Words carry = add_16_planes(counts->digits + 1, column, offsets.items + i);
 #pragma GCC unroll 32
         for (int digit = 1 + TREE_DIGITS; digit < digit_count; digit++) {
@@ -87,7 +114,7 @@ INLINE void score_group(Counts *scores, int digit_count, const char *column, con
 {
     Counts running = {0};
     for (int step = 1; step <= SCAN_CLASSES; step++) {
-        add_planes(&running, digit_count, column, batch_list(classes, step - 1), NULL);
+        add_planes(&running, digit_count, column, batch_list(classes, step - 1), &(Fetch){0});
         int member = step < SCAN_CLASSES ? __builtin_ctz(step + 1) : SCAN_GROUP - 1;
         if (gray_code(step) >> member & 1)
             add_counts(&scores[member], &running, digit_count, false);
@@ -132,12 +159,12 @@ INLINE void collect_hits(Column *column, int query, const Counts *score, int dig
         }
 }
 
-INLINE void scan_alone(Column *column, int query, int digit_count, const char *next)
+INLINE void scan_alone(Column *column, int query, int digit_count, Fetch fetch)
 {
     Counts score;
     load_zeros(&score, digit_count, column->planes, column->model->geometry.length);
-    add_planes(&score, digit_count, column->planes, batch_list(&column->queries->offsets, query),
-               next);
+    add_planes(&score, digit_count, column->planes, batch_list(&column->queries->offsets, query), &fetch);
+    fetch_streams(&fetch, fetch.left);
     collect_hits(column, query, &score, digit_count);
 }
 
@@ -153,7 +180,7 @@ INLINE void scan_group(Column *column, int first, int digit_count)
         collect_hits(column, query, &scores[query - first], digit_count);
 }
 
-// Each query asks for its share of the next tile. A lone one needs only its own planes.
+// Each query asks for its share of the next tile.
 INLINE long scan_planes(const Model *model, const Queries *queries, long tile, int digit_count,
                         Hit *hits)
 {
@@ -172,7 +199,7 @@ INLINE long scan_planes(const Model *model, const Queries *queries, long tile, i
                 scan_group(&column, turn * SCAN_GROUP, digit_count);
             else
                 scan_alone(&column, turn, digit_count,
-                           count == 1 && word == 0 ? (const char *)next : NULL);
+                           count == 1 && word == 0 ? plan_fetch(own, tile, planes, batch_list(queries->addresses, 0).count) : (Fetch){0});
         }
     }
     return column.hits - hits;

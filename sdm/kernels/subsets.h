@@ -7,11 +7,24 @@
 #include "sdm/kernels/kernels.h"
 #include "sdm/kernels/vector.h"
 
-static long number_cells(const uint64_t *fractions, long count, uint64_t masks, uint32_t *cells)
+// Appends the cells of those sums that, with the term, fall in this rank's range. Few do, so they
+// are tested 64 at a time, which may read past the end.
+INLINE uint32_t *keep_cells(const Subsets *subsets, const uint64_t *sums, long count, uint64_t term,
+                            uint32_t *cells)
 {
-    for (long i = 0; i < count; i++)
-        cells[i] = (uint32_t)((unsigned __int128)fractions[i] * masks >> 64);
-    return count;
+    uint64_t span = subsets->span, masks = subsets->masks;
+    for (long first = 0; first < count; first += 64) {
+        uint64_t kept = 0;
+#pragma GCC unroll 8
+        for (int i = 0; i < 64; i += WORDS)
+            kept |= are_below(sums + first + i, term, span) << i;
+        kept &= UINT64_MAX >> MAX(first + 64 - count, 0);
+        for (; kept; kept &= kept - 1) {
+            unsigned __int128 fraction = sums[first + __builtin_ctzll(kept)] + term;
+            *cells++ = (uint32_t)(fraction * masks >> 64);
+        }
+    }
+    return cells;
 }
 
 // On entry prefixes[i] of the `shorter` sums use only ones before i + size - 1. On exit the same
@@ -35,7 +48,7 @@ static long match_subsets(const Model *model, List address, const Scratch *scrat
     int bits = model->geometry.parameters.mask_bits, choices = address.count - bits + 1;
     if (choices <= 0)
         return 0;
-    long *prefixes = scratch->prefixes, count = 0, kept = 0;
+    long *prefixes = scratch->prefixes;
     uint64_t *sums = scratch->sums[0], *spare = scratch->sums[1];
     const uint64_t *terms = subsets->terms;
     for (int choice = 0; choice < choices; choice++)
@@ -47,13 +60,8 @@ static long match_subsets(const Model *model, List address, const Scratch *scrat
         spare = sums;
         sums = longer;
     }
-    for (int choice = 0; choice < choices; choice++) {
-        uint64_t term = terms[address.items[bits - 1 + choice]];
-        kept += keep_below(sums, prefixes[choice], term, subsets->span, spare + kept);
-        if (kept > SUBSET_SLACK - WORDS || choice == choices - 1) {
-            count += number_cells(spare, kept, subsets->masks, cells + count);
-            kept = 0;
-        }
-    }
-    return count;
+    uint32_t *end = cells;
+    for (int choice = 0; choice < choices; choice++)
+        end = keep_cells(subsets, sums, prefixes[choice], terms[address.items[bits - 1 + choice]], end);
+    return end - cells;
 }

@@ -62,28 +62,15 @@ INLINE Words add_bits(Words *digit, Words a, Words b)
 #endif
 }
 
-// Copies those of values[i] + term that are below `bound`, and returns how many. May read and write
-// a vector past the ends.
-INLINE long keep_below(const uint64_t *values, long count, uint64_t term, uint64_t bound,
-                       uint64_t *kept)
+// A bit for each of WORDS values, set if value + term is below `bound`.
+INLINE uint64_t are_below(const uint64_t *values, uint64_t term, uint64_t bound)
 {
-    long size = 0;
+    Words sums = *(const Words *)values + term;
 #ifdef WITH_AVX512
-    __m512i bounds = _mm512_set1_epi64((long long)bound);
-    for (long i = 0; i < count; i += WORDS) {
-        __m512i sums = (__m512i)(*(const Words *)(values + i) + term);
-        __mmask8 below = _mm512_cmplt_epu64_mask(sums, bounds);
-        if (count - i < WORDS)
-            below &= (1U << (count - i)) - 1;
-        _mm512_storeu_si512(kept + size, _mm512_mask_compress_epi64(sums, below, sums));
-        size += __builtin_popcount(below);
-    }
+    return _mm512_cmplt_epu64_mask((__m512i)sums, _mm512_set1_epi64((long long)bound));
+#elif defined(WITH_AVX2)
+    return _mm256_movemask_pd((__m256d)(sums < bound));
 #else
-    for (long i = 0; i < count; i++) {
-        uint64_t sum = values[i] + term;
-        kept[size] = sum;
-        size += sum < bound;
-    }
+    return (uint64_t)(sums[0] < bound) | (uint64_t)(sums[1] < bound) << 1;
 #endif
-    return size;
 }
