@@ -163,7 +163,8 @@ INLINE void scan_alone(Column *column, int query, int digit_count, Fetch fetch)
 {
     Counts score;
     load_zeros(&score, digit_count, column->planes, column->model->geometry.length);
-    add_planes(&score, digit_count, column->planes, batch_list(&column->queries->offsets, query), &fetch);
+    add_planes(&score, digit_count, column->planes, batch_list(&column->queries->offsets, query),
+               &fetch);
     fetch_streams(&fetch, fetch.left);
     collect_hits(column, query, &score, digit_count);
 }
@@ -198,8 +199,11 @@ INLINE long scan_planes(const Model *model, const Queries *queries, long tile, i
             if (queries->are_grouped)
                 scan_group(&column, turn * SCAN_GROUP, digit_count);
             else
-                scan_alone(&column, turn, digit_count,
-                           count == 1 && word == 0 ? plan_fetch(own, tile, planes, batch_list(queries->addresses, 0).count) : (Fetch){0});
+                scan_alone(
+                    &column, turn, digit_count,
+                    count == 1 && word == 0
+                        ? plan_fetch(own, tile, planes, batch_list(queries->addresses, 0).count)
+                        : (Fetch){0});
         }
     }
     return column.hits - hits;

@@ -62,6 +62,7 @@ static long match_subsets(const Model *model, List address, const Scratch *scrat
     }
     uint32_t *end = cells;
     for (int choice = 0; choice < choices; choice++)
-        end = keep_cells(subsets, sums, prefixes[choice], terms[address.items[bits - 1 + choice]], end);
+        end = keep_cells(subsets, sums, prefixes[choice], terms[address.items[bits - 1 + choice]],
+                         end);
     return end - cells;
 }
