@@ -137,7 +137,7 @@ static isl_map *append_dimension(Analysis *analysis, const Access *access, isl_m
 }
 
 // Members, and subscripts within them, select bytes of the element.
-static isl_map *append_bytes(Analysis *analysis, const Access *access, isl_map *cells,
+static isl_map *append_bytes(Analysis *analysis, Access *access, isl_map *cells,
                              const GPtrArray *selectors)
 {
     isl_set *domain = access->position.domain;
@@ -159,6 +159,10 @@ static isl_map *append_bytes(Analysis *analysis, const Access *access, isl_map *
     }
     if (type_is_arithmetic(access->array->element))
         size = 1;
+    long first = 0;
+    bool is_fixed = pw_aff_is_constant(offset, &first);
+    access->first_byte = is_fixed ? first : INT64_MIN;
+    access->end_byte = is_fixed ? first + size : INT64_MAX;
     isl_pw_aff *end = isl_pw_aff_add(isl_pw_aff_copy(offset), affine_constant(domain, size));
     return append_range(cells, offset, end);
 }

@@ -29,6 +29,7 @@ typedef struct {
     bool is_whole;                     // it covers the element, not just a member
     Expr *subscripts[BPAR_MAX_DIMS];   // NULL where nothing is known
     isl_pw_aff *values[BPAR_MAX_DIMS]; // NULL where not affine
+    int64_t first_byte, end_byte;      // of the element, that any iteration may touch
     isl_map *cells;                    // iteration -> subscripts, then a byte of the element
 } Access;
 

@@ -124,6 +124,11 @@ static bool indexes_freely(const Expr *expr, const void *data)
            !is_settled(indexing->nest, expr->operands[1]);
 }
 
+static bool is_swept(const Nest *nest, const Expr *base)
+{
+    return nodes_any_expr(nest->body, indexes_freely, &(Indexing){nest, base});
+}
+
 // Whether an element at a settled place is better found by the launch than treated as part of an
 // array. `whole` is the lvalue in use: the element, or a member of it.
 static bool is_cell(const Nest *nest, const Expr *element, const Expr *whole)
@@ -132,11 +137,11 @@ static bool is_cell(const Nest *nest, const Expr *element, const Expr *whole)
     if (type_is_variable(base->type))
         return false;
     bool is_named = is_named_array(nest, base);
-    bool is_swept = nodes_any_expr(nest->body, indexes_freely, &(Indexing){nest, base});
     if (whole->type->kind == TYPE_POINTER)
-        return whole != element || (!is_swept && (is_named || subscript->kind == EXPR_INTEGER));
+        return whole != element ||
+               ((is_named || subscript->kind == EXPR_INTEGER) && !is_swept(nest, base));
     if (whole->type->kind == TYPE_ARRAY && whole != element)
-        return !is_swept;
+        return !is_swept(nest, base);
     if (!is_named && is_constant(subscript, 0) &&
         !nodes_any_expr(nest->body, indexes_otherwise, element))
         return true;
@@ -155,7 +160,7 @@ static bool is_fixed(const Nest *nest, const Expr *lvalue, const Expr *whole)
     case EXPR_MEMBER:
         return is_fixed(nest, lvalue->operands[0], whole);
     case EXPR_INDEX:
-        return is_settled(nest, lvalue->operands[0]) && !expr_is_decay(lvalue->operands[0]) &&
+        return !expr_is_decay(lvalue->operands[0]) && is_settled(nest, lvalue->operands[0]) &&
                is_settled(nest, lvalue->operands[1]) && is_cell(nest, lvalue, whole);
     default:
         return false;
