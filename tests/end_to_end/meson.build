@@ -29,6 +29,17 @@ foreach name : ['install', 'killed_rank', 'paper', 'projects', 'verify']
     )
 endforeach
 
+# It installs all that has been built.
+test(
+    'manual',
+    python,
+    args: files('test_manual.py'),
+    env: python_test_env + {'BUILD': meson.project_build_root()},
+    depends: [bpar, bparcc, bpar_nnet, bpar_sdm, buran, shared_runtime_library],
+    suite: 'end-to-end',
+    timeout: 600,
+)
+
 test(
     'several hosts',
     python,
