@@ -46,20 +46,30 @@ typedef struct {
     GHashTable *by_path; // the same
 } Database;
 
-// The input is spelled as the command has it, which is what __FILE__ and a run's statistics say.
-static void add_source(Database *database, const char *folder, const char *file,
-                       const GArray *arguments)
+// The file as the command spells it, which is what __FILE__ and a run's statistics say. NULL if it
+// is not C.
+static const char *source_in(const GArray *arguments, const char *folder, const char *file)
 {
     g_autofree char *path = real_path_of(folder, file);
     FOR_EACH_ARGUMENT (argument, arguments) {
-        g_autofree char *own = argument->is_c_source ? real_path_of(folder, argument->word) : NULL;
-        if (g_strcmp0(own, path) != 0 || g_hash_table_contains(database->by_path, path))
-            continue;
-        g_auto(GStrv) flags = arguments_for_reading(arguments);
-        Compilation *compilation = compilation_new(folder, argument->word, flags);
-        g_ptr_array_add(database->sources, compilation);
-        g_hash_table_insert(database->by_path, compilation->path, compilation);
+        g_autofree char *own = argument->is_file ? real_path_of(folder, argument->word) : NULL;
+        if (g_strcmp0(own, path) == 0)
+            return argument->is_c_source ? argument->word : NULL;
     }
+    return g_str_has_suffix(file, ".c") ? file : NULL;
+}
+
+static void add_source(Database *database, const char *folder, const char *file,
+                       const GArray *arguments)
+{
+    const char *input = source_in(arguments, folder, file);
+    g_autofree char *path = real_path_of(folder, file);
+    if (!input || g_hash_table_contains(database->by_path, path))
+        return;
+    g_auto(GStrv) flags = arguments_for_reading(arguments);
+    Compilation *compilation = compilation_new(folder, input, flags);
+    g_ptr_array_add(database->sources, compilation);
+    g_hash_table_insert(database->by_path, compilation->path, compilation);
 }
 
 static bool add_entry(Database *database, JsonNode *entry, GError **error)

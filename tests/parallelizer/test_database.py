@@ -90,6 +90,10 @@ class Databases(InFolder):
         self.assertTrue((self.folder / "build").samefile(nests[0]["directory"]))
         self.assertEqual((self.folder / "page.html").read_text().count("<section"), 4)
 
+    def test_the_file_counts_even_if_a_wrapper_hides_it_from_the_command(self):
+        self.describe(self.entry("../in.c", command="compile-next -DSCALE=3"))
+        self.assertRegex(self.succeed(BPAR, "-p", "build", "--explain"), r"^\.\./in\.c:9:5: ")
+
     def test_a_database_as_windows_saves_it(self):
         expected = self.succeed(BPAR, "-p", "build", "--explain")
         path = self.folder / "build/compile_commands.json"
