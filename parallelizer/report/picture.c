@@ -49,15 +49,19 @@ static int best_dimension(const Picture *picture, int other)
     return best;
 }
 
+// A slice through the middle of a block meets no halo face on.
 static void choose_slice(Picture *picture)
 {
     int first = best_dimension(picture, -1), second = best_dimension(picture, first);
     picture->down = MIN(first, second);
     picture->across = MAX(first, second);
     picture->slice = picture->array->subscripts;
+    const bpar_box *block = picture->array->holdings.count
+                                ? &picture->array->holdings.items->subscripts
+                                : &picture->array->subscripts;
     for (int dim = 0; dim < picture->dims; dim++)
         if (dim != first && dim != second) {
-            picture->slice.begin[dim] += bpar_box_width(&picture->slice, dim) / 2;
+            picture->slice.begin[dim] = block->begin[dim] + bpar_box_width(block, dim) / 2;
             picture->slice.end[dim] = picture->slice.begin[dim] + 1;
         }
     bool is_row = picture->down < 0 || bpar_box_width(&picture->slice, picture->down) == 1;

@@ -36,7 +36,7 @@ const char HTML_STYLE[] =
     ".card:target { background: #fffbe6; }\n"
     ".ranks span { padding: 1px 10px; }\n"
     ".figures { display: flex; flex-wrap: wrap; gap: 4px 12px; }\n"
-    "figure { margin: 4px 0; width: 340px; }\n"
+    "figure { margin: 4px 0; flex: 1 1 270px; max-width: 340px; }\n"
     "figcaption ul { margin: 0; padding-left: 16px; }\n"
     "svg { display: block; max-width: 100%; font-size: 11px; }\n"
     "svg text { fill: #1c2128; text-anchor: middle; pointer-events: none; }\n"
