@@ -69,7 +69,8 @@ static void match_regions(Report *report, const Verdict *verdict, unsigned ancho
     unsigned last = verdict->is_site ? verdict->place.line : verdict->last_line;
     const GPtrArray *regions = regions_near(report, verdict);
     FOR_EACH (Region, region, regions) {
-        if (region->line < verdict->place.line || region->line > last)
+        if (region->line < verdict->place.line || region->line > last ||
+            (!verdict->is_site && kernel_seconds(report->stats, region) > 0))
             continue;
         region->anchor = anchor;
         region->kind = verdict->kind;
@@ -180,7 +181,7 @@ static bool check_stats(const Report *report, GError **error)
 {
     const Stats *stats = report->stats;
     if (report->stray)
-        return fail(error, "%s: the run had a loop at %s:%u, and this source has none there",
+        return fail(error, "%s: the run had a loop at %s:%u that this source does not have",
                     stats->path, report->stray->file, report->stray->line);
     if (!stats || report->has_regions)
         return true;

@@ -35,6 +35,14 @@ double times_total(const Times *times)
     return total;
 }
 
+double kernel_seconds(const Stats *stats, const Region *region)
+{
+    double seconds = 0;
+    for (int rank = 0; rank < stats->ranks; rank++)
+        seconds += region->by_rank[rank].seconds[BPAR_COMPUTING];
+    return seconds;
+}
+
 // ---- Reading ----
 
 static bool add_times(Times *times, JsonNode *object, GError **error)

@@ -30,6 +30,8 @@ Stats *stats_read(const char *path, GError **error);
 void stats_free(Stats *stats);
 
 double times_total(const Times *times);
+// Of all ranks together.
+double kernel_seconds(const Stats *stats, const Region *region);
 
 // Region: those of a file, or NULL. The run may have named it from another folder.
 const GPtrArray *stats_regions_of(const Stats *stats, const char *file);

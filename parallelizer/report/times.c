@@ -44,14 +44,6 @@ static void write_place(GString *html, const Region *region)
 
 // ---- The costliest serial loop ----
 
-static double kernel_seconds(const Stats *stats, const Region *region)
-{
-    double seconds = 0;
-    for (int rank = 0; rank < stats->ranks; rank++)
-        seconds += region->by_rank[rank].seconds[BPAR_COMPUTING];
-    return seconds;
-}
-
 // Where no kernel ran, the loop ran as it was written. A serial kernel runs on one rank at a time.
 static double serial_loop_seconds(const Stats *stats, const Region *region)
 {

@@ -297,7 +297,8 @@ class Times(Reports):
             ([], "not a BPAR_STATS file"),
             (stats_of([]) | {"version": 2}, "it has version 2"),
             (stats_of([], [region(6, waiting=-1)]), 'rank 1: region 1: "waiting_seconds" is'),
-            (stats_of([region(9)]), "a loop at src/in.c:9, and this source has none there"),
+            (stats_of([region(9)]), "a loop at src/in.c:9 that this source does not have"),
+            (stats_of([region(6, computing=1)]), "a loop at src/in.c:6 that this source does not"),
             (stats_of([region(6, "other.c")]), "all in other files, such as other.c"),
         ):
             self.write("stats.json", json.dumps(stats))
