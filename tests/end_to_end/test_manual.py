@@ -1,6 +1,6 @@
 """Installs the build elsewhere, and runs there what the README and the manual tell users to.
 
-With PREFIX set, it takes the installation there instead.
+With BPAR_PREFIX set, it takes the installation there instead.
 """
 
 import json
@@ -38,7 +38,7 @@ class Manual(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
         scratch = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
-        cls.prefix = Path(os.environ.get("PREFIX") or install(scratch))
+        cls.prefix = Path(os.environ.get("BPAR_PREFIX") or install(scratch))
         cls.environment = {
             "PATH": f"{cls.prefix}/bin:{ROOT}/tests/support:{os.environ['PATH']}",
             "MPIRUN": shutil.which(os.environ.get("MPIRUN", "mpirun")),
