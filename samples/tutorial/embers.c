@@ -21,15 +21,15 @@ static void spread(int n, double (*a)[n], double (*b)[n])
 
 int main(int argc, char **argv)
 {
-    int n = argc > 1 ? atoi(argv[1]) : 1500;
-    int steps = argc > 2 ? atoi(argv[2]) : 20;
+    int n = argc > 1 ? (int)strtol(argv[1], NULL, 10) : 1500;
+    int steps = argc > 2 ? (int)strtol(argv[2], NULL, 10) : 20;
     double(*u)[n] = calloc(n, sizeof *u), (*v)[n] = calloc(n, sizeof *v);
     if (!u || !v)
-        return 1;
+        abort();
 
     for (int i = 0; i < n; i++)
         for (int j = 0; j < n; j++)
-            u[i][j] = glow(rand() % 1000 / 100.0);
+            u[i][j] = glow(10 * drand48());
 
     for (int t = 0; t < steps; t++) {
         spread(n, u, v);
