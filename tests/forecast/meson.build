@@ -14,3 +14,25 @@ foreach ranks : ['1', '2', '3', '5']
         timeout: 120,
     )
 endforeach
+
+test(
+    'forecast statistics',
+    executable(
+        'statistics_test',
+        'statistics_test.c',
+        dependencies: [forecast_dep, test_support_dep],
+    ),
+    suite: ['unit', 'forecast'],
+)
+
+foreach name, suite : {'accuracy': 'unit', 'files': 'unit', 'streams': 'end-to-end'}
+    test(
+        'forecast ' + name,
+        python,
+        args: files('test_@0@.py'.format(name)),
+        env: python_test_env + {'ASAN_OPTIONS': '', 'BPAR_NNET': bpar_nnet.full_path()},
+        depends: bpar_nnet,
+        suite: [suite, 'forecast'],
+        timeout: 300,
+    )
+endforeach

@@ -14,8 +14,9 @@ typedef struct {
 Trials trials_for(long steps, long horizon);
 
 typedef struct {
-    double errors[MEMBER_COUNT];
-    long values; // that were compared
+    double roots[MEMBER_COUNT], trials; // fading sums of the root of each mean error, and of 1
+    long values;                        // that were compared
+    double horizons;                    // that the trials span
 } Scores;
 
 // Origins count from the start of what was studied, and `network` is the network's forecast there.

@@ -9,6 +9,7 @@ enum {
     MOST_INPUTS = GROUP_CHANNELS + MOST_DIALS,
     MOST_DIAL_CODES = 168,
     DIAL_WIDTH = 2,
+    TURNS_TO_FORGET = 8,
     BATCH = 1024
 };
 
@@ -100,6 +101,17 @@ static void layout_archive(Layout *layout, Archive *archive)
 
 // ---- The learner ----
 
+// What a dial teaches must outlast the wait for its code to come round again.
+static int time_to_forget(const bpar_rnn_design *design, const Layout *layout)
+{
+    int steps = design->forget_every;
+    for (int i = 0; i < layout->dial_count && steps > 0; i++)
+        if (!layout->dials[i].day)
+            steps = MAX(steps, TURNS_TO_FORGET * dial_codes(&layout->dials[i]));
+    return steps;
+}
+
+// An alpha other than the default is the user's choice.
 static CrewNetwork *network_for(bpar_rnn_design design, const Layout *layout, GError **error)
 {
     bpar_rnn_input inputs[MOST_INPUTS];
@@ -111,6 +123,7 @@ static CrewNetwork *network_for(bpar_rnn_design design, const Layout *layout, GE
     design.channels = layout->channels;
     design.clocks = layout->dial_count;
     design.inputs = inputs;
+    design.forget_every = time_to_forget(&design, layout);
     double alpha = design.alpha;
     bpar_rnn_fit(&design);
     design.alpha = alpha == bpar_rnn_defaults(0, 0, NULL).alpha ? design.alpha : alpha;

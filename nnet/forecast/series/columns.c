@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+enum { MOST_DETAIL_LINES = 12 };
+
 void columns_clear(Columns *columns)
 {
     g_strfreev(columns->names);
@@ -60,15 +62,26 @@ static Look look_at(const Table *table)
     return look;
 }
 
+static bool has_wider_header_below(Table table, int fields)
+{
+    for (int line = 0; line < MOST_DETAIL_LINES && table_next_line(&table); line++) {
+        Look look = look_at(&table);
+        if (look.fields > fields && table.separator != ' ')
+            return look.words > look.numbers && look.first_time < 0;
+    }
+    return false;
+}
+
 // A damaged first row must not pass for a header, nor a year or a date for the first row.
 static bool is_data(Table table, int header_fields)
 {
     Look look = look_at(&table);
+    if ((look.words > 0 || header_fields < look.fields) &&
+        has_wider_header_below(table, look.fields))
+        return false;
     char separator = table.separator;
     Look next = table_next_line(&table) ? look_at(&table) : look;
-    if (next.words > next.numbers && next.first_time < 0 && next.fields > look.fields &&
-        header_fields < look.fields)
-        return false;
+
     if (look.first_time < 0 && next.first_time >= 0)
         return look.numbers > 0 && look.fields > 1 && header_fields == look.fields &&
                separator == table.separator;

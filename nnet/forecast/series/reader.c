@@ -264,7 +264,7 @@ static bool read_values(Reader *reader, GError **error)
 }
 
 // Where summer time ends, a clock with no zone repeats an hour of a Sunday night.
-static bool may_be_repeated_hour(const Series *series, Stamp stamp)
+static bool may_be_repeated_hour(const Series *series, Stamp before, Stamp stamp)
 {
     GDate date = date_of(stamp.local);
     int month = g_date_get_month(&date), day = g_date_get_day(&date);
@@ -273,7 +273,7 @@ static bool may_be_repeated_hour(const Series *series, Stamp stamp)
         (month == 10 && day >= 25) || ((month == 11 || month == 4) && day <= 7);
     return series->spelling.kind == SPELLED_DATE && !series->spelling.zone && is_last_of_summer &&
            g_date_get_weekday(&date) == G_DATE_SUNDAY && hour >= 1 && hour <= 3 &&
-           series->last.local - stamp.local < G_TIME_SPAN_HOUR;
+           before.local - stamp.local < G_TIME_SPAN_HOUR;
 }
 
 static bool refuse_time(const Reader *reader, const char *cause, GError **error)
@@ -316,12 +316,13 @@ static bool read_time(Reader *reader, long *steps, GError **error)
                      &stamp))
         return refuse_time(reader, "cannot be read as the others are", error);
     count_days(&series->spelling, series->last, &stamp);
-    bool is_in_order = !reader->has_row || stamp_instant(stamp) > stamp_instant(reader->previous);
+    bool is_in_order = !reader->has_row || stamp_instant(stamp) > stamp_instant(reader->previous) ||
+                       may_be_repeated_hour(series, reader->previous, stamp);
     bool is_repeat = stamp_instant(stamp) == stamp_instant(reader->previous);
     bool is_past = series->steps > 0 && stamp_instant(stamp) <= stamp_instant(series->last);
     reader->previous = stamp;
     *steps = !is_past;
-    if (!is_in_order && !may_be_repeated_hour(series, stamp) && !(is_past && !reader->row_line))
+    if (!is_in_order)
         return refuse_time(reader,
                            is_repeat ? "is out of order: it repeats the one before"
                                      : "is out of order: it is earlier than the one before",

@@ -7,9 +7,9 @@
 
 #include <math.h>
 
-enum { LEAST_VALUES = 12, LEAST_BAND = 24, LEAST_CHANGES = 12, LEAST_CONSTANT_RUN = 100 };
+enum { LEAST_VALUES = 12, LEAST_BAND = 24, NOMINEES = 4, HARMONICS = 4, MOST_MULTIPLE = 7 };
 
-static const double least_wave_cycles = 2.5;
+static const double least_wave_cycles = 2.5, least_evidence = 4;
 
 // ---- The whitened spectrum ----
 
@@ -83,36 +83,55 @@ typedef struct {
     double evidence; // the logarithm of the odds against noise
 } Candidate;
 
-// For a model with so many free values that explains a share of the whitened spectrum.
+// For a model with so many free values that explains a share of what has been whitened.
 static double evidence_for(double share, double freedom, long count)
 {
-    double left = fmax(1 - share, 1e-9), spare = (double)count - 1 - freedom;
-    double ratio = share / freedom / (left / spare);
+    double values = (double)count - 1;
+    double left = fmax(1 - share, 1e-9) / (values - freedom), ratio = share / freedom / left;
     if (!(ratio > 1))
         return -INFINITY;
-    return -(double)(count - 1) / 2 * log(left * (double)(count - 1) / spare) -
-           freedom / 2 * log(ratio);
+    return -values / 2 * log(left * values) - freedom / 2 * log(ratio);
 }
 
-// What the means by phase explain is a sum of covariances at the multiples of the period.
-static Candidate best_profile(const Spectrum *spectrum)
+// These two also pay for the search among periods.
+static double profile_evidence(double share, long period, long count)
+{
+    return evidence_for(share, (double)period - 1, count) - log((double)period);
+}
+
+static double wave_evidence(double share, int waves, long count)
+{
+    return evidence_for(share, 2 * waves, count) - log((double)count) + 1;
+}
+
+// Keeps the best few, in order.
+static void nominate(Candidate *nominees, Candidate candidate)
+{
+    for (int i = 0; i < NOMINEES; i++)
+        if (candidate.evidence > nominees[i].evidence) {
+            Candidate displaced = nominees[i];
+            nominees[i] = candidate;
+            candidate = displaced;
+        }
+}
+
+// What the means by phase explain is close to a sum of covariances at the multiples of the period.
+static void nominate_profiles(const Spectrum *spectrum, Candidate *nominees)
 {
     long count = spectrum->count, size = spectrum->size;
     g_autofree double complex *covariances = g_new0(double complex, size);
     for (long k = 0; k < size; k++)
         covariances[k] = spectrum->powers[MIN(k, size - k)];
     fourier_transform(covariances, size);
-    Candidate best = {0, -INFINITY};
     for (long period = 2; 2 * period <= count; period++) {
-        double sum = 0;
+        double sum = 0, steps = (double)period;
         for (long lag = period; lag < count; lag += period)
             sum += creal(covariances[lag]);
-        double share = (1 + 2 * sum / creal(covariances[0])) * (double)period / (double)count;
-        double evidence = evidence_for(share, (double)period - 1, count) - log((double)period);
-        if (evidence > best.evidence)
-            best = (Candidate){(double)period, evidence};
+        double share = (1 + 2 * sum / creal(covariances[0])) * steps / (double)count;
+        if (sum > 0)
+            nominate(nominees,
+                     (Candidate){steps, profile_evidence(fmin(share, 0.97), period, count)});
     }
-    return best;
 }
 
 // Moves to the top of a parabola through three points, ever closer together.
@@ -128,115 +147,130 @@ static double refine_frequency(Values values, double frequency, double step)
     return frequency;
 }
 
-// A period is whole if that is within three standard errors.
-static double settle_period(const Spectrum *spectrum, long peak)
+// A period is whole if that is within three standard errors, and more readily if it is then a
+// multiple of the first one found.
+static double settle_period(const Spectrum *spectrum, long peak, double first)
 {
     Values values = {spectrum->values, spectrum->count};
-    double bin = 1 / (double)spectrum->size;
+    double bin = 1 / (double)spectrum->size, count = (double)spectrum->count;
     double frequency = refine_frequency(values, (double)peak * bin, bin / 2);
+    double error = 0.4 / count / sqrt(fmin(spectrum->powers[peak], 1e4));
+    double multiple = first > 0 ? first * fmax(round(1 / frequency / first), 1) : 1;
+    if (multiple <= MOST_MULTIPLE * first &&
+        fabs(frequency - 1 / multiple) < 3 * error + 0.08 / count)
+        return multiple;
     double whole = fmax(round(1 / frequency), 2);
-    double error = 0.4 / (double)spectrum->count / sqrt(fmin(spectrum->powers[peak], 1e4));
     bool is_whole = fabs(frequency - 1 / whole) < 3 * error && 6 * error * whole * whole < 4;
     return is_whole || frequency >= 0.5 ? whole : 1 / frequency;
 }
 
-static Candidate best_wave(const Spectrum *spectrum)
+static Candidate best_wave(const Spectrum *spectrum, double first)
 {
     long count = spectrum->count, bins = spectrum->size / 2;
     long peak = MIN(lround(least_wave_cycles * (double)spectrum->size / (double)count), bins - 1);
     for (long k = peak; k < bins; k++)
         peak = spectrum->powers[k] > spectrum->powers[peak] ? k : peak;
     double mean = mean_of((Values){spectrum->powers, bins});
-    double share = 2 * spectrum->powers[peak] / mean / (double)count;
-    double evidence = evidence_for(share, 2, count) - log((double)count) + 2;
-    bool is_peak = spectrum->powers[peak] >= spectrum->powers[peak - 1];
-    if (!is_peak || evidence < 0)
+    double evidence = wave_evidence(2 * spectrum->powers[peak] / mean / (double)count, 1, count);
+    if (spectrum->powers[peak] < spectrum->powers[peak - 1] || evidence < 0)
         return (Candidate){0, -INFINITY};
-    return (Candidate){settle_period(spectrum, peak), evidence};
+    return (Candidate){settle_period(spectrum, peak, first), evidence};
 }
 
-static double strongest_period(Values values)
+// ---- Choosing among them ----
+
+static double profile_energy(Values values, long period)
 {
-    static const double least_evidence = 3;
+    g_autofree double *sums = g_new0(double, period);
+    for (long first = 0; first < values.count; first += period)
+        for (long i = 0; i < MIN(period, values.count - first); i++)
+            sums[i] += values.at[first + i];
+    long cycles = values.count / period, longer = values.count % period;
+    return dot(sums, sums, longer) / (double)(cycles + 1) +
+           dot(sums + longer, sums + longer, period - longer) / (double)cycles;
+}
+
+static void challenge_with_profile(Candidate *best, Values values, long period)
+{
+    if (period < 2 || 2 * period > values.count)
+        return;
+    double share = profile_energy(values, period) / dot(values.at, values.at, values.count);
+    double evidence = profile_evidence(share, period, values.count);
+    if (evidence > best->evidence)
+        *best = (Candidate){(double)period, evidence};
+}
+
+// A wave may be one harmonic of a period that is not whole. It then has the others on its side,
+// and they are found in later rounds.
+static void challenge_with_wave(Candidate *best, Values values, double period)
+{
+    double total = dot(values.at, values.at, values.count);
+    double evidence = wave_evidence(wave_fit(values, 1 / period).energy / total, 1, values.count);
+    for (int times = 1; times < HARMONICS && values.count >= 16 * HARMONICS; times++) {
+        double base = times * period, energy = 0;
+        if (fabs(base - round(base)) * (double)values.count < 0.1 * base * base)
+            continue;
+        for (int k = 1; k <= HARMONICS && 2 * k < base; k++)
+            energy += wave_fit(values, k / base).energy;
+        evidence = fmax(evidence, wave_evidence(energy / total, HARMONICS, values.count));
+    }
+    if (evidence > best->evidence)
+        *best = (Candidate){period, evidence};
+}
+
+// Each is 0 if there is none.
+typedef struct {
+    double best, wave;
+} Choice;
+
+// Exact fits have the last word, since the spectrum cannot tell a strong cycle from its multiples.
+static Choice choose_period(Values values, double first)
+{
     g_auto(Spectrum) spectrum = spectrum_of(values);
-    Candidate profile = best_profile(&spectrum), wave = best_wave(&spectrum);
-    Candidate best = wave.evidence > profile.evidence ? wave : profile;
-    return best.evidence > least_evidence ? best.period : 0;
+    Values white = {spectrum.values, spectrum.count};
+    Candidate nominees[NOMINEES] = {0}, wave = best_wave(&spectrum, first);
+    nominate_profiles(&spectrum, nominees);
+    Candidate best = wave.evidence > nominees[0].evidence ? wave : nominees[0];
+    if (best.evidence <= least_evidence)
+        return (Choice){0};
+    best.evidence = least_evidence;
+    if (wave.period > 0)
+        challenge_with_wave(&best, white, wave.period);
+    for (int times = 1; times <= MOST_MULTIPLE; times++)
+        for (int off = -1; off <= 1; off++)
+            challenge_with_profile(&best, white, lround(times * wave.period) + off);
+    for (int i = 0; i < NOMINEES; i++)
+        for (long period = (long)nominees[i].period, part = 1; 2 * part <= period; part++)
+            if (period % part == 0 && (i == 0 || part <= MOST_MULTIPLE))
+                challenge_with_profile(&best, white, period / part);
+    return (Choice){best.period, wave.evidence > least_evidence ? wave.period : 0};
 }
 
 // ---- The search ----
 
-static bool has_period(const Cycles *cycles, double period)
+// False if the period is 0, is there already, or does not show.
+static bool add_cycle(Cycles *cycles, double period, double *rest, long count, double *seasonal)
 {
     for (int i = 0; i < cycles->count; i++)
         if (cycles->periods[i] == period)
-            return true;
-    return false;
+            return false;
+    if (period == 0 || !season_extract(period, rest, count, 0, seasonal))
+        return false;
+    cycles->periods[cycles->count++] = period;
+    return true;
 }
 
-Cycles periods_find(Values values, const long *expected)
+Cycles periods_find(Values values, const long *expected, double *seasonal)
 {
     Cycles cycles = {0};
     g_autofree double *rest = values_copy(values);
-    g_autofree double *seasonal = g_new0(double, values.count);
     for (; *expected; expected++)
-        if (season_extract((double)*expected, rest, values.count, 0, seasonal))
-            cycles.periods[cycles.count++] = (double)*expected;
+        add_cycle(&cycles, (double)*expected, rest, values.count, seasonal);
     while (values.count >= LEAST_VALUES && cycles.count < MOST_CYCLES) {
-        double period = strongest_period((Values){rest, values.count});
-        if (period == 0 || has_period(&cycles, period) ||
-            !season_extract(period, rest, values.count, 0, seasonal))
+        Choice choice = choose_period((Values){rest, values.count}, cycles.periods[0]);
+        if (!add_cycle(&cycles, choice.best, rest, values.count, seasonal) &&
+            !add_cycle(&cycles, choice.wave, rest, values.count, seasonal))
             break;
-        cycles.periods[cycles.count++] = period;
     }
     return cycles;
-}
-
-// ---- Exact repeats ----
-
-typedef struct {
-    long length;
-    long compared, changes; // pairs with no value missing, and those that differ from the next
-} Run;
-
-// Goes back from the newest value for as long as each equals the one a period before it.
-static Run matching_run(Values values, long period)
-{
-    Run run = {0};
-    double later = NAN;
-    for (long i = values.count - 1; i >= period; i--, run.length++) {
-        double value = values.at[i], before = values.at[i - period];
-        if (isnan(value) || isnan(before))
-            continue;
-        if (value != before)
-            break;
-        run.changes += value != later && !isnan(later);
-        run.compared++;
-        later = value;
-    }
-    return run;
-}
-
-static bool is_beyond_chance(Run run, long period, long count)
-{
-    if (period == 1)
-        return (run.length == count - 1 && 2 * run.compared >= run.length) ||
-               run.compared >= MAX(count / 4, LEAST_CONSTANT_RUN);
-    bool is_whole = run.length == count - period && run.compared >= period && run.changes > 0;
-    return is_whole || (run.changes >= LEAST_CHANGES && 2 * run.compared >= period);
-}
-
-// By Fine and Wilf's theorem, a period within a run already found cannot have a longer one.
-long periods_find_repeat(Values values)
-{
-    long best = 0, longest = 0;
-    for (long period = 1; period < values.count - longest;) {
-        Run run = matching_run(values, period);
-        if (run.length > longest && is_beyond_chance(run, period, values.count)) {
-            best = period;
-            longest = run.length;
-        }
-        period = 1 + MAX(period, run.compared / 2);
-    }
-    return best;
 }

@@ -97,7 +97,7 @@ static bool remove_noise(Profile *profile, long period, const Autoregression *no
     for (long j = 1; j <= harmonics; j++) {
         double density = autoregression_density(noise, (double)j / (double)period);
         strengths[j] =
-            power_of(spectrum[j]) / (density * profile->variance * (double)period + 1e-30);
+            power_of(spectrum[j]) / (density * profile->variance * (double)period + 1e-300);
     }
     if (!stands_out(strengths, harmonics))
         return false;

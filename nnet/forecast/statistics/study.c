@@ -1,11 +1,13 @@
 #include "forecast/statistics/study.h"
 
 #include "forecast/statistics/autoregression.h"
+#include "forecast/statistics/mending.h"
 #include "forecast/statistics/periods.h"
+#include "forecast/statistics/repeats.h"
 
 #include <math.h>
 
-enum { SCALE_LAGS = 4, FILLING_ROUNDS = 2 };
+enum { SCALE_LAGS = 4 };
 
 // ---- Scales ----
 
@@ -87,22 +89,22 @@ void study_choose_scale(Study *study)
 static bool fill_gaps(Study *study, const double *seasonal)
 {
     const double *seen = study->seen.at;
+    double *filled = study->filled;
     double least = INFINITY;
     for (long i = 0; i < study->seen.count; i++)
-        least = seen[i] < least ? seen[i] : least;
+        least = filled[i] < least ? filled[i] : least;
     bool has_gaps = false;
     for (long before = 0, after = 1; after < study->seen.count; after++) {
         if (isnan(seen[after]))
             continue;
-        double start = seen[before] - seasonal[before],
-               rise = seen[after] - seasonal[after] - start;
+        double start = filled[before] - seasonal[before];
+        double rise = filled[after] - seasonal[after] - start;
         for (long i = before + 1; i < after; i++, has_gaps = true)
-            study->filled[i] =
+            filled[i] =
                 fmax(seasonal[i] + start + rise * (double)(i - before) / (double)(after - before),
                      least);
         before = after;
     }
-    rescale(study, 1, 0);
     return has_gaps;
 }
 
@@ -134,6 +136,19 @@ static bool has_drift(const Study *study)
     return variance_of((Values){level, count}) < 0.5;
 }
 
+// Returns whether they changed the filled values, which may then show other cycles.
+static bool find_cycles(Study *study, const long *expected)
+{
+    long count = study->seen.count;
+    g_autofree double *seasonal = g_new0(double, count);
+    study->cycles = periods_find((Values){study->filled, count}, expected, seasonal);
+    study->period = longest_whole_period(&study->cycles);
+    bool has_gaps = fill_gaps(study, seasonal);
+    if (has_gaps)
+        fill_by_seasons(study);
+    return mend(study->filled, seasonal, count, study->period) || has_gaps;
+}
+
 void study_init(Study *study, Values values, const long *expected)
 {
     *study = (Study){.period = 1};
@@ -148,18 +163,14 @@ void study_init(Study *study, Values values, const long *expected)
     study->filled = values_copy(study->seen);
     study->scaled = g_new0(double, count);
     g_autofree double *no_seasons = g_new0(double, count);
-    bool has_gaps = fill_gaps(study, no_seasons);
-    if ((study->repeat = count == 1 ? 1 : periods_find_repeat(study->seen))) {
+    fill_gaps(study, no_seasons);
+    study->repeat = repeats_find(study->seen);
+    if (study->repeat)
         study->period = study->repeat;
-        return;
-    }
-    for (int round = 0; round < (has_gaps ? FILLING_ROUNDS : 1); round++) {
-        study->cycles = periods_find((Values){study->scaled, count}, expected);
-        for (int again = 0; has_gaps && again < FILLING_ROUNDS; again++)
-            fill_by_seasons(study);
-    }
-    study->period = longest_whole_period(&study->cycles);
-    study->has_drift = has_drift(study);
+    else if (find_cycles(study, expected))
+        find_cycles(study, expected);
+    rescale(study, 1, 0);
+    study->has_drift = !study->repeat && has_drift(study);
 }
 
 void study_clear(Study *study)

@@ -15,10 +15,10 @@ double scale_undo(const Scale *scale, double value);
 typedef struct {
     Values seen;  // from the first value to the last that is not missing; empty if all are
     long skipped; // the missing values before those
-    double *filled, *scaled; // `seen`, with its gaps filled in
+    double *filled, *scaled; // `seen`, mended, and with its gaps filled in
     Scale scale;
     Cycles cycles;
-    long repeat;    // as from periods_find_repeat
+    long repeat;    // as from repeats_find
     long period;    // the longest whole one, or else 1
     bool has_drift; // its level moves by more than its seasons and noise do
 } Study;
