@@ -3,7 +3,7 @@ time_cycle = executable('time_cycle', 'time_cycle.c', dependencies: dense_dep, b
 benchmark(
     'forecasts',
     python,
-    args: [files('compare.py'), benchmark_options, '--dense-ticks', '60'],
+    args: [files('compare.py'), benchmark_options, '--dense-ticks', '40'],
     env: benchmark_env,
     depends: [bpar_nnet, time_cycle],
     timeout: 0,

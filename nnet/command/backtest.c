@@ -3,6 +3,7 @@
 #include "command/forecasting.h"
 #include "common/chart.h"
 #include "common/file.h"
+#include "common/memory.h"
 #include "common/progress.h"
 
 #include <math.h>
@@ -142,13 +143,13 @@ static bool write_chart(const char *path, const Result *result, GError **error)
 {
     const Plan *plan = &result->backtest->plan;
     long history = MIN(MAX(HORIZONS_OF_HISTORY * plan->horizon, LEAST_HISTORY), plan->last);
-    g_autofree double *places = g_new(double, history + plan->horizon);
+    g_autofree double *places = ZEROED_NEW(double, history + plan->horizon);
     for (long i = 0; i < history + plan->horizon; i++)
         places[i] = place_of(result->series, plan->last - history + i);
     ChartAxis axis = has_dates(result->series) ? (ChartAxis){.scale = CHART_DATES}
                                                : (ChartAxis){.label = "step"};
     int count = MIN(result->record->channels, MOST_CHARTS);
-    g_auto(GStrv) names = g_new0(char *, count + 1);
+    g_auto(GStrv) names = ZEROED_NEW(char *, count + 1);
     Chart charts[MOST_CHARTS];
     ChartLine lines[MOST_CHARTS][CHART_LINES];
     for (int c = 0; c < count; c++) {

@@ -82,7 +82,7 @@ forecast_library = static_library(
     'statistics/smoothing.c',
     'statistics/study.c',
     # No complex number here is infinite, so products need no call to check for that.
-    c_args: vectorising_args + cc.get_supported_arguments('-fcx-limited-range'),
+    c_args: vectorising_args + '-ffp-contract=off' + cc.get_supported_arguments('-fcx-limited-range'),
     dependencies: [rnn_dep, blas_dep],
 )
 forecast_dep = declare_dependency(link_with: forecast_library, dependencies: [rnn_dep, blas_dep])

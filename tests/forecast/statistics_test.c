@@ -36,14 +36,23 @@ TEST(the_transform_equals_its_sum)
     }
 }
 
-TEST(medians_equal_the_middle_of_a_sort)
+static int compare(const void *left, const void *right)
+{
+    return (int)(*(const double *)left - *(const double *)right);
+}
+
+TEST(ranks_are_those_of_a_sort)
 {
     Random random = {2};
     for (long count = 1; count < 200; count++) {
         double values[200], sorted[200];
         for (long i = 0; i < count; i++)
             sorted[i] = values[i] = (double)random_between(&random, 0, count % 3 ? 1000 : 3);
-        sort_values(sorted, count);
+        qsort(sorted, count, sizeof *sorted, compare);
+        const long ranks[] = {0, count / 7, count / 7, count / 2, count * 2 / 3, count - 1};
+        place_ranks(values, count, ranks, G_N_ELEMENTS(ranks));
+        for (size_t i = 0; i < G_N_ELEMENTS(ranks); i++)
+            assert_true(values[ranks[i]] == sorted[ranks[i]]);
         assert_true(median_of(values, count) == (sorted[(count - 1) / 2] + sorted[count / 2]) / 2);
     }
 }
@@ -138,7 +147,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_transform_equals_its_sum),
-        cmocka_unit_test(medians_equal_the_middle_of_a_sort),
+        cmocka_unit_test(ranks_are_those_of_a_sort),
         cmocka_unit_test(ridge_is_at_its_minimum),
         cmocka_unit_test(burg_finds_the_weights_of_a_process),
         cmocka_unit_test(periods_are_found_under_a_trend),

@@ -1,5 +1,6 @@
 #include "forecast/forecaster/backtest.h"
 
+#include "common/memory.h"
 #include "common/progress.h"
 #include "forecast/statistics/models.h"
 
@@ -87,7 +88,7 @@ static void find_seasons(Backtest *backtest, const Record *record)
 
 static bool feed(Forecaster *forecaster, const Record *record, long first, long end, GError **error)
 {
-    g_autofree double *values = g_new(double, record->channels);
+    g_autofree double *values = ZEROED_NEW(double, record->channels);
     for (long step = first; step < end; step++) {
         for (int c = 0; c < record->channels; c++)
             values[c] = record_channel(record, c).at[step];
@@ -212,7 +213,7 @@ bool backtest_run(Backtest *backtest, const Record *record, Plan plan,
     long cells = (long)ENTRANT_COUNT * record->channels;
     backtest->mase = g_new0(double, cells);
     backtest->forecasts = g_new(double, cells *plan.horizon);
-    g_autofree long *counted = g_new0(long, record->channels);
+    g_autofree long *counted = ZEROED_NEW(long, record->channels);
     if (!run_origins(backtest, record, design, counted, error))
         return false;
     for (long i = 0; i < cells; i++)

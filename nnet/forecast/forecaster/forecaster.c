@@ -167,7 +167,7 @@ static Learner *run_trials(const Forecaster *forecaster, Group *group, Trials tr
     long unseen = trials.count > 0 ? trials.first : group->stretch.count;
     g_autoptr(Learner) learner = learner_new(&forecaster->design, &group->layout,
                                              stretch_before(group->stretch, unseen), error);
-    g_autofree double *network = g_new(double, GROUP_CHANNELS *trials.horizon);
+    g_autofree double *network = ZEROED_NEW(double, GROUP_CHANNELS *trials.horizon);
     for (int trial = 0; learner && trial < trials.count; trial++) {
         long origin = trials.first + trial * trials.stride;
         if (!learner_catch_up(learner, stretch_before(group->stretch, origin), error) ||

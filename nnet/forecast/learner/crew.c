@@ -1,5 +1,6 @@
 #include "forecast/learner/crew.h"
 
+#include "common/memory.h"
 #include "common/team.h"
 
 #include <bpar/job.h>
@@ -26,7 +27,7 @@ static CrewNetwork *make(int id, bpar_rnn_design design, GError **error)
 {
     team_share(&design, sizeof design);
     int count = design.channels + design.clocks;
-    g_autofree bpar_rnn_input *inputs = g_new(bpar_rnn_input, count);
+    g_autofree bpar_rnn_input *inputs = ZEROED_NEW(bpar_rnn_input, count);
     for (int i = 0; i < count && team_rank() == 0; i++)
         inputs[i] = design.inputs[i];
     team_share(inputs, (long)sizeof *inputs * count);
@@ -66,7 +67,7 @@ static bool obey(GHashTable *networks, Order order, GError **error)
         g_autoptr(GBytes) nothing = bpar_rnn_save(network->rnn, error);
         return nothing != NULL;
     } else {
-        g_autofree int16_t *codes = g_new(int16_t, order.count * network->inputs);
+        g_autofree int16_t *codes = ZEROED_NEW(int16_t, order.count * network->inputs);
         return run(network, &(bpar_rnn_ticks){.count = order.count, .codes = codes},
                    order.verb == LEARN, error);
     }

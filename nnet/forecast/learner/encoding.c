@@ -82,10 +82,13 @@ static void refresh_quantiles(Encoder *encoder, long count)
 {
     double sorted[ENCODING_MEMORY];
     memcpy(sorted, encoder->recent, sizeof(double) * count);
-    sort_values(sorted, count);
-    for (int code = 0, codes = encoder->coding->codes; code < codes; code++) {
-        encoder->middles[code] = sorted[count * (2 * code + 1) / (2 * codes)];
-        encoder->edges[code] = sorted[(count * (code + 1) - 1) / codes];
+    long ranks[2 * RANKS]; // of each code's middle and edge
+    for (int half = 0; half < 2 * RANKS; half++)
+        ranks[half] = (count * (half + 1) - 1) / (2 * RANKS);
+    place_ranks(sorted, count, ranks, 2 * RANKS);
+    for (int code = 0; code < RANKS; code++) {
+        encoder->middles[code] = sorted[ranks[2 * code]];
+        encoder->edges[code] = sorted[ranks[2 * code + 1]];
     }
 }
 

@@ -1,6 +1,7 @@
 #include "forecast/learner/learner.h"
 
 #include "common/error.h"
+#include "common/memory.h"
 #include "forecast/learner/crew.h"
 
 #include <math.h>
@@ -133,7 +134,7 @@ static CrewNetwork *network_for(bpar_rnn_design design, const Layout *layout, GE
 Learner *learner_new(const bpar_rnn_design *design, const Layout *layout, Stretch coming,
                      GError **error)
 {
-    g_autoptr(Learner) learner = g_new0(Learner, 1);
+    g_autoptr(Learner) learner = ZEROED_NEW(Learner, 1);
     learner->layout = *layout;
     learner->step = coming.first;
     for (int c = 0; c < layout->channels; c++)
@@ -194,8 +195,8 @@ bool learner_forecast(Learner *learner, long horizon, double *forecast, GError *
 {
     const Layout *layout = &learner->layout;
     int neurons = channel_neurons(layout, layout->channels);
-    g_autofree int16_t *codes = g_new(int16_t, horizon *MOST_INPUTS);
-    g_autofree int32_t *potentials = g_new(int32_t, horizon *neurons);
+    g_autofree int16_t *codes = ZEROED_NEW(int16_t, horizon *MOST_INPUTS);
+    g_autofree int32_t *potentials = ZEROED_NEW(int32_t, horizon *neurons);
     encode(learner, NULL, horizon, codes);
     if (!crew_run(learner->network, &(bpar_rnn_ticks){horizon, codes, NULL, potentials}, false,
                   error))

@@ -1,5 +1,7 @@
 #include "forecast/series/calendar.h"
 
+#include "common/memory.h"
+
 #include <math.h>
 
 enum { ALL_DAYS = 0x7f, WORKING_DAYS = 0x1f, DAYS_FROM_MONDAY_TO_1970 = 3 };
@@ -44,7 +46,8 @@ static int64_t wobbling_step(const int64_t *spans, long count)
 {
     static const int64_t units[] = {G_TIME_SPAN_DAY, G_TIME_SPAN_HOUR, G_TIME_SPAN_MINUTE,
                                     G_TIME_SPAN_SECOND, G_TIME_SPAN_MILLISECOND};
-    double typical = (double)spans[count / 4], sum = 0, singles = 0;
+    int64_t quartile = spans[count / 4];
+    double typical = (double)quartile, sum = 0, singles = 0;
     for (long i = 0; i < count; i++)
         if (fabs((double)spans[i] / typical - 1.1) < 0.55) {
             sum += (double)spans[i];
@@ -114,7 +117,7 @@ static int open_days(const Stamp *stamps, long count)
 static void try_opening_hours(Calendar *calendar, const Stamp *stamps, long count)
 {
     int64_t step = calendar->step, opening = G_TIME_SPAN_DAY, closing = 0;
-    if (G_TIME_SPAN_DAY % step != 0)
+    if (step <= 0 || G_TIME_SPAN_DAY % step != 0)
         return;
     for (long i = 0; i < count; i++) {
         opening = MIN(opening, time_of_day(stamps[i]));
@@ -132,7 +135,7 @@ static void try_opening_hours(Calendar *calendar, const Stamp *stamps, long coun
 
 bool calendar_infer(Calendar *calendar, const Stamp *stamps, long count, bool has_dates)
 {
-    g_autofree int64_t *spans = g_new(int64_t, count + 1);
+    g_autofree int64_t *spans = ZEROED_NEW(int64_t, count + 1);
     long span_count = 0;
     for (long i = 1; i < count; i++)
         if (stamp_instant(stamps[i]) > stamp_instant(stamps[i - 1]))

@@ -1,5 +1,7 @@
 #include "forecast/series/columns.h"
 
+#include "common/memory.h"
+
 #include <string.h>
 
 enum { MOST_DETAIL_LINES = 12 };
@@ -197,7 +199,7 @@ typedef struct {
 static Survey survey_column(Table table, long rows, int column)
 {
     Survey survey = {0};
-    g_autofree Span *fields = g_new(Span, column + 1);
+    g_autofree Span *fields = ZEROED_NEW(Span, column + 1);
     double before = 0, value;
     for (long row = 0, numbers = 0; row < rows && table_next_line(&table); row++) {
         if (table_fields(&table, fields, column + 1) <= column)

@@ -1,5 +1,6 @@
 #include "forecast/series/reader.h"
 
+#include "common/memory.h"
 #include "common/progress.h"
 #include "forecast/series/lines.h"
 
@@ -47,7 +48,7 @@ static Reading read_times(const Reader *reader, long rows, DateOrder order)
     const Columns *columns = &reader->series->columns;
     Spelling spelling = reader->series->spelling;
     spelling.order = order;
-    g_autofree Stamp *stamps = g_new0(Stamp, rows);
+    g_autofree Stamp *stamps = ZEROED_NEW(Stamp, rows);
     Reading reading = {0};
     long count = 0;
     int needed = columns->time + columns->time_count;

@@ -197,7 +197,8 @@ static bool scan_word(Scan *scan)
         if (span_is(word, fillers[i]))
             return scan->number_count > 0;
     if (span_is(word, "z") || span_is(word, "utc") || span_is(word, "gmt")) {
-        scan->seen.zone = scan->seen.zone ? scan->seen.zone : 'Z';
+        if (!scan->seen.zone)
+            scan->seen.zone = 'Z';
         return scan->has_time && scan_offset(scan);
     }
     if (span_is(word, "q")) {

@@ -1,5 +1,6 @@
 #include "forecast/statistics/autoregression.h"
 
+#include "common/memory.h"
 #include "forecast/statistics/fourier.h"
 
 #include <math.h>
@@ -122,7 +123,7 @@ Autoregression autoregression_by_ridge(Values values, int lags, double penalty)
 void autoregression_forecast(const Autoregression *model, Values values, long horizon,
                              double *forecast)
 {
-    g_autofree double *path = g_new0(double, model->lags + horizon);
+    g_autofree double *path = ZEROED_NEW(double, model->lags + horizon);
     for (int i = 0; i < model->lags; i++)
         path[i] = values.at[values.count - model->lags + i] - model->mean;
     for (long step = 0; step < horizon; step++) {

@@ -1,9 +1,11 @@
 #include "forecast/statistics/basics.h"
 
+#include "common/memory.h"
+
 // Separate partial sums fill the vector lanes, and add up alike on every processor.
 enum { LANES = 8 };
 
-static double total_of(const double *lanes)
+static inline double total_of(const double *lanes)
 {
     double total = 0;
     for (int lane = 0; lane < LANES; lane++)
@@ -11,7 +13,7 @@ static double total_of(const double *lanes)
     return total;
 }
 
-double dot(const double *left, const double *right, long count)
+FOR_WIDE_VECTORS static double sum_products(const double *left, const double *right, long count)
 {
     double lanes[LANES] = {0};
     long i = 0;
@@ -21,6 +23,11 @@ double dot(const double *left, const double *right, long count)
     for (; i < count; i++)
         lanes[0] += left[i] * right[i];
     return total_of(lanes);
+}
+
+double dot(const double *left, const double *right, long count)
+{
+    return sum_products(left, right, count);
 }
 
 double mean_of(Values values)
@@ -55,7 +62,7 @@ Line line_through(Values values)
 void subtract_block_trend(double *values, long count, long block)
 {
     long blocks = count / block, first = count - blocks * block;
-    g_autofree double *means = g_new0(double, blocks);
+    g_autofree double *means = ZEROED_NEW(double, blocks);
     for (long k = 0; k < blocks; k++)
         means[k] = mean_of((Values){values + first + k * block, block});
     for (long k = 0, i = 0; k + 1 < blocks; k++) {
@@ -64,17 +71,6 @@ void subtract_block_trend(double *values, long count, long block)
         for (long end = k + 2 < blocks ? (long)middle + block : count; i < end; i++)
             values[i] -= means[k] + slope * ((double)i - middle);
     }
-}
-
-static int compare_values(const void *left, const void *right)
-{
-    double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
-void sort_values(double *values, long count)
-{
-    qsort(values, count, sizeof *values, compare_values);
 }
 
 // Moves the values below the pivot to the front, without a branch, and counts them.
@@ -106,6 +102,22 @@ static double select_rank(double *values, long count, long rank)
         count -= passed;
         rank -= passed;
     }
+}
+
+static void place_between(double *values, long first, long end, const long *ranks, int rank_count)
+{
+    if (rank_count == 0 || first == end)
+        return;
+    int middle = rank_count / 2;
+    long rank = CLAMP(ranks[middle], first, end - 1); // a repeated one is in place already
+    select_rank(values + first, end - first, rank - first);
+    place_between(values, first, rank, ranks, middle);
+    place_between(values, rank + 1, end, ranks + middle + 1, rank_count - middle - 1);
+}
+
+void place_ranks(double *values, long count, const long *ranks, int rank_count)
+{
+    place_between(values, 0, count, ranks, rank_count);
 }
 
 double median_of(double *values, long count)

@@ -5,6 +5,13 @@
 
 #include <stdbool.h>
 
+// Compiles a loop for each width of vector. None reorders a sum, so all give the same result.
+#ifdef __x86_64__
+#define FOR_WIDE_VECTORS __attribute__((target_clones("avx512f", "avx2", "default")))
+#else
+#define FOR_WIDE_VECTORS
+#endif
+
 typedef struct {
     const double *at;
     long count;
@@ -35,6 +42,6 @@ Line line_through(Values values);
 // values, and there are two at least. A cycle of that length does not show in it.
 void subtract_block_trend(double *values, long count, long block);
 
-void sort_values(double *values, long count);
-// Reorders the values.
+// These reorder the values. The first puts those of the ascending ranks where a sort would.
+void place_ranks(double *values, long count, const long *ranks, int rank_count);
 double median_of(double *values, long count);

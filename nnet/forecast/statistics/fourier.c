@@ -2,6 +2,8 @@
 // into the other of two arrays, so nothing is left to reorder.
 #include "forecast/statistics/fourier.h"
 
+#include "common/memory.h"
+
 #include <glib.h>
 
 #include <string.h>
@@ -49,7 +51,7 @@ static void split(const double complex *restrict from, double complex *restrict 
 
 void fourier_transform(double complex *values, long count)
 {
-    g_autofree double complex *spare = g_new(double complex, count);
+    g_autofree double complex *spare = ZEROED_NEW(double complex, count);
     double complex *from = values, *to = spare;
     for (long length = count, factor; length > 1; length /= factor) {
         for (factor = length % 4 == 0 ? 4 : 2; length % factor != 0;)

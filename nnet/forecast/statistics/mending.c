@@ -1,5 +1,7 @@
 #include "forecast/statistics/mending.h"
 
+#include "common/memory.h"
+
 #include <math.h>
 
 enum { NEAR = 5, AROUND = 48, LEAST_VALUES = 30, LEAST_LASTING = 24, MOST_JUMPS = 3 };
@@ -96,7 +98,7 @@ bool mend(double *values, const double *seasonal, long count, long period)
 {
     if (count < LEAST_VALUES)
         return false;
-    g_autofree double *level = g_new0(double, count);
+    g_autofree double *level = ZEROED_NEW(double, count);
     for (long i = 0; i < count; i++)
         level[i] = values[i] - seasonal[i];
     if (mean_step((Values){level, count}) < 1e-7 * sqrt(variance_of((Values){values, count})))

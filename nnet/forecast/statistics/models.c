@@ -1,5 +1,6 @@
 #include "forecast/statistics/models.h"
 
+#include "common/memory.h"
 #include "forecast/statistics/autoregression.h"
 #include "forecast/statistics/smoothing.h"
 
@@ -63,7 +64,7 @@ static void trend_forecast(Values values, long horizon, double *forecast)
 static void forecast_with_seasons(const Study *study, long count, long horizon, double *forecasts)
 {
     g_autofree double *rest = values_copy((Values){study->scaled, count});
-    g_autofree double *seasonal = g_new0(double, count + horizon);
+    g_autofree double *seasonal = ZEROED_NEW(double, count + horizon);
     seasons_extract(&study->cycles, rest, count, horizon, seasonal);
     smoothing_forecast((Values){rest, count}, horizon, forecasts + MODEL_SMOOTHING * horizon);
     theta_forecast((Values){rest, count}, horizon, forecasts + MODEL_THETA * horizon);
@@ -92,7 +93,7 @@ void models_forecast(const Study *study, long origin, long horizon, double *fore
     while (count > 0 && isnan(study->seen.at[count - 1]))
         count--;
     long lead = count > 0 ? origin - study->skipped - count : 0, length = lead + horizon;
-    g_autofree double *longer = g_new0(double, MODEL_COUNT *length);
+    g_autofree double *longer = ZEROED_NEW(double, MODEL_COUNT *length);
     if (count > 0)
         forecast_from(study, count, length, longer);
     for (int model = 0; model < MODEL_COUNT; model++)

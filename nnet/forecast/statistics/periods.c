@@ -2,6 +2,7 @@
 // whitened spectrum, so that neither a trend nor a wandering level passes for a cycle.
 #include "forecast/statistics/periods.h"
 
+#include "common/memory.h"
 #include "forecast/statistics/autoregression.h"
 #include "forecast/statistics/fourier.h"
 
@@ -48,7 +49,7 @@ static double *whitened(Values values)
 static void divide_by_floor(Spectrum *spectrum)
 {
     long bins = spectrum->size / 2 + 1, least = LEAST_BAND * spectrum->size / spectrum->count;
-    g_autofree double *band = g_new(double, bins);
+    g_autofree double *band = ZEROED_NEW(double, bins);
     double lowest = 1e-9 * mean_of((Values){spectrum->powers, bins}) + 1e-300;
     for (long first = 0, width; first < bins; first += width) {
         width = MAX(least, first / 2);
@@ -65,7 +66,7 @@ static Spectrum spectrum_of(Values values)
 {
     Spectrum spectrum = {values.count, 1L << g_bit_storage(2 * values.count - 1), whitened(values),
                          NULL};
-    g_autofree double complex *padded = g_new0(double complex, spectrum.size);
+    g_autofree double complex *padded = ZEROED_NEW(double complex, spectrum.size);
     for (long i = 0; i < values.count; i++)
         padded[i] = spectrum.values[i];
     fourier_transform(padded, spectrum.size);
@@ -119,7 +120,7 @@ static void nominate(Candidate *nominees, Candidate candidate)
 static void nominate_profiles(const Spectrum *spectrum, Candidate *nominees)
 {
     long count = spectrum->count, size = spectrum->size;
-    g_autofree double complex *covariances = g_new0(double complex, size);
+    g_autofree double complex *covariances = ZEROED_NEW(double complex, size);
     for (long k = 0; k < size; k++)
         covariances[k] = spectrum->powers[MIN(k, size - k)];
     fourier_transform(covariances, size);
@@ -137,12 +138,13 @@ static void nominate_profiles(const Spectrum *spectrum, Candidate *nominees)
 // Moves to the top of a parabola through three points, ever closer together.
 static double refine_frequency(Values values, double frequency, double step)
 {
-    for (int round = 0; round < 3; round++, step /= 4) {
+    for (int round = 0; round < 3; round++) {
         double below = wave_fit(values, frequency - step).energy;
         double above = wave_fit(values, frequency + step).energy;
         double bend = 2 * wave_fit(values, frequency).energy - below - above;
         if (bend > 0)
             frequency += step * CLAMP((above - below) / (2 * bend), -1, 1);
+        step /= 4;
     }
     return frequency;
 }
@@ -181,7 +183,7 @@ static Candidate best_wave(const Spectrum *spectrum, double first)
 
 static double profile_energy(Values values, long period)
 {
-    g_autofree double *sums = g_new0(double, period);
+    g_autofree double *sums = ZEROED_NEW(double, period);
     for (long first = 0; first < values.count; first += period)
         for (long i = 0; i < MIN(period, values.count - first); i++)
             sums[i] += values.at[first + i];

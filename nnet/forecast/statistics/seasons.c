@@ -1,11 +1,12 @@
 #include "forecast/statistics/seasons.h"
 
+#include "common/memory.h"
 #include "forecast/statistics/autoregression.h"
 #include "forecast/statistics/fourier.h"
 
 #include <math.h>
 
-enum { NOISE_LAGS = 6, NEIGHBOURS = 3, LEAST_WAVE_BLOCK = 32 };
+enum { NOISE_LAGS = 6, NEIGHBOURS = 3, LEAST_WAVE_BLOCK = 32, TURNING_BLOCK = 128 };
 
 // ---- Profiles ----
 
@@ -19,7 +20,7 @@ typedef struct {
 static Profile average_cycles(Values values, long period, double least_gain)
 {
     Profile profile = {.at = g_new0(double, period)};
-    g_autofree double *errors = g_new0(double, period);
+    g_autofree double *errors = ZEROED_NEW(double, period);
     for (long cycle = 0; cycle * period < values.count; cycle++) {
         const double *next = values.at + cycle * period;
         long count = MIN(period, values.count - cycle * period);
@@ -89,8 +90,8 @@ static double kept_share(const double *strengths, long harmonics, long j)
 static bool remove_noise(Profile *profile, long period, const Autoregression *noise)
 {
     long harmonics = period / 2;
-    g_autofree double complex *spectrum = g_new0(double complex, period);
-    g_autofree double *strengths = g_new0(double, harmonics + 1);
+    g_autofree double complex *spectrum = ZEROED_NEW(double complex, period);
+    g_autofree double *strengths = ZEROED_NEW(double, harmonics + 1);
     for (long i = 0; i < period; i++)
         spectrum[i] = profile->at[i];
     fourier_transform(spectrum, period);
@@ -117,6 +118,7 @@ static bool fit_profile(Values level, long period, long length, double *part)
     Profile profile = average_cycles(level, period, 0);
     Autoregression noise = model_noise(level, &profile, period);
     follow_change(&profile, level, period);
+
     bool is_seen = remove_noise(&profile, period, &noise);
     for (long i = 0; i < length; i++)
         part[i] = i < period ? profile.at[i] : part[i - period];
@@ -126,13 +128,29 @@ static bool fit_profile(Values level, long period, long length, double *part)
 
 // ---- Waves ----
 
+// The sum of each value times a point that turns so far a step. One block's points serve for all.
+static double complex sum_turning(Values values, double frequency)
+{
+    double cosines[TURNING_BLOCK], sines[TURNING_BLOCK];
+    double complex step = turned(frequency), leap = 1, point = 1, sum = 0;
+    for (int i = 0; i < TURNING_BLOCK; i++, leap *= step) {
+        cosines[i] = creal(leap);
+        sines[i] = cimag(leap);
+    }
+    for (long first = 0; first < values.count; first += TURNING_BLOCK, point *= leap) {
+        long count = MIN(TURNING_BLOCK, values.count - first);
+        sum += point *
+               (dot(values.at + first, cosines, count) + I * dot(values.at + first, sines, count));
+    }
+    return sum;
+}
+
 Wave wave_fit(Values values, double frequency)
 {
-    double complex step = turned(frequency), point = 1, sum = 0, squares = 0;
-    for (long i = 0; i < values.count; i++, point *= step) {
-        sum += values.at[i] * point;
-        squares += point * point;
-    }
+    double complex sum = sum_turning(values, frequency), twice = turned(2 * frequency);
+    double complex squares = power_of(1 - twice) < 1e-20
+                                 ? (double)values.count
+                                 : (1 - turned(2 * frequency * (double)values.count)) / (1 - twice);
     double count = (double)values.count, mixed = cimag(squares) / 2;
     double cosines = (count + creal(squares)) / 2, sines = count - cosines;
     double determinant = cosines * sines - mixed * mixed + 1e-9 * count * count;
@@ -161,7 +179,7 @@ bool season_extract(double period, double *rest, long count, long horizon, doubl
     bool is_wave = period != (double)whole;
     long block = is_wave ? lround(period * ceil(LEAST_WAVE_BLOCK / period)) : whole;
     g_autofree double *level = values_copy((Values){rest, count});
-    g_autofree double *part = g_new0(double, count + horizon);
+    g_autofree double *part = ZEROED_NEW(double, count + horizon);
     subtract_block_trend(level, count, MIN(block, count / 2));
     if (!(is_wave ? fit_wave((Values){level, count}, period, count + horizon, part)
                   : fit_profile((Values){level, count}, whole, count + horizon, part)))

@@ -24,7 +24,7 @@ typedef struct {
 } Grid;
 
 // Until its own gain takes over, a level is the mean of the values so far.
-static void step_grid(Grid *grid, int count, double value, double least_gain)
+static inline void step_grid(Grid *grid, int count, double value, double least_gain)
 {
     for (int s = 0; s < count; s++) {
         double slope = grid->damping[s] * grid->slope[s], error = value - grid->level[s] - slope;
@@ -36,7 +36,7 @@ static void step_grid(Grid *grid, int count, double value, double least_gain)
     }
 }
 
-static void run_grid(Grid *grid, int count, Values values)
+FOR_WIDE_VECTORS static void run_grid(Grid *grid, int count, Values values)
 {
     double slope = line_through(values).slope;
     *grid = (Grid){0};

@@ -1,5 +1,6 @@
 #include "forecast/statistics/study.h"
 
+#include "common/memory.h"
 #include "forecast/statistics/autoregression.h"
 #include "forecast/statistics/mending.h"
 #include "forecast/statistics/periods.h"
@@ -50,7 +51,7 @@ static double misfit(const Study *study)
 {
     long count = study->seen.count;
     g_autofree double *rest = values_copy((Values){study->scaled, count});
-    g_autofree double *seasonal = g_new0(double, count);
+    g_autofree double *seasonal = ZEROED_NEW(double, count);
     seasons_extract(&study->cycles, rest, count, 0, seasonal);
     Line line = line_through((Values){rest, count});
     for (long i = 0; i < count; i++)
@@ -112,7 +113,7 @@ static void fill_by_seasons(Study *study)
 {
     long count = study->seen.count;
     g_autofree double *rest = values_copy((Values){study->filled, count});
-    g_autofree double *seasonal = g_new0(double, count);
+    g_autofree double *seasonal = ZEROED_NEW(double, count);
     seasons_extract(&study->cycles, rest, count, 0, seasonal);
     fill_gaps(study, seasonal);
 }
@@ -140,7 +141,7 @@ static bool has_drift(const Study *study)
 static bool find_cycles(Study *study, const long *expected)
 {
     long count = study->seen.count;
-    g_autofree double *seasonal = g_new0(double, count);
+    g_autofree double *seasonal = ZEROED_NEW(double, count);
     study->cycles = periods_find((Values){study->filled, count}, expected, seasonal);
     study->period = longest_whole_period(&study->cycles);
     bool has_gaps = fill_gaps(study, seasonal);
@@ -162,7 +163,7 @@ void study_init(Study *study, Values values, const long *expected)
         return;
     study->filled = values_copy(study->seen);
     study->scaled = g_new0(double, count);
-    g_autofree double *no_seasons = g_new0(double, count);
+    g_autofree double *no_seasons = ZEROED_NEW(double, count);
     fill_gaps(study, no_seasons);
     study->repeat = repeats_find(study->seen);
     if (study->repeat)
