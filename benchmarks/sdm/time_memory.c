@@ -106,7 +106,7 @@ static int compare_times(const void *left, const void *right)
 static void time_beside_stream(Bench *bench, long bytes, long turns)
 {
     g_autofree uint64_t *words = memset(aligned_new(bytes), 1, bytes);
-    g_autofree double *streams = g_new(double, 2 * turns);
+    g_autofree double *streams = ZEROED_NEW(double, 2 * turns);
     double *reads = streams + turns;
     for (long turn = 0; turn < turns; turn++) {
         double start = now();
@@ -158,10 +158,10 @@ int main(int count, char **words)
         bpar_fatal("%s", error.message);
     bpar_sdm_facts facts = bpar_sdm_facts_of(memory);
     g_autoptr(Workload) workload = workload_new(&parameters, 0, 1);
-    g_autofree long *active = g_new(long, CHUNK);
-    g_autofree float *raw = ZEROED_NEW(float, CHUNK *facts.sums);
+    g_autofree long *active = ZEROED_NEW(long, CHUNK);
+    g_autofree float *raw = ZEROED_NEW(float, (size_t)CHUNK *facts.sums);
     g_autofree bpar_sdm_recall *recalls = ZEROED_NEW(bpar_sdm_recall, CHUNK);
-    g_autofree uint32_t *positions = ZEROED_NEW(uint32_t, CHUNK *facts.most_ones);
+    g_autofree uint32_t *positions = ZEROED_NEW(uint32_t, (size_t)CHUNK *facts.most_ones);
     measure(&(Bench){memory, workload, active, raw, recalls, .positions = positions}, given[STORED],
             given[READS]);
     bpar_sdm_close(memory);

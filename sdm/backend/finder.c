@@ -11,7 +11,7 @@ static void *reserve(Buffer *buffer, size_t bytes, size_t kept)
 {
     if (bytes > buffer->bytes || !buffer->data) {
         void *data = aligned_new(buffer->bytes = 2 * bytes);
-        if (kept)
+        if (buffer->data)
             memcpy(data, buffer->data, kept);
         g_free(buffer->data);
         buffer->data = data;
@@ -73,8 +73,8 @@ static void add_list(Layout *layout, List positions)
 
 static void add_classes(Layout *layout, const Batch *members)
 {
-    g_autofree uint8_t *classes = g_new0(uint8_t, layout->length);
-    g_autofree uint32_t *positions = g_new(uint32_t, layout->length);
+    g_autofree uint8_t *classes = ZEROED_NEW(uint8_t, layout->length);
+    g_autofree uint32_t *positions = ZEROED_NEW(uint32_t, layout->length);
     for (int member = 0; member < members->count; member++) {
         List address = batch_list(members, member);
         for (int k = 0; k < address.count; k++)

@@ -26,18 +26,8 @@ static bool parse_number(const char *option, const char *word, gint64 least, gin
                       option, least, most, word);
 }
 
-enum {
-    LENGTH,
-    ONES,
-    CELLS,
-    ROWS,
-    MASK_BITS,
-    RADIUS,
-    COUNTER_BITS,
-    SEED,
-    NUMBERS,
-    DESIGN = NUMBERS
-};
+enum { LENGTH, ONES, CELLS, ROWS, MASK_BITS, RADIUS, COUNTER_BITS, SEED, DESIGN };
+enum { NUMBERS = DESIGN };
 
 static bool take_parameters(const GOptionEntry *options, char *const *given,
                             bpar_sdm_parameters *parameters, GError **error)

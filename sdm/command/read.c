@@ -57,8 +57,8 @@ static void print_recall(const Reader *reader, const bpar_sdm_recall *recall,
 
 static bool read_decoded(const Reader *reader, const bpar_sdm_vectors *cues, bpar_sdm_error *cause)
 {
-    g_autofree bpar_sdm_recall *recalls = g_new(bpar_sdm_recall, cues->count + 1);
-    g_autofree uint32_t *positions = g_new(uint32_t, cues->count * reader->width + 1);
+    g_autofree bpar_sdm_recall *recalls = ZEROED_NEW(bpar_sdm_recall, cues->count + 1);
+    g_autofree uint32_t *positions = ZEROED_NEW(uint32_t, cues->count * reader->width + 1);
     if (!bpar_sdm_read_batch(reader->memory, cues, recalls, positions, cause))
         return false;
     for (long i = 0; i < cues->count; i++)
@@ -68,7 +68,7 @@ static bool read_decoded(const Reader *reader, const bpar_sdm_vectors *cues, bpa
 
 static bool read_raw(const Reader *reader, const bpar_sdm_vectors *cues, bpar_sdm_error *cause)
 {
-    g_autofree float *raw = g_new(float, cues->count * reader->width + 1);
+    g_autofree float *raw = ZEROED_NEW(float, cues->count * reader->width + 1);
     if (!bpar_sdm_read_raw_batch(reader->memory, cues, raw, NULL, cause))
         return false;
     for (long i = 0; i < cues->count; i++) {

@@ -67,7 +67,7 @@ static bool read_text(VectorFile *file, GBytes *bytes, const bpar_sdm_parameters
     if (!table_find_data(&table, parameters->ones ? parameters->ones : length / 2))
         return fail(error, "%s: there is no line of positions", file->path);
     table.separator_is_fixed = false; // a line of one position has none
-    g_autofree double *numbers = g_new(double, length);
+    g_autofree double *numbers = ZEROED_NEW(double, length);
     long size = (long)g_bytes_get_size(bytes);
     do {
         long count = table_numbers(&table, numbers, length, error);
@@ -87,7 +87,7 @@ static bool read_text(VectorFile *file, GBytes *bytes, const bpar_sdm_parameters
 static bool add_rows(VectorFile *file, const float *values, long rows, long width, int length,
                      GError **error)
 {
-    g_autofree double *numbers = g_new0(double, width);
+    g_autofree double *numbers = ZEROED_NEW(double, width);
     for (long row = 0; row < rows; row++) {
         for (long i = 0; i < width; i++)
             numbers[i] = values[row * width + i];

@@ -1,6 +1,7 @@
 // Nothing reaches the store until all vectors are in the memory, so an error changes nothing.
 #include "sdm/command/command.h"
 
+#include "common/memory.h"
 #include "common/progress.h"
 #include "sdm/command/vector_file.h"
 
@@ -53,8 +54,8 @@ static bool write_all(Job *job, bpar_sdm *memory, GError **error)
 {
     long count = vector_file_count(&job->values);
     team_share(&count, sizeof count);
-    g_autofree long *active = g_new(long, STEP);
-    g_autofree uint32_t *weights = g_new(uint32_t, STEP);
+    g_autofree long *active = ZEROED_NEW(long, STEP);
+    g_autofree uint32_t *weights = ZEROED_NEW(uint32_t, STEP);
     for (int i = 0; i < STEP; i++)
         weights[i] = job->weight;
     for (long first = 0; first < count; first += STEP) {

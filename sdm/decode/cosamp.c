@@ -2,6 +2,7 @@
 // to be positive: candidates are ranked by their signed value.
 #include "sdm/decode/problem.h"
 
+#include "common/memory.h"
 #include "sdm/decode/tuning.h"
 #include "sdm/model/evidence.h"
 
@@ -108,8 +109,8 @@ int sdm_decode_cosamp(const Problem *problem, uint32_t *positions)
     const Geometry *geometry = &problem->model->geometry;
     int length = geometry->length, rows = geometry->sums, ones = problem->most_ones;
     int widest = MIN(3 * ones, MIN(rows, length));
-    g_autofree uint32_t *indices = g_new(uint32_t, 2 * widest);
-    g_autofree float *numbers = g_new(float, rows + 2 * length + widest * (widest + 2));
+    g_autofree uint32_t *indices = ZEROED_NEW(uint32_t, 2 * widest);
+    g_autofree float *numbers = ZEROED_NEW(float, rows + 2 * length + widest * (widest + 2));
     Pursuit pursuit = {
         .matrix = &problem->model->matrix,
         .sums = problem->estimates + FIRST_SUM,

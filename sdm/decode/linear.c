@@ -6,6 +6,7 @@
 // alone would have no sparse solution.
 #include "sdm/decode/problem.h"
 
+#include "common/memory.h"
 #include "sdm/model/evidence.h"
 
 #include <Clp_C_Interface.h>
@@ -17,11 +18,11 @@ static void load_program(Clp_Simplex *program, const Model *model, const double 
 {
     int length = model->geometry.length, rows = model->geometry.sums, columns = length + 2 * rows;
     CoinBigIndex count = 0, entries = length * (rows + 1) + 2 * rows;
-    g_autofree CoinBigIndex *starts = g_new(CoinBigIndex, columns + 1);
-    g_autofree int *indices = g_new(int, entries);
-    g_autofree double *values = g_new(double, entries);
-    g_autofree double *bounds = g_new(double, columns);
-    g_autofree double *costs = g_new(double, columns);
+    g_autofree CoinBigIndex *starts = ZEROED_NEW(CoinBigIndex, columns + 1);
+    g_autofree int *indices = ZEROED_NEW(int, entries);
+    g_autofree double *values = ZEROED_NEW(double, entries);
+    g_autofree double *bounds = ZEROED_NEW(double, columns);
+    g_autofree double *costs = ZEROED_NEW(double, columns);
     for (int column = 0; column < columns; column++) {
         bool is_slack = column >= length;
         starts[column] = count;
@@ -50,8 +51,8 @@ int sdm_decode_linear(const Problem *problem, uint32_t *positions)
     float amplitude = checks_amplitude(problem->estimates);
     if (amplitude == 0)
         return 0;
-    g_autofree double *lowest = g_new(double, rows + 1);
-    g_autofree double *highest = g_new(double, rows + 1);
+    g_autofree double *lowest = ZEROED_NEW(double, rows + 1);
+    g_autofree double *highest = ZEROED_NEW(double, rows + 1);
     for (int row = 0; row < rows; row++)
         lowest[row] = highest[row] = problem->estimates[FIRST_SUM + row] / amplitude;
     lowest[rows] = problem->fewest_ones;
@@ -63,7 +64,7 @@ int sdm_decode_linear(const Problem *problem, uint32_t *positions)
     load_program(program, problem->model, lowest, highest);
     Clp_dual(program, 0);
     const double *solution = Clp_primalColumnSolution(program);
-    g_autofree float *coefficients = g_new(float, length);
+    g_autofree float *coefficients = ZEROED_NEW(float, length);
     for (int position = 0; position < length; position++)
         coefficients[position] = (float)solution[position];
     Clp_deleteModel(program);

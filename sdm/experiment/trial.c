@@ -102,7 +102,7 @@ static bool read_step(Run *run, long stored, GArray *scores, bpar_sdm_error *err
         bpar_sdm_options options = {.decoder = named.decoder, .guesses = true};
         if (!bpar_sdm_set_options(trial->memory, &options, error))
             return false;
-        for (Role cue = 0; cue < CUE_KINDS; cue++) {
+        for (Role cue = 0; cue <= CUE_UNKNOWN; cue++) {
             Score score = {stored, named.name, cue, .reads = MIN(stored, named.sample)};
             if (!read_sample(run, &score, error))
                 return false;
@@ -116,9 +116,9 @@ bool trial_run(const Trial *trial, GArray *scores, bpar_sdm_error *error)
 {
     int most_ones = bpar_sdm_facts_of(trial->memory).most_ones;
     long chunk = MIN(divide_up(CHUNK_NUMBERS, most_ones), MOST_CHUNK);
-    g_autofree long *active = g_new(long, chunk);
-    g_autofree bpar_sdm_recall *recalls = g_new(bpar_sdm_recall, chunk);
-    g_autofree uint32_t *positions = g_new(uint32_t, chunk *most_ones);
+    g_autofree long *active = ZEROED_NEW(long, chunk);
+    g_autofree bpar_sdm_recall *recalls = ZEROED_NEW(bpar_sdm_recall, chunk);
+    g_autofree uint32_t *positions = ZEROED_NEW(uint32_t, (size_t)chunk *most_ones);
     Run run = {trial, most_ones, chunk, active, recalls, positions, 0, count_operations(trial)};
     for (int step = 0; step < trial->steps; step++)
         if (!write_range(&run, load_after(trial, step), load_after(trial, step + 1), error) ||

@@ -10,9 +10,10 @@ typedef enum {
     CUE_CLEARED, // with some of its ones cleared
     CUE_MOVED,   // and as many wrong ones set
     CUE_UNKNOWN, // unrelated to any address
-    CUE_KINDS,
-    OTHER_VALUE = CUE_KINDS, // unrelated too, and no cue
+    OTHER_VALUE, // unrelated too, and no cue
 } Role;
+
+enum { CUE_KINDS = OTHER_VALUE };
 
 typedef struct Workload Workload;
 

@@ -11,10 +11,11 @@
 INLINE float dot(const float *a, const float *b, int count)
 {
     float lanes[SUM_LANES] = {0};
-    for (int first = 0; first < count; first += SUM_LANES)
+    for (int first = 0; first < count; first += SUM_LANES) {
 #pragma GCC unroll 1
         for (int lane = 0; lane < SUM_LANES; lane++)
             lanes[lane] += a[first + lane] * (b ? b[first + lane] : 1);
+    }
 #pragma GCC unroll 4
     for (int width = SUM_LANES / 2; width > 0; width /= 2)
         for (int lane = 0; lane < width; lane++)

@@ -58,7 +58,7 @@ void sdm_group_share_array(const Group *group, GArray *array)
 
 static uint64_t *gather_numbers(const Group *group, uint64_t own)
 {
-    uint64_t *all = g_new(uint64_t, group->size);
+    uint64_t *all = ZEROED_NEW(uint64_t, group->size);
     all[0] = own;
     if (group->size > 1)
         bpar_all_gather(&own, sizeof own, all);

@@ -40,7 +40,7 @@ bool sdm_memory_build(Memory *memory, const Geometry *geometry, bool must_fit_wh
     memory->backend = sdm_cpu_backend_new(&memory->model);
     size_t batch = memory->backend->batch;
     memory->marks = ZEROED_NEW(uint64_t, geometry->length);
-    memory->readings = ALIGNED_NEW(int64_t, batch *reading_size(geometry, TOTALS));
+    memory->readings = ALIGNED_NEW(int64_t, (size_t)batch *reading_size(geometry, TOTALS));
     memory->guesses = ALIGNED_NEW(Guess, batch);
     memory->positions = ALIGNED_NEW(uint32_t, batch * geometry->most_ones);
     memory->raw = ALIGNED_NEW(float, batch * geometry->sums);

@@ -175,7 +175,7 @@ static bool is_hopeful(const Memory *memory, List cue, List asked, List guessed)
 // Packs the guesses that are worth reading again. Guess i is for cue pending[i], before and after.
 static void pack_retries(Memory *memory, const Answers *answers, const Batch *asked, int *pending)
 {
-    g_autofree long *starts = g_new0(long, asked->count + 1);
+    g_autofree long *starts = ZEROED_NEW(long, asked->count + 1);
     int count = 0;
     for (int i = 0; i < asked->count; i++) {
         List guessed = guessed_by(memory, i), cue = batch_list(&answers->cues, pending[i]);
@@ -193,9 +193,9 @@ static void pack_retries(Memory *memory, const Answers *answers, const Batch *as
 // A guess is nearer the stored vector than the cue was, so Kanerva reads until it settles.
 static bool converge(Memory *memory, Answers *answers, Batch asked, GError **error)
 {
-    bool leads = is_root(memory);
+    bool leads = answers->recalls != NULL;
     g_autoptr(GArray) original = g_array_copy(memory->parcel);
-    g_autofree int *pending = g_new0(int, asked.count);
+    g_autofree int *pending = ZEROED_NEW(int, asked.count);
     answers->cues = sdm_parcel_view(ARRAY_ITEMS(original, uint32_t)).addresses;
     for (int i = 0; i < asked.count; i++)
         pending[i] = i;

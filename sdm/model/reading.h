@@ -12,18 +12,18 @@ enum {
     TALLY_ACTIVE,  // cells
     TALLY_WRITTEN, // those of them with a count
     TALLY_WEIGHT,  // the sum of their weights in the mean
-    TALLY_FIELDS = 8,
 };
+enum { TALLY_FIELDS = 8 };
 
 typedef enum {
     // Each row divided by its count, so that no cell outvotes the others.
-    TOTAL_MEAN,
+    TOTAL_MEAN = 0,
     // In CS-SDM, each row divided by the cube of its count. The fewer writes a cell has had, the
     // less it blurs a vector, and this is what recalls skewed data.
-    TOTAL_LIGHT,
+    TOTAL_LIGHT = 1,
     // In the classic designs, each row as it is.
-    TOTAL_SUMS = TOTAL_LIGHT,
-    TOTALS,
+    TOTAL_SUMS = 1,
+    TOTALS = 2,
 } Total;
 
 // The weight of a cell with count 1. Counts up to 16 divide it.

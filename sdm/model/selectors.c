@@ -40,6 +40,7 @@ static void init_subsets(Subsets *subsets, const Geometry *geometry, CellRange r
 {
     int length = geometry->length, bits = geometry->parameters.mask_bits;
     uint64_t masks = choose_exactly(length, bits);
+    g_assert(masks > 0);
     subsets->masks = masks;
     subsets->multiplier = choose_multiplier(masks);
     subsets->offset = draw(geometry->parameters.seed, STREAM_SUBSETS) % masks;
@@ -47,7 +48,7 @@ static void init_subsets(Subsets *subsets, const Geometry *geometry, CellRange r
     subsets->origin =
         as_fraction(subsets->offset + masks - range.first, masks) + UINT64_MAX / masks / 2;
     subsets->span = (uint64_t)range.count == masks ? UINT64_MAX : as_fraction(range.count, masks);
-    subsets->terms = ALIGNED_NEW(uint64_t, bits *length);
+    subsets->terms = ALIGNED_NEW(uint64_t, (size_t)bits *length);
     for (int k = 0; k < bits; k++)
         for (int position = 0; position < length; position++)
             subsets->terms[k * length + position] =
@@ -59,7 +60,7 @@ static void init_subsets(Subsets *subsets, const Geometry *geometry, CellRange r
 static uint16_t *new_masks(const Geometry *geometry, CellRange range, uint64_t key)
 {
     int bits = geometry->parameters.mask_bits;
-    uint16_t *masks = ALIGNED_NEW(uint16_t, range.count *bits);
+    uint16_t *masks = ALIGNED_NEW(uint16_t, (size_t)range.count *bits);
     for (long cell = 0; cell < range.count; cell++) {
         uint64_t own_key = draw(key, range.first + cell);
         uint32_t positions[MOST_MASK_BITS];

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <xxhash.h>
 
-enum { CHECKSUM_WORDS = 2, SIZE_WORD = CHECKSUM_WORDS, HEAD_WORDS, WORD = sizeof(uint32_t) };
+enum { CHECKSUM_WORDS = 2, SIZE_WORD = CHECKSUM_WORDS, HEAD_WORDS = 3, WORD = sizeof(uint32_t) };
 
 // The offset is its seed, so a record in the wrong place fails too.
 static uint64_t checksum_of(const uint32_t *record, uint64_t offset)

@@ -148,7 +148,7 @@ static void add_cell(Model *model, uint32_t cell, int tier, const guint8 *counte
         memcpy(slot_row(cells, cells->slots[cell]), counters, stored_bytes(&model->geometry, tier));
         return;
     }
-    g_autofree int64_t *wide = g_new0(int64_t, cells->counters);
+    g_autofree int64_t *wide = ZEROED_NEW(int64_t, cells->counters);
     sdm_counters_widen(counters, tier, FIRST_SUM + model->geometry.sums, wide);
     sdm_cells_add(cells, cell, wide);
 }

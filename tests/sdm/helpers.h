@@ -1,6 +1,7 @@
 // Shorthand for tests of the C API.
 #pragma once
 
+#include "common/memory.h"
 #include "sdm/experiment/workload.h"
 #include "tests/sdm/reference.h"
 
@@ -38,7 +39,7 @@ static inline bpar_sdm *new_memory(const bpar_sdm_parameters *parameters, int fl
 static inline void write_range(bpar_sdm *memory, Workload *workload, long first, long count)
 {
     bpar_sdm_vectors vectors = workload_draw(workload, CUE_EXACT, (double)first, 1, count);
-    g_autofree long *active = g_new(long, count);
+    g_autofree long *active = ZEROED_NEW(long, count);
     assert_done(bpar_sdm_write_batch(memory, &vectors, NULL, NULL, active, &error));
 }
 

@@ -1,5 +1,6 @@
 // A memory across all ranks against a lone one on other kernels, to the bit, and against the plain
 // reference. Stores pass between the two.
+#include "common/memory.h"
 #include "tests/sdm/helpers.h"
 
 #include "support/ranks.h"
@@ -44,8 +45,8 @@ static void compare_recalls(const Pair *pair, const bpar_sdm_vectors *cues,
                             bpar_sdm_decoder decoder)
 {
     long most = bpar_sdm_facts_of(pair->lone).most_ones, count = cues->count;
-    g_autofree bpar_sdm_recall *recalls = g_new0(bpar_sdm_recall, 2 * count);
-    g_autofree uint32_t *positions = g_new0(uint32_t, 2 * count * most);
+    g_autofree bpar_sdm_recall *recalls = ZEROED_NEW(bpar_sdm_recall, 2 * count);
+    g_autofree uint32_t *positions = ZEROED_NEW(uint32_t, 2 * count * most);
     bpar_sdm_options options = {decoder, .guesses = true};
     assert_done(bpar_sdm_set_options(pair->shared, &options, &error));
     assert_done(bpar_sdm_read_batch(pair->shared, cues, recalls, positions, &error));
@@ -78,13 +79,13 @@ static void compare_with_reference(const Pair *pair, const Reference *reference)
     bpar_sdm_vectors cues = workload_draw(pair->workload, CUE_CLEARED, 0, 3, WRITES / 2);
     g_autoptr(GBytes) bytes = read_raw(pair->lone, &cues);
     const float *raw = g_bytes_get_data(bytes, NULL);
-    g_autofree double *expected = g_new(double, reference->sums);
+    g_autofree double *expected = ZEROED_NEW(double, reference->sums);
     // A cell's weight in a mean is rounded, by under 2 parts in 10,000.
     double slack = reference->model.geometry.is_compressed ? 2e-3 : 0;
     for (long i = 0; i < cues.count; i++) {
         reference_read(reference, list_at(&cues, i), expected);
         for (int sum = 0; sum < reference->sums; sum++)
-            assert_true(fabs(raw[i * reference->sums + sum] - (float)expected[sum]) <= slack);
+            assert_true(fabsf(raw[i * reference->sums + sum] - (float)expected[sum]) <= slack);
     }
 }
 

@@ -23,7 +23,7 @@ static void write_repeatedly(bpar_sdm *memory, List vector, uint32_t repeats)
 
 static void assert_recalls(bpar_sdm *memory, List cue, List expected)
 {
-    g_autofree uint32_t *positions = g_new(uint32_t, bpar_sdm_facts_of(memory).most_ones);
+    g_autofree uint32_t *positions = ZEROED_NEW(uint32_t, bpar_sdm_facts_of(memory).most_ones);
     bpar_sdm_recall recall = {0};
     assert_done(bpar_sdm_read(memory, cue.items, cue.count, &recall, positions, &error));
     assert_true(recall.is_found && recall.confidence > 0.9);
@@ -46,7 +46,7 @@ static void check(Case given, int exact, int cleared, int moved)
     Trial trial = {memory, true, workload, given.stored, 1, given.has_other_values, decoders};
     assert_done(trial_run(&trial, scores, &error));
     int least[CUE_KINDS] = {exact, cleared, moved, 0};
-    for (Role cue = 0; cue < CUE_KINDS; cue++) {
+    for (Role cue = 0; cue <= CUE_UNKNOWN; cue++) {
         const Score *score = &g_array_index(scores, Score, cue);
         assert_in_range(100 * score->recalled, least[cue] * score->reads, 100 * score->reads);
         assert_int_equal(score->mistaken, 0);

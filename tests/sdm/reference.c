@@ -70,7 +70,7 @@ void reference_free(Reference *reference)
 
 static int8_t *bits_of(List ones, int length)
 {
-    int8_t *bits = g_new0(int8_t, length);
+    int8_t *bits = ZEROED_NEW(int8_t, length);
     for (int i = 0; i < ones.count; i++)
         bits[ones.items[i]] = 1;
     return bits;

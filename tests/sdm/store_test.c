@@ -1,4 +1,5 @@
 // The store: what it keeps, what it refuses, and how little of it a read loads.
+#include "common/memory.h"
 #include "sdm/memory/memory.h"
 #include "tests/sdm/helpers.h"
 
@@ -137,7 +138,7 @@ TEST(a_large_store_is_loaded_and_checked_by_the_block)
     g_autoptr(bpar_sdm) damaged = open_store(0);
     assert_refused(bpar_sdm_check(damaged, &error), "fails its checksum");
     cues = workload_draw(workload, CUE_EXACT, 0, 1, STORED);
-    g_autofree float *raw = g_new(float, (size_t)STORED *bpar_sdm_facts_of(damaged).sums);
+    g_autofree float *raw = ZEROED_NEW(float, (size_t)STORED *bpar_sdm_facts_of(damaged).sums);
     assert_refused(bpar_sdm_read_raw_batch(damaged, &cues, raw, NULL, &error),
                    "fails its checksum");
 }

@@ -10,8 +10,8 @@ from sdm.stores import StoreCase, command, draw, sdm, text
 
 KILLS = 200
 # With these options a batch of SMALL goes to the journal, and one of LARGE makes a snapshot.
-OPTIONS = ("--cells", 15_000, "--mask-bits", 3)
-LENGTH, SMALL, LARGE = 60, 20, 1000
+OPTIONS = ("--cells", 3000, "--mask-bits", 3, "--counter-bits", 64)
+LENGTH, SMALL, LARGE = 60, 20, 600
 
 
 def batch(count, seed):
@@ -36,12 +36,12 @@ class Durability(StoreCase):
         chance = random.Random(1)
         kept, kills, acknowledged = [], 0, 0
         seconds = dict.fromkeys((SMALL, LARGE), 0.02)
+        batches = [batch(size, seed) for size in seconds for seed in range(size, size + 4)]
+        paths = [self.file(f"batch{i}", vectors) for i, vectors in enumerate(batches)]
         while kills < KILLS or acknowledged < 10:
-            size = chance.choice((SMALL, LARGE))
-            vectors = batch(size, chance.getrandbits(32))
-            writer = subprocess.Popen(
-                command("write", self.store, self.file("batch", vectors)), stderr=subprocess.DEVNULL
-            )
+            vectors, path = chance.choice(list(zip(batches, paths, strict=True)))
+            size = len(vectors)
+            writer = subprocess.Popen(command("write", self.store, path), stderr=subprocess.DEVNULL)
             time.sleep(chance.uniform(0.3, 1) * seconds[size])
             writer.kill()
             is_killed = writer.wait() == -signal.SIGKILL
