@@ -3,29 +3,29 @@
 const char *const gpu_device_names[] = {"cpu", "cuda", "opencl", NULL};
 
 typedef struct {
-    Device *device;
+    GpuDevice *device;
     char *source;
     void *program;
 } Built;
 
 G_LOCK_DEFINE_STATIC(devices);
-static GArray *found[BPAR_OPENCL + 1]; // of Device
+static GArray *found[BPAR_OPENCL + 1]; // of GpuDevice
 static GSList *built;
 
 static int processors_last(const void *left, const void *right)
 {
-    return ((const Device *)left)->is_processor - ((const Device *)right)->is_processor;
+    return ((const GpuDevice *)left)->is_processor - ((const GpuDevice *)right)->is_processor;
 }
 
-static GArray *list_anew(const Driver *driver, GError **error)
+static GArray *list_anew(const GpuDriver *driver, GError **error)
 {
-    g_autoptr(GArray) devices = g_array_new(false, true, sizeof(Device));
+    g_autoptr(GArray) devices = g_array_new(false, true, sizeof(GpuDevice));
     if (!driver->list(devices, error))
         return NULL;
     g_array_sort(devices, processors_last);
     for (guint i = 0; i < devices->len; i++) {
-        g_array_index(devices, Device, i).driver = driver;
-        g_array_index(devices, Device, i).index = (int)i;
+        g_array_index(devices, GpuDevice, i).driver = driver;
+        g_array_index(devices, GpuDevice, i).index = (int)i;
     }
     return g_steal_pointer(&devices);
 }
@@ -52,16 +52,16 @@ static guint64 local_rank(void)
 }
 
 // A processor that OpenCL shows is dealt out only where there is nothing else.
-static Device *deal_out(GArray *devices)
+static GpuDevice *deal_out(GArray *devices)
 {
-    Device *all = &g_array_index(devices, Device, 0);
+    GpuDevice *all = &g_array_index(devices, GpuDevice, 0);
     guint count = 1;
     while (count < devices->len && all[count].is_processor == all[0].is_processor)
         count++;
     return &all[local_rank() % count];
 }
 
-Device *gpu_device_choose(bpar_device kind, GError **error)
+GpuDevice *gpu_device_choose(bpar_device kind, GError **error)
 {
     if (kind != BPAR_CUDA && kind != BPAR_OPENCL) {
         fail(error, "there is no kind of device numbered %d", (int)kind);
@@ -77,13 +77,13 @@ Device *gpu_device_choose(bpar_device kind, GError **error)
     if (!wanted || !*wanted)
         return deal_out(devices);
     if (g_ascii_string_to_unsigned(wanted, 10, 0, devices->len - 1, &index, NULL))
-        return &g_array_index(devices, Device, index);
+        return &g_array_index(devices, GpuDevice, index);
     fail(error, "BPAR_DEVICE_INDEX is %s, and the %s devices go from 0 to %u", wanted,
          gpu_device_names[kind], devices->len - 1);
     return NULL;
 }
 
-static bool build_once(Device *device, const char *source, void **program, GError **error)
+static bool build_once(GpuDevice *device, const char *source, void **program, GError **error)
 {
     for (const GSList *link = built; link; link = link->next) {
         const Built *old = link->data;
@@ -100,7 +100,7 @@ static bool build_once(Device *device, const char *source, void **program, GErro
     return true;
 }
 
-bool gpu_device_build(Device *device, const char *source, void **program, GError **error)
+bool gpu_device_build(GpuDevice *device, const char *source, void **program, GError **error)
 {
     G_LOCK(devices);
     bool is_built = build_once(device, source, program, error);
@@ -108,7 +108,7 @@ bool gpu_device_build(Device *device, const char *source, void **program, GError
     return is_built;
 }
 
-bool gpu_device_blame(const Device *device, GError **error)
+bool gpu_device_blame(const GpuDevice *device, GError **error)
 {
     return fail_within(error, "%s device %d (%s): ", device->driver->name, device->index,
                        device->name);
@@ -124,7 +124,7 @@ char *gpu_devices_describe(void)
             g_string_append_printf(text, "%-6s  none: %s\n", gpu_device_names[kind],
                                    error->message);
         for (guint i = 0; devices && i < devices->len; i++) {
-            const Device *device = &g_array_index(devices, Device, i);
+            const GpuDevice *device = &g_array_index(devices, GpuDevice, i);
             g_string_append_printf(text, "%-6s  %u  %s, %.1f GB%s\n", gpu_device_names[kind], i,
                                    device->name, (double)device->bytes / 1e9,
                                    device->is_processor ? ", a processor" : "");

@@ -9,11 +9,15 @@
 //   GROUP_VARIABLE    puts one of a kernel's variables in the group's own memory
 //   synchronise()     waits for the group's lanes, and shows each what the others have written
 //   fetch_add, ...    are atomic, on uint32_t, and return the old value
+//
+// PoCL 3.1 miscompiles some barriers that a group may skip. So where a kernel has many, none is
+// under an `if`, and their loops run at least once.
 #pragma once
 
 #ifdef __CUDACC_RTC__
 
-#define KERNEL(lanes) extern "C" __global__ void __launch_bounds__(lanes)
+// Without the 1, ptxas spills registers to fit more groups.
+#define KERNEL(lanes) extern "C" __global__ void __launch_bounds__(lanes, 1)
 #define GLOBAL
 #define SHARED
 #define GROUP_VARIABLE __shared__
@@ -26,7 +30,6 @@
 #define exchange atomicExch
 #define leading_zeros(word) __clz((int)(word))
 #define high_product __umul64hi
-#define float_from_bits __int_as_float
 #define INFINITY __int_as_float(0x7f800000)
 
 #elif defined(__OPENCL_VERSION__)
@@ -51,7 +54,6 @@
 #define exchange atomic_xchg
 #define leading_zeros(word) ((int)clz(word))
 #define high_product mul_hi
-#define float_from_bits as_float
 #define floorf floor
 #define fmaxf fmax
 #define fminf fmin
@@ -79,7 +81,6 @@ uint32_t fetch_max(uint32_t *word, uint32_t other);
 uint32_t exchange(uint32_t *word, uint32_t other);
 int leading_zeros(uint32_t word);
 uint64_t high_product(uint64_t a, uint64_t b);
-float float_from_bits(int32_t bits);
 
 #endif
 
@@ -98,9 +99,13 @@ typedef unsigned long uint64_t;
 #define CLAMP(x, low, high) ((x) > (high) ? (high) : (x) < (low) ? (low) : (x))
 #endif
 
+// Before a short or serial loop, which NVRTC would unroll at a cost in registers and compile time.
+#define ROLLED _Pragma("unroll 1")
+
 // Shares a loop among a group's lanes. Neighbouring lanes get neighbouring indices.
 #define FOR_LANES(index, count, lanes)                                                             \
-    for (int index = this_lane(); (index) < (count); (index) += (lanes)) // NOLINT(*-parentheses)
+    ROLLED for (int index = this_lane(); (index) < (count);                                        \
+                (index) += (lanes)) // NOLINT(*-parentheses)
 
 // The word is not 0.
 static inline int lowest_bit(uint32_t word)

@@ -28,8 +28,8 @@ typedef struct {
 } Kernel;
 
 struct Gpu {
-    const Driver *driver;
-    Stream stream;
+    const GpuDriver *driver;
+    GpuStream stream;
     GError *error;
     GArray *kernels;
     bool is_profiled;
@@ -186,7 +186,7 @@ void gpu_put_zeros(Gpu *gpu, GpuBuffer *buffer, size_t bytes)
 
 // ---- Launches ----
 
-static void launch_timed(Gpu *gpu, Kernel *kernel, Launch *launch)
+static void launch_timed(Gpu *gpu, Kernel *kernel, GpuLaunch *launch)
 {
     gpu_wait(gpu, NULL);
     gint64 start = g_get_monotonic_time();
@@ -200,9 +200,11 @@ void gpu_launch(Gpu *gpu, int kernel, long groups, const void *shape, size_t sha
                 const GpuBuffer *const *buffers)
 {
     Kernel *own = &g_array_index(gpu->kernels, Kernel, kernel);
-    Launch launch = {own->handle, groups, own->entry->lanes, shape, .shape_bytes = shape_bytes};
-    for (; *buffers; buffers++)
+    GpuLaunch launch = {own->handle, groups, own->entry->lanes, shape, .shape_bytes = shape_bytes};
+    for (; *buffers; buffers++) {
+        g_assert(launch.buffer_count < GPU_MOST_BUFFERS);
         launch.buffers[launch.buffer_count++] = (*buffers)->memory;
+    }
     if (groups > G_MAXINT32)
         fail(unless_set(&gpu->error), "%s needs %ld groups, which is more than a launch can have",
              own->entry->name, groups);
@@ -217,14 +219,8 @@ void gpu_launch(Gpu *gpu, int kernel, long groups, const void *shape, size_t sha
 char *gpu_program_source(GpuProgram program)
 {
     GString *source = g_string_new(NULL);
-    for (const GpuConstant *constant = program.constants; constant->name; constant++) {
-        char digits[G_ASCII_DTOSTR_BUF_SIZE];
-        g_string_append_printf(source, "#define %s (%s%s)\n", constant->name,
-                               g_ascii_formatd(digits, sizeof digits,
-                                               constant->is_float ? "%.9e" : "%.0f",
-                                               constant->value),
-                               constant->is_float ? "f" : "");
-    }
+    for (const GpuConstant *constant = program.constants; constant->name; constant++)
+        g_string_append_printf(source, "#define %s (%d)\n", constant->name, constant->value);
     return g_string_free(g_string_append(source, program.text), false);
 }
 
@@ -242,7 +238,7 @@ static void start(Gpu *gpu, GpuProgram program)
 
 Gpu *gpu_new(bpar_device kind, GpuProgram program, GError **error)
 {
-    Device *device = gpu_device_choose(kind, error);
+    GpuDevice *device = gpu_device_choose(kind, error);
     if (!device)
         return NULL;
     g_autoptr(Gpu) gpu = g_new(Gpu, 1);

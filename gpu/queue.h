@@ -14,15 +14,13 @@ typedef struct {
     int lanes;
 } GpuKernel;
 
-// A constant of the host's that the kernels use by the same name.
+// An integer of the host's that the kernels use by the same name.
 typedef struct {
     const char *name;
-    double value;
-    bool is_float;
+    int value;
 } GpuConstant;
 
-#define GPU_INTEGER(name) {#name, name, false}
-#define GPU_FLOAT(name) {#name, name, true}
+#define GPU_CONSTANT(name) {#name, name}
 
 // Both lists end with an empty entry.
 typedef struct {
@@ -36,7 +34,7 @@ char *gpu_program_source(GpuProgram program);
 
 // It starts as all zeros, and must stay where it is until its queue is freed.
 typedef struct {
-    Allocation memory;
+    GpuAllocation memory;
     size_t bytes;
 } GpuBuffer;
 

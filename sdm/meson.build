@@ -3,6 +3,7 @@
 #   experiment/  random vectors, and the paper's experiment on them
 #   memory/      the C API: batches, ranks, and when to load and save
 #   store/       the file
+#   device/      the back end for CUDA and OpenCL, and its kernels
 #   backend/     the work on one rank's cells, behind one interface
 #   kernels/     its inner loops, for each instruction set
 #   decode/      CoSaMP, linear programming and the cache
@@ -12,7 +13,7 @@ xxhash_dep = dependency('libxxhash', include_type: 'system')
 clp_dep = dependency('clp', include_type: 'system')
 
 sdm_includes = include_directories('include')
-sdm_needs = [common_dep, xxhash_dep, clp_dep]
+sdm_needs = [common_dep, gpu_dep, xxhash_dep, clp_dep]
 # No float here traps or sets errno. Without contraction, all instruction sets give the same bits.
 sdm_c_args = vectorising_args + ['-fno-math-errno', '-fno-trapping-math', '-ffp-contract=off']
 
@@ -34,14 +35,39 @@ foreach name, flags : sdm_instruction_sets
     )
 endforeach
 
+sdm_kernel_text = custom_target(
+    input: [
+        gpu_dialect,
+        'device/launch.h',
+        'model/random.h',
+        'model/formulas.h',
+        'decode/tuning.h',
+        'device/kernels/lists.h',
+        'device/kernels/activation.c',
+        'device/kernels/counters.c',
+        'device/kernels/decoding.h',
+        'device/kernels/judge.h',
+        'device/kernels/passing.c',
+        'device/kernels/pursuit.c',
+    ],
+    output: 'kernel_text.c',
+    command: [gpu_embed, 'sdm_kernel_text', '@INPUT@'],
+    capture: true,
+)
+
 sdm_library = static_library(
     'bpar-sdm',
+    sdm_kernel_text,
     'backend/cpu.c',
     'backend/finder.c',
     'decode/cache.c',
     'decode/cosamp.c',
     'decode/linear.c',
     'decode/problem.c',
+    'device/device.c',
+    'device/mirror.c',
+    'device/program.c',
+    'device/search.c',
     'kernels/dispatch.c',
     'memory/api.c',
     'memory/group.c',
@@ -92,7 +118,7 @@ bpar_sdm = executable(
     'command/vector_file.c',
     'command/write.c',
     c_args: vectorising_args,
-    dependencies: sdm_experiment_dep,
+    dependencies: [sdm_experiment_dep, gpu_command_dep],
     install: true,
 )
 
@@ -100,7 +126,7 @@ install_headers('include/bpar/sdm.h', subdir: 'bpar')
 import('pkgconfig').generate(
     name: 'bpar-sdm',
     description: 'Sparse distributed memories; link with mpicc',
-    libraries: ['-L${libdir}', '-lbpar-sdm', '-lClp'],
+    libraries: ['-L${libdir}', '-lbpar-sdm', '-lbpar-gpu', '-ldl', '-lClp'],
     requires: ['bpar', 'glib-2.0', 'libxxhash'],
 )
 install_man('../man/bpar-sdm.1')

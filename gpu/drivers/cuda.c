@@ -33,7 +33,7 @@ static bool leave_context(bool is_well, GError **error)
 
 // ---- Devices ----
 
-static bool describe(Device *device, int index, GError **error)
+static bool describe(GpuDevice *device, int index, GError **error)
 {
     size_t bytes = 0;
     bool is_known =
@@ -54,7 +54,7 @@ static bool list(GArray *devices, GError **error)
     if (!CALL(error, cuInit, 0) || !CALL(error, cuDeviceGetCount, &count))
         return false;
     for (int index = 0; index < count; index++) {
-        Device device = {0};
+        GpuDevice device = {0};
         if (!describe(&device, index, error))
             return false;
         g_array_append_val(devices, device);
@@ -62,7 +62,7 @@ static bool list(GArray *devices, GError **error)
     return count > 0 || fail(error, "the driver shows none");
 }
 
-static bool open_device(Device *device, GError **error)
+static bool open_device(GpuDevice *device, GError **error)
 {
     CudaContext context;
     if (!CALL(error, cuDevicePrimaryCtxRetain, &context, device->ordinal))
@@ -71,7 +71,7 @@ static bool open_device(Device *device, GError **error)
     return true;
 }
 
-static bool build(Device *device, const char *source, void **program, GError **error)
+static bool build(GpuDevice *device, const char *source, void **program, GError **error)
 {
     int version = 0, major = 0, minor = 0;
     if (!CALL(error, cuDriverGetVersion, &version) ||
@@ -89,7 +89,7 @@ static bool build(Device *device, const char *source, void **program, GError **e
 
 // ---- Streams ----
 
-static bool start(Stream *stream, size_t staging_bytes, GError **error)
+static bool start(GpuStream *stream, size_t staging_bytes, GError **error)
 {
     CudaStream queue = NULL;
     void *staging = NULL;
@@ -105,12 +105,12 @@ static bool start(Stream *stream, size_t staging_bytes, GError **error)
     return is_made;
 }
 
-static bool finish(Stream *stream, GError **error)
+static bool finish(GpuStream *stream, GError **error)
 {
     return CALL_ON(stream->device, error, cuStreamSynchronize, stream->queue);
 }
 
-static bool stop(Stream *stream, GError **error)
+static bool stop(GpuStream *stream, GError **error)
 {
     if (!stream->queue)
         return true;
@@ -122,7 +122,7 @@ static bool stop(Stream *stream, GError **error)
     return CALL_ON(stream->device, unless_set(error), cuStreamDestroy_v2, stream->queue) && is_well;
 }
 
-static bool find_kernel(Stream *stream, void *program, const char *name, void **kernel,
+static bool find_kernel(GpuStream *stream, void *program, const char *name, void **kernel,
                         GError **error)
 {
     CudaFunction function = NULL;
@@ -131,13 +131,13 @@ static bool find_kernel(Stream *stream, void *program, const char *name, void **
     return is_found;
 }
 
-static bool allocate(Stream *stream, size_t bytes, Allocation *memory, GError **error)
+static bool allocate(GpuStream *stream, size_t bytes, GpuAllocation *memory, GError **error)
 {
     return CALL_ON(stream->device, error, cuMemAlloc_v2, &memory->address, bytes);
 }
 
 // cuMemFree may wait for the work that uses the memory, but does not promise to.
-static bool release(Stream *stream, Allocation memory, GError **error)
+static bool release(GpuStream *stream, GpuAllocation memory, GError **error)
 {
     bool is_idle = finish(stream, error);
     return CALL_ON(stream->device, unless_set(error), cuMemFree_v2, memory.address) && is_idle;
@@ -145,32 +145,33 @@ static bool release(Stream *stream, Allocation memory, GError **error)
 
 // ---- Work ----
 
-static bool upload(Stream *stream, Allocation to, size_t offset, const void *from, size_t bytes,
-                   GError **error)
+static bool upload(GpuStream *stream, GpuAllocation to, size_t offset, const void *from,
+                   size_t bytes, GError **error)
 {
     return CALL_ON(stream->device, error, cuMemcpyHtoDAsync_v2, to.address + offset, from, bytes,
                    stream->queue);
 }
 
-static bool download(Stream *stream, void *to, Allocation from, size_t offset, size_t bytes,
+static bool download(GpuStream *stream, void *to, GpuAllocation from, size_t offset, size_t bytes,
                      GError **error)
 {
     return CALL_ON(stream->device, error, cuMemcpyDtoHAsync_v2, to, from.address + offset, bytes,
                    stream->queue);
 }
 
-static bool copy(Stream *stream, Allocation to, Allocation from, size_t bytes, GError **error)
+static bool copy(GpuStream *stream, GpuAllocation to, GpuAllocation from, size_t bytes,
+                 GError **error)
 {
     return CALL_ON(stream->device, error, cuMemcpyDtoDAsync_v2, to.address, from.address, bytes,
                    stream->queue);
 }
 
-static bool zero(Stream *stream, Allocation memory, size_t bytes, GError **error)
+static bool zero(GpuStream *stream, GpuAllocation memory, size_t bytes, GError **error)
 {
     return CALL_ON(stream->device, error, cuMemsetD8Async, memory.address, 0, bytes, stream->queue);
 }
 
-static bool launch_kernel(Stream *stream, Launch *launch, GError **error)
+static bool launch_kernel(GpuStream *stream, GpuLaunch *launch, GError **error)
 {
     void *arguments[1 + GPU_MOST_BUFFERS] = {(void *)launch->shape};
     for (int i = 0; i < launch->buffer_count; i++)
@@ -179,16 +180,16 @@ static bool launch_kernel(Stream *stream, Launch *launch, GError **error)
                    1, 1, (unsigned)launch->lanes, 1, 1, 0, stream->queue, arguments, NULL);
 }
 
-static bool set_mark(Stream *stream, int mark, GError **error)
+static bool set_mark(GpuStream *stream, int mark, GError **error)
 {
     return CALL_ON(stream->device, error, cuEventRecord, stream->marks[mark], stream->queue);
 }
 
-static bool await(Stream *stream, int mark, GError **error)
+static bool await(GpuStream *stream, int mark, GError **error)
 {
     return CALL_ON(stream->device, error, cuEventSynchronize, stream->marks[mark]);
 }
 
-const Driver gpu_cuda_driver = {"cuda",      list, open_device,   build,    start,  stop,
-                                find_kernel, NULL, allocate,      release,  upload, download,
-                                copy,        zero, launch_kernel, set_mark, await};
+const GpuDriver gpu_cuda_driver = {"cuda",      list, open_device,   build,    start,  stop,
+                                   find_kernel, NULL, allocate,      release,  upload, download,
+                                   copy,        zero, launch_kernel, set_mark, await};

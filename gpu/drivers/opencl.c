@@ -30,12 +30,13 @@ static bool check(const char *name, int status, GError **error)
 
 // ---- Devices ----
 
-static bool ask(const Device *device, unsigned question, void *answer, size_t bytes, GError **error)
+static bool ask(const GpuDevice *device, unsigned question, void *answer, size_t bytes,
+                GError **error)
 {
     return CALL(error, clGetDeviceInfo, device->id, question, bytes, answer, NULL);
 }
 
-static bool describe(Device *device, GError **error)
+static bool describe(GpuDevice *device, GError **error)
 {
     uint64_t type = 0;
     bool is_known = ask(device, OPENCL_NAME, device->name, sizeof device->name, error) &&
@@ -58,7 +59,7 @@ static bool list_platform(ClPlatform platform, GArray *devices, GError **error)
     if (!check("clGetDeviceIDs", status, error))
         return false;
     for (unsigned i = 0; i < MIN(count, MOST_DEVICES); i++) {
-        Device device = {.id = ids[i]};
+        GpuDevice device = {.id = ids[i]};
         if (!describe(&device, error))
             return false;
         g_array_append_val(devices, device);
@@ -85,7 +86,7 @@ static bool list(GArray *devices, GError **error)
     return devices->len > 0 || fail(error, "the drivers show none");
 }
 
-static bool open_device(Device *device, GError **error)
+static bool open_device(GpuDevice *device, GError **error)
 {
     ClDevice id = device->id;
     intptr_t properties[] = {OPENCL_CONTEXT_PLATFORM, 0, 0};
@@ -94,7 +95,7 @@ static bool open_device(Device *device, GError **error)
 }
 
 // The build's own error stands, whatever becomes of these calls.
-static bool refuse_program(Device *device, ClProgram program, GError **error)
+static bool refuse_program(GpuDevice *device, ClProgram program, GError **error)
 {
     size_t bytes = 0;
     if (CALL(NULL, clGetProgramBuildInfo, program, device->id, OPENCL_BUILD_LOG, 0, NULL, &bytes)) {
@@ -107,7 +108,7 @@ static bool refuse_program(Device *device, ClProgram program, GError **error)
     return false;
 }
 
-static bool build(Device *device, const char *source, void **program, GError **error)
+static bool build(GpuDevice *device, const char *source, void **program, GError **error)
 {
     ClDevice id = device->id;
     uint64_t floats = 0;
@@ -124,9 +125,9 @@ static bool build(Device *device, const char *source, void **program, GError **e
 // ---- Streams ----
 
 // A mapped buffer on the host is how drivers give out page-locked memory.
-static bool start(Stream *stream, size_t staging_bytes, GError **error)
+static bool start(GpuStream *stream, size_t staging_bytes, GError **error)
 {
-    const Device *device = stream->device;
+    const GpuDevice *device = stream->device;
     return MAKE(stream->queue, error, clCreateCommandQueue, device->context, device->id, 0) &&
            MAKE(stream->staging_object, error, clCreateBuffer, device->context,
                 OPENCL_READ_WRITE | OPENCL_ON_HOST, staging_bytes, NULL) &&
@@ -134,13 +135,13 @@ static bool start(Stream *stream, size_t staging_bytes, GError **error)
                 true, OPENCL_MAP_READ | OPENCL_MAP_WRITE, 0, staging_bytes, 0, NULL, NULL);
 }
 
-static bool drop_mark(Stream *stream, int mark, GError **error)
+static bool drop_mark(GpuStream *stream, int mark, GError **error)
 {
     ClEvent event = g_steal_pointer(&stream->marks[mark]);
     return !event || CALL(error, clReleaseEvent, event);
 }
 
-static bool stop(Stream *stream, GError **error)
+static bool stop(GpuStream *stream, GError **error)
 {
     if (!stream->queue)
         return true;
@@ -154,7 +155,7 @@ static bool stop(Stream *stream, GError **error)
     return CALL(unless_set(error), clReleaseCommandQueue, stream->queue) && is_well;
 }
 
-static bool find_kernel(G_GNUC_UNUSED Stream *stream, void *program, const char *name,
+static bool find_kernel(G_GNUC_UNUSED GpuStream *stream, void *program, const char *name,
                         void **kernel, GError **error)
 {
     return MAKE(*kernel, error, clCreateKernel, program, name);
@@ -165,44 +166,45 @@ static bool drop_kernel(void *kernel, GError **error)
     return CALL(error, clReleaseKernel, kernel);
 }
 
-static bool allocate(Stream *stream, size_t bytes, Allocation *memory, GError **error)
+static bool allocate(GpuStream *stream, size_t bytes, GpuAllocation *memory, GError **error)
 {
     return MAKE(memory->object, error, clCreateBuffer, stream->device->context, OPENCL_READ_WRITE,
                 bytes, NULL);
 }
 
 // The buffer lasts until the work that uses it has ended.
-static bool release(G_GNUC_UNUSED Stream *stream, Allocation memory, GError **error)
+static bool release(G_GNUC_UNUSED GpuStream *stream, GpuAllocation memory, GError **error)
 {
     return CALL(error, clReleaseMemObject, memory.object);
 }
 
 // ---- Work ----
 
-static bool upload(Stream *stream, Allocation to, size_t offset, const void *from, size_t bytes,
-                   GError **error)
+static bool upload(GpuStream *stream, GpuAllocation to, size_t offset, const void *from,
+                   size_t bytes, GError **error)
 {
     return ENQUEUE(stream, error, clEnqueueWriteBuffer, to.object, false, offset, bytes, from);
 }
 
-static bool download(Stream *stream, void *to, Allocation from, size_t offset, size_t bytes,
+static bool download(GpuStream *stream, void *to, GpuAllocation from, size_t offset, size_t bytes,
                      GError **error)
 {
     return ENQUEUE(stream, error, clEnqueueReadBuffer, from.object, false, offset, bytes, to);
 }
 
-static bool copy(Stream *stream, Allocation to, Allocation from, size_t bytes, GError **error)
+static bool copy(GpuStream *stream, GpuAllocation to, GpuAllocation from, size_t bytes,
+                 GError **error)
 {
     return ENQUEUE(stream, error, clEnqueueCopyBuffer, from.object, to.object, 0, 0, bytes);
 }
 
-static bool zero(Stream *stream, Allocation memory, size_t bytes, GError **error)
+static bool zero(GpuStream *stream, GpuAllocation memory, size_t bytes, GError **error)
 {
     static const uint32_t word = 0;
     return ENQUEUE(stream, error, clEnqueueFillBuffer, memory.object, &word, sizeof word, 0, bytes);
 }
 
-static bool launch_kernel(Stream *stream, Launch *launch, GError **error)
+static bool launch_kernel(GpuStream *stream, GpuLaunch *launch, GError **error)
 {
     bool is_set =
         CALL(error, clSetKernelArg, launch->kernel, 0, launch->shape_bytes, launch->shape);
@@ -216,7 +218,7 @@ static bool launch_kernel(Stream *stream, Launch *launch, GError **error)
            CALL(error, clFlush, stream->queue);
 }
 
-static bool set_mark(Stream *stream, int mark, GError **error)
+static bool set_mark(GpuStream *stream, int mark, GError **error)
 {
     ClEvent event = NULL;
     bool is_set = drop_mark(stream, mark, error) &&
@@ -226,12 +228,12 @@ static bool set_mark(Stream *stream, int mark, GError **error)
     return is_set;
 }
 
-static bool await(Stream *stream, int mark, GError **error)
+static bool await(GpuStream *stream, int mark, GError **error)
 {
     ClEvent event = stream->marks[mark];
     return CALL(error, clWaitForEvents, 1, &event);
 }
 
-const Driver gpu_opencl_driver = {
+const GpuDriver gpu_opencl_driver = {
     "opencl", list,   open_device, build, start, stop,          find_kernel, drop_kernel, allocate,
     release,  upload, download,    copy,  zero,  launch_kernel, set_mark,    await};

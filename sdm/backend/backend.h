@@ -21,7 +21,8 @@ struct Backend {
     int batch; // the most vectors in a call
 
     bool (*activate)(Backend *backend, const Batch *addresses, GError **error);
-    // Each address's active cells, in any order. Valid until the next `activate`.
+    // Each address's active cells, in any order. Valid until the next `activate`. NULL where
+    // lending the cells is so dear that a store is better loaded all at once.
     bool (*active_cells)(Backend *backend, Batch *cells, GError **error);
     // Without weights all are 1. Counts each address's cells, unless `active` is NULL.
     bool (*write)(Backend *backend, const Batch *values, const uint32_t *weights, uint32_t *active,

@@ -101,6 +101,12 @@ bpar_sdm *open_store(const char *path, int flags, GError **error)
     return memory;
 }
 
+bool use_device(bpar_sdm *memory, bpar_device device, GError **error)
+{
+    bpar_sdm_error cause;
+    return bpar_sdm_use_device(memory, device, &cause) || relay(&cause, error);
+}
+
 bool relay(const bpar_sdm_error *cause, GError **error)
 {
     return fail(error, "%s", cause->message);

@@ -3,6 +3,7 @@
 
 #include "common/program.h"
 #include "common/team.h"
+#include "gpu/command.h"
 
 #include <bpar/sdm.h>
 
@@ -26,5 +27,7 @@ int team_flags(void);
 bool team_follow(bool is_well);
 
 bpar_sdm *open_store(const char *path, int flags, GError **error);
+// Collective.
+bool use_device(bpar_sdm *memory, bpar_device device, GError **error);
 // False.
 bool relay(const bpar_sdm_error *cause, GError **error);

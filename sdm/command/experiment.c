@@ -17,7 +17,8 @@ typedef struct {
     int steps, damage;
     double skew;
     gboolean has_other_values;
-    char *decoders, *table, *chart;
+    char *decoders, *table, *chart, *device_name;
+    bpar_device device;
 } Settings;
 
 static void settings_clear(Settings *settings)
@@ -25,6 +26,7 @@ static void settings_clear(Settings *settings)
     g_free(settings->decoders);
     g_free(settings->table);
     g_free(settings->chart);
+    g_free(settings->device_name);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Settings, settings_clear)
@@ -49,13 +51,15 @@ static bool parse_settings(char **words, Settings *settings, bpar_sdm_parameters
          "Write the table here (sdm-experiment.csv)", "FILE"},
         {"chart", 0, 0, G_OPTION_ARG_FILENAME, &settings->chart,
          "Write the chart here (sdm-experiment.svg)", "FILE"},
+        DEVICE_OPTION(&settings->device_name),
         G_OPTION_ENTRY_NULL};
     Usage usage = {"",
                    "Writes random vectors in batches, and after each reads them by exact and by\n"
                    "damaged cues. Vectors have 600 bits and 16 ones unless you say otherwise.",
                    .options = options};
     g_auto(GStrv) operands = NULL;
-    if (!parse_with_parameters(words, usage, 0, &operands, parameters, error))
+    if (!parse_with_parameters(words, usage, 0, &operands, parameters, error) ||
+        !device_parse(settings->device_name, &settings->device, error))
         return false;
     settings->table = settings->table ? settings->table : g_strdup("sdm-experiment.csv");
     settings->chart = settings->chart ? settings->chart : g_strdup("sdm-experiment.svg");
@@ -143,7 +147,8 @@ bool experiment_command(char **words, GError **error)
     if (!check_settings(&settings, &parameters, error) ||
         !choose_decoders(&settings, memory, decoders, error) ||
         !team_follow(!leads || (check_writable(settings.table, error) &&
-                                check_writable(settings.chart, error))))
+                                check_writable(settings.chart, error))) ||
+        !use_device(memory, settings.device, error))
         return false;
     g_autoptr(Workload) workload = workload_new(&parameters, settings.skew, settings.damage);
     Trial trial = {.memory = memory,

@@ -10,6 +10,7 @@ int main(G_GNUC_UNUSED int count, char **words)
         {"read", "recall vectors from damaged cues", read_command},
         {"info", "describe a store, and check it", info_command},
         {"experiment", "measure recall as a memory fills up", experiment_command},
+        DEVICES_ENTRY,
         {0},
     };
     signal(SIGXFSZ, SIG_IGN); // so that a limit on file sizes is reported like a full disk

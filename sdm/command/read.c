@@ -108,6 +108,7 @@ static bool read_all(Reader *reader, const char *path, GError **error)
 bool read_command(char **words, GError **error)
 {
     g_autofree char *decoder_name = NULL;
+    g_autofree char *device_name = NULL;
     g_autoptr(GString) text = g_string_new(NULL);
     Reader reader = {.text = text};
     gboolean guesses = false, skips_cache = false;
@@ -120,6 +121,7 @@ bool read_command(char **words, GError **error)
          NULL},
         {"raw", 0, 0, G_OPTION_ARG_NONE, &reader.is_raw, "Print the sums, not decoded", NULL},
         {"no-cache", 0, 0, G_OPTION_ARG_NONE, &skips_cache, "Decode every reading anew", NULL},
+        DEVICE_OPTION(&device_name),
         G_OPTION_ENTRY_NULL};
     Usage usage = {
         "STORE CUES",
@@ -127,8 +129,10 @@ bool read_command(char **words, GError **error)
         .options = options};
     g_auto(GStrv) operands = NULL;
     int decoder;
+    bpar_device device;
     if (!parse_words(words, &usage, 2, 2, &operands, error) ||
-        !command_choose("decoder", decoder_name, decoder_names, &decoder, error))
+        !command_choose("decoder", decoder_name, decoder_names, &decoder, error) ||
+        !device_parse(device_name, &device, error))
         return false;
     if (reader.is_raw && (decoder_name || guesses || reader.shows_confidence))
         return fail_usage(error, "--raw does not go with --decoder, --guess or --confidence");
@@ -138,5 +142,5 @@ bool read_command(char **words, GError **error)
     bpar_sdm_error cause;
     if (!bpar_sdm_set_options(memory, &(bpar_sdm_options){decoder, guesses, skips_cache}, &cause))
         return fail_usage(error, "--decoder %s: %s", decoder_name, cause.message);
-    return read_all(&reader, operands[1], error);
+    return use_device(memory, device, error) && read_all(&reader, operands[1], error);
 }

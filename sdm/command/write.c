@@ -86,21 +86,26 @@ static void remark(const Job *job, const char *store, bpar_sdm_facts facts)
 bool write_command(char **words, GError **error)
 {
     g_auto(Job) job = {.weight = 1};
+    g_autofree char *device_name = NULL;
     const GOptionEntry options[] = {
         {"weight", 0, 0, G_OPTION_ARG_INT, &job.weight, "Count each vector this many times", "N"},
         {"skip-unplaced", 0, 0, G_OPTION_ARG_NONE, &job.skips_unplaced,
          "Pass over a vector whose address activates no cell", NULL},
+        DEVICE_OPTION(&device_name),
         G_OPTION_ENTRY_NULL};
     Usage usage = {"STORE VECTORS [ADDRESSES]",
                    "Adds all of the vectors or none, each at its own address or at the one given.",
                    .options = options};
     g_auto(GStrv) operands = NULL;
-    if (!parse_words(words, &usage, 2, 3, &operands, error))
+    bpar_device device;
+    if (!parse_words(words, &usage, 2, 3, &operands, error) ||
+        !device_parse(device_name, &device, error))
         return false;
     if (job.weight < 1)
         return fail_usage(error, "--weight takes 1 or more, not %d", job.weight);
     g_autoptr(bpar_sdm) memory = open_store(operands[0], BPAR_SDM_WRITABLE, error);
-    if (!memory || !team_follow(team_rank() > 0 || read_files(&job, operands + 1, memory, error)) ||
+    if (!memory || !use_device(memory, device, error) ||
+        !team_follow(team_rank() > 0 || read_files(&job, operands + 1, memory, error)) ||
         !write_all(&job, memory, error))
         return false;
     bpar_sdm_error cause;

@@ -43,17 +43,6 @@ INLINE int find_largest(const float *values, int count)
     return place;
 }
 
-// 1 / (1 + 2^-x), to about a thousandth.
-INLINE float logistic(float x)
-{
-    float power = x < -30 ? 30 : (x > 30 ? -30 : -x), whole = floorf(power), rest = power - whole;
-    union {
-        int32_t bits;
-        float value;
-    } scale = {((int32_t)whole + 127) << 23};
-    return 1 / (1 + scale.value * (1 + rest * (0.6565f + rest * 0.3435f)));
-}
-
 // A sum of some lines of a matrix of signs, each with a weight.
 typedef struct {
     uint32_t *offsets;

@@ -39,11 +39,6 @@ typedef struct {
     float memory;          // Onsager's term: the share of the last residual that the next keeps
 } Passing;
 
-INLINE float log_odds(float chance)
-{
-    return log2f(chance / (1 - chance));
-}
-
 // Takes the expected surpluses off the target. Returns false if what is left of the hint is clearly
 // no more than any vector in its cells would give, so that nothing like it is stored.
 static bool remove_surpluses(Passing *passing, float amplitude)
@@ -136,10 +131,10 @@ static void set_hint_aside(Passing *passing)
 static void weigh_views(Passing *passing, float variance)
 {
     List hint = passing->problem->hint;
-    float *views = passing->views, slope = (float)M_LOG2E / variance, odds = passing->odds;
+    float *views = passing->views, slope = LOG2_E / variance, odds = passing->odds;
     float mean, spread;
     measure_surpluses(passing, variance, &mean, &spread);
-    float hint_slope = (float)M_LOG2E / (variance + spread), share = spread / (variance + spread);
+    float hint_slope = LOG2_E / (variance + spread), share = spread / (variance + spread);
     set_hint_aside(passing);
     for (int i = 0; i < passing->length; i++)
         views[i] = logistic(odds + (views[i] - 0.5f) * slope);

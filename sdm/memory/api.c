@@ -108,6 +108,13 @@ bool bpar_sdm_set_options(bpar_sdm *memory, const bpar_sdm_options *options, bpa
     return conclude(memory, is_own, &cause, error);
 }
 
+bool bpar_sdm_use_device(bpar_sdm *memory, bpar_device device, bpar_sdm_error *error)
+{
+    GError *cause = NULL;
+    sdm_group_share(&memory->group, &device, sizeof device);
+    return conclude(memory, sdm_memory_use_device(memory, device, &cause), &cause, error);
+}
+
 bool bpar_sdm_write_batch(bpar_sdm *memory, const bpar_sdm_vectors *addresses,
                           const bpar_sdm_vectors *values, const uint32_t *weights, long *active,
                           bpar_sdm_error *error)

@@ -1,5 +1,6 @@
 #include "sdm/memory/group.h"
 
+#include "common/agreement.h"
 #include "common/memory.h"
 
 #include <bpar/bpar.h>
@@ -28,16 +29,7 @@ bool sdm_group_agree(const Group *group, bool is_well, GError **error)
 {
     if (group->size == 1)
         return is_well;
-    int32_t culprit = is_well ? group->size : group->rank;
-    bpar_all_reduce(&culprit, 1, BPAR_INT32, BPAR_MIN);
-    if (culprit == group->size)
-        return is_well;
-    char message[sizeof(bpar_sdm_error){0}.message] = "";
-    if (!is_well)
-        g_strlcpy(message, (*error)->message, sizeof message);
-    bpar_broadcast(culprit, message, sizeof message);
-    g_clear_error(error);
-    return fail(error, "%s", message);
+    return ranks_agree(group->size, is_well ? NULL : g_steal_pointer(error), error) && is_well;
 }
 
 void sdm_group_share(const Group *group, void *data, size_t bytes)

@@ -1,6 +1,7 @@
 #include "sdm/memory/memory.h"
 
 #include "common/memory.h"
+#include "sdm/device/device.h"
 
 Memory *sdm_memory_new(int flags)
 {
@@ -29,6 +30,28 @@ static bool check_fit(const Geometry *geometry, CellRange range, double room, bo
                 range.count);
 }
 
+static void drop_backend(Memory *memory)
+{
+    if (memory->backend)
+        memory->backend->free(memory->backend);
+    g_free(memory->readings);
+    g_free(memory->guesses);
+    g_free(memory->positions);
+    g_free(memory->raw);
+}
+
+static void set_backend(Memory *memory, Backend *backend)
+{
+    const Geometry *geometry = &memory->model.geometry;
+    int batch = backend->batch;
+    drop_backend(memory);
+    memory->backend = backend;
+    memory->readings = ALIGNED_NEW(int64_t, (size_t)batch *reading_size(geometry, TOTALS));
+    memory->guesses = ALIGNED_NEW(Guess, batch);
+    memory->positions = ALIGNED_NEW(uint32_t, (size_t)batch * geometry->most_ones);
+    memory->raw = ALIGNED_NEW(float, (size_t)batch * geometry->sums);
+}
+
 bool sdm_memory_build(Memory *memory, const Geometry *geometry, bool must_fit_whole, GError **error)
 {
     const Group *group = &memory->group;
@@ -37,29 +60,38 @@ bool sdm_memory_build(Memory *memory, const Geometry *geometry, bool must_fit_wh
     if (!sdm_group_agree(group, check_fit(geometry, range, room, must_fit_whole, error), error))
         return false;
     sdm_model_init(&memory->model, geometry, range, room);
-    memory->backend = sdm_cpu_backend_new(&memory->model);
-    size_t batch = memory->backend->batch;
+    set_backend(memory, sdm_cpu_backend_new(&memory->model));
     memory->marks = ZEROED_NEW(uint64_t, geometry->length);
-    memory->readings = ALIGNED_NEW(int64_t, (size_t)batch *reading_size(geometry, TOTALS));
-    memory->guesses = ALIGNED_NEW(Guess, batch);
-    memory->positions = ALIGNED_NEW(uint32_t, batch * geometry->most_ones);
-    memory->raw = ALIGNED_NEW(float, batch * geometry->sums);
+    return true;
+}
+
+bool sdm_memory_use_device(Memory *memory, bpar_device device, GError **error)
+{
+    if (device == memory->device)
+        return true;
+    Backend *next = NULL;
+    if (memory->backend->lend_cells(memory->backend, error))
+        next = device == BPAR_CPU
+                   ? sdm_cpu_backend_new(&memory->model)
+                   : sdm_device_backend_new(device, &memory->model, memory->group.size == 1, error);
+    if (!sdm_group_agree(&memory->group, next != NULL, error) || !next) {
+        if (next)
+            next->free(next);
+        return false;
+    }
+    set_backend(memory, next);
+    memory->device = device;
     return true;
 }
 
 void sdm_memory_free(Memory *memory)
 {
-    if (memory->backend)
-        memory->backend->free(memory->backend);
+    drop_backend(memory);
     sdm_model_clear(&memory->model);
     sdm_group_clear(&memory->group);
     g_array_unref(memory->parcel);
     g_array_unref(memory->counts);
     g_free(memory->marks);
-    g_free(memory->readings);
-    g_free(memory->guesses);
-    g_free(memory->positions);
-    g_free(memory->raw);
     g_free(memory);
 }
 

@@ -22,6 +22,7 @@ typedef struct bpar_sdm {
     Group group;
     Model model;
     Backend *backend;
+    bpar_device device;
     History history;
     bpar_sdm_options options;
     bool is_writable;
@@ -42,6 +43,7 @@ Memory *sdm_memory_new(int flags);
 // With `must_fit_whole`, refuses a size whose cells could not all be written.
 bool sdm_memory_build(Memory *memory, const Geometry *geometry, bool must_fit_whole,
                       GError **error);
+bool sdm_memory_use_device(Memory *memory, bpar_device device, GError **error);
 void sdm_memory_free(Memory *memory);
 
 static inline bool is_root(const Memory *memory)

@@ -140,9 +140,13 @@ bool sdm_storage_load_active(Memory *memory, GError **error)
 {
     Backend *backend = memory->backend;
     Batch cells;
-    return !memory->storage || memory->storage->loader.blocks_left == 0 ||
-           (backend->active_cells(backend, &cells, error) && backend->lend_cells(backend, error) &&
-            sdm_loader_load(&memory->storage->loader, &cells, error));
+    if (!memory->storage || memory->storage->loader.blocks_left == 0)
+        return true;
+    if (!backend->active_cells)
+        return backend->lend_cells(backend, error) &&
+               sdm_loader_load_all(&memory->storage->loader, error);
+    return backend->active_cells(backend, &cells, error) && backend->lend_cells(backend, error) &&
+           sdm_loader_load(&memory->storage->loader, &cells, error);
 }
 
 static bool load_whole(Memory *memory, GError **error)

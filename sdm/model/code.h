@@ -2,8 +2,7 @@
 #pragma once
 
 #include "sdm/model/batch.h"
-#include "sdm/model/geometry.h"
-#include "sdm/model/random.h"
+#include "sdm/model/formulas.h"
 
 // The matrix A of CS-SDM, both ways round, padded with zeros. Each row has as many entries of +1 as
 // of -1, so that the mean of many vectors compresses to nothing and adds no bias to a read.
@@ -25,19 +24,9 @@ static inline uint64_t signature_sum(uint64_t seed, List value)
     return sum;
 }
 
-static inline uint32_t signature_from(uint64_t seed, uint64_t sum)
-{
-    return (uint32_t)draw(draw(seed, STREAM_SIGNATURES), sum);
-}
-
 // CHECKS random signs, as bits. They are no linear function of the value, so a guess with one wrong
 // position has signs unrelated to those in the cells. That is how a read knows when it is right.
 static inline uint32_t signature_of(uint64_t seed, List value)
 {
     return signature_from(seed, signature_sum(seed, value));
-}
-
-static inline int signature_sign(uint32_t signature, int check)
-{
-    return (int)(signature >> check & 1) * 2 - 1;
 }

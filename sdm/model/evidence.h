@@ -11,29 +11,6 @@ typedef struct {
     float holders;     // about how many of the active cells hold it
 } Guess;
 
-// In a fixed order, which vectorises.
-static inline float signature_product(uint32_t signature, const float *checks)
-{
-    enum { PARTS = 8 };
-    float terms[CHECKS + 1] = {0}, parts[PARTS];
-    for (int check = 0; check < CHECKS; check++)
-        terms[check] = (float)signature_sign(signature, check) * checks[check];
-    for (int i = 0; i < PARTS; i++)
-        parts[i] = terms[i] + terms[i + PARTS] + (terms[i + 2 * PARTS] + terms[i + 3 * PARTS]);
-    return parts[0] + parts[4] + (parts[2] + parts[6]) +
-           (parts[1] + parts[5] + (parts[3] + parts[7]));
-}
-
-// The root mean square of the checks. Signatures are signs, so this is the share of the strongest
-// vector in the reading, and a little more for the others.
-static inline float checks_amplitude(const float *checks)
-{
-    float energy = 0;
-    for (int check = 0; check < CHECKS; check++)
-        energy += checks[check] * checks[check];
-    return sqrtf(energy / CHECKS);
-}
-
 static inline float signature_correlation(uint32_t signature, const float *checks)
 {
     float amplitude = checks_amplitude(checks);
@@ -63,15 +40,9 @@ static inline int shared_ones(List a, List b)
     return shared;
 }
 
-// How much of the shorter list the other has too: 0 for what chance gives, 1 for all of it.
 static inline float closeness(List a, List b, int length)
 {
-    int shared = shared_ones(a, b);
-    if (shared == a.count && shared == b.count)
-        return 1;
-    float fewer = (float)MIN(a.count, b.count), more = (float)MAX(a.count, b.count);
-    float chance = fewer * more / (float)length;
-    return chance < fewer ? ((float)shared - chance) / (fewer - chance) : 0;
+    return closeness_of_counts(shared_ones(a, b), a.count, b.count, length);
 }
 
 // A vector at its own address matches a cue that is closer than this.

@@ -29,13 +29,6 @@ typedef enum {
 // The weight of a cell with count 1. Counts up to 16 divide it.
 enum { UNIT_WEIGHT = 720720, MOST_NARROW_COUNT = INT8_MAX };
 
-// A fuller cell adds this for each counter to the mean. In the second total it has the weight of a
-// cell with MOST_NARROW_COUNT.
-static inline int64_t heavy_term(int64_t counter, int64_t count)
-{
-    return (int64_t)rint((double)counter * (UNIT_WEIGHT / (double)count));
-}
-
 static inline int reading_size(const Geometry *geometry, int totals)
 {
     return TALLY_FIELDS + totals * geometry->counters;

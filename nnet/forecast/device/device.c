@@ -20,7 +20,7 @@ GpuProgram rnn_device_program(void)
                                         [STREAM] = {"rnn_stream", TICK_LANES},
                                         {0}};
     static const GpuConstant constants[] = {
-        GPU_INTEGER(RNN_CHUNK), GPU_INTEGER(RNN_GAINS), GPU_INTEGER(RNN_LAYERS), {0}};
+        GPU_CONSTANT(RNN_CHUNK), GPU_CONSTANT(RNN_GAINS), GPU_CONSTANT(RNN_LAYERS), {0}};
     return (GpuProgram){rnn_kernel_text, constants, kernels};
 }
 

@@ -8,6 +8,8 @@
 // the arguments and gets the results; other ranks may pass NULL for both. All ranks fail together.
 #pragma once
 
+#include <bpar/device.h>
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -93,6 +95,10 @@ typedef struct {
 } bpar_sdm_options;
 
 bool bpar_sdm_set_options(bpar_sdm *memory, const bpar_sdm_options *options, bpar_sdm_error *error);
+
+// Moves the cells to a device, or back. Writes, reads and the decoders MESSAGE_PASSING and COSAMP
+// then run there. If the device later fails or fills up, the memory can only be closed.
+bool bpar_sdm_use_device(bpar_sdm *memory, bpar_device device, bpar_sdm_error *error);
 
 // ---- Writing and reading ----
 

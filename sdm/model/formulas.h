@@ -1,0 +1,73 @@
+// Arithmetic on one lane's own numbers. The kernels of device/ compile this text too, so it keeps
+// to the C of gpu/dialect.h, and its constants are listed in device/program.c.
+#pragma once
+
+#include "sdm/model/random.h"
+#include "sdm/model/reading.h"
+
+static inline uint32_t signature_from(uint64_t seed, uint64_t sum)
+{
+    return (uint32_t)draw(draw(seed, STREAM_SIGNATURES), sum);
+}
+
+static inline int signature_sign(uint32_t signature, int check)
+{
+    return (int)(signature >> check & 1) * 2 - 1;
+}
+
+// In a fixed order, which vectorises.
+static inline float signature_product(uint32_t signature, const float *checks)
+{
+    enum { PARTS = 8 };
+    float terms[CHECKS + 1] = {0}, parts[PARTS];
+    for (int check = 0; check < CHECKS; check++)
+        terms[check] = (float)signature_sign(signature, check) * checks[check];
+    for (int i = 0; i < PARTS; i++)
+        parts[i] = terms[i] + terms[i + PARTS] + (terms[i + 2 * PARTS] + terms[i + 3 * PARTS]);
+    return parts[0] + parts[4] + (parts[2] + parts[6]) +
+           (parts[1] + parts[5] + (parts[3] + parts[7]));
+}
+
+// The root mean square of the checks. Signatures are signs, so this is the share of the strongest
+// vector in the reading, and a little more for the others.
+static inline float checks_amplitude(const float *checks)
+{
+    float energy = 0;
+    for (int check = 0; check < CHECKS; check++)
+        energy += checks[check] * checks[check];
+    return sqrtf(energy / CHECKS);
+}
+
+// A fuller cell adds this for each counter to the mean. In the second total it has the weight of a
+// cell with MOST_NARROW_COUNT.
+static inline int64_t heavy_term(int64_t counter, int64_t count)
+{
+    return (int64_t)rint((double)counter * (UNIT_WEIGHT / (double)count));
+}
+
+// How much of the shorter of two lists the other has too: 0 for what chance gives, 1 for all of it.
+static inline float closeness_of_counts(int shared, int a, int b, int length)
+{
+    if (shared == a && shared == b)
+        return 1;
+    float fewer = (float)MIN(a, b), more = (float)MAX(a, b);
+    float chance = fewer * more / (float)length;
+    return chance < fewer ? ((float)shared - chance) / (fewer - chance) : 0;
+}
+
+// 1 / (1 + 2^-x), to about a thousandth.
+static inline float logistic(float x)
+{
+    float power = x < -30 ? 30 : (x > 30 ? -30 : -x), whole = floorf(power), rest = power - whole;
+    union {
+        int32_t bits;
+        float value;
+    } scale = {((int32_t)whole + 127) << 23};
+    return 1 / (1 + scale.value * (1 + rest * (0.6565f + rest * 0.3435f)));
+}
+
+// To base 2. Libraries differ in the last bit of a logarithm, and rounding from double hides that.
+static inline float log_odds(float chance)
+{
+    return (float)log2((double)(chance / (1 - chance)));
+}
