@@ -64,7 +64,7 @@ static void compare_states(const Pair *pair)
 {
     g_autoptr(GBytes) expected = bpar_rnn_save(pair->cpu, NULL);
     g_autoptr(GBytes) saved = bpar_rnn_save(pair->device, NULL);
-    assert_true(bpar_rank() > 0 || g_bytes_get_size(saved) > 0);
+    assert_true(team_rank() > 0 || g_bytes_get_size(saved) > 0);
     assert_true(g_bytes_equal(expected, saved));
 }
 
@@ -82,7 +82,7 @@ static bpar_rnn_design usual_design(void)
 {
     static const bpar_rnn_input inputs[INPUTS] = {{10, 3}, {10, 3}, {17, 1}, {48, 2}, {24, 1}};
     bpar_rnn_design design = bpar_rnn_defaults(CHANNELS, CLOCKS, inputs);
-    design.is_distributed = true;
+    design.is_distributed = team_size() > 1;
     return design;
 }
 
@@ -119,8 +119,6 @@ TEST(random_designs_agree)
 // It has more words of spikes than a group has slices.
 TEST(the_papers_largest_network_agrees)
 {
-    if (is_small)
-        skip();
     bpar_rnn_design design = usual_design();
     design.fields = 15;
     design.columns = 5;
@@ -130,18 +128,14 @@ TEST(the_papers_largest_network_agrees)
 
 TEST(a_call_may_be_longer_than_a_launch)
 {
-    if (is_small)
-        skip();
     bpar_rnn_design design = usual_design();
     design.fields = 3;
     design.forget_every = 336;
-    compare_life(design, 2, 1100);
+    compare_life(design, 2, 1030);
 }
 
 TEST(states_move_between_the_processor_and_the_device)
 {
-    if (is_small)
-        skip();
     bpar_rnn_design design = usual_design();
     design.fields = 2;
     design.series = 3;
@@ -169,8 +163,6 @@ TEST(states_move_between_the_processor_and_the_device)
 TEST(series_do_not_affect_each_other)
 {
     enum { SERIES = 5, TICKS = 30 };
-    if (is_small)
-        skip();
     bpar_rnn_design design = usual_design();
     design.series = SERIES;
     Pair pair = pair_of(design, 5);
@@ -193,7 +185,7 @@ TEST(a_device_that_the_last_rank_lacks_fails_all)
     g_autofree char *index = g_strdup(g_getenv("BPAR_DEVICE_INDEX"));
     bpar_rnn_design design = usual_design();
     design.device = device;
-    if (bpar_rank() == bpar_ranks() - 1)
+    if (team_rank() == team_size() - 1)
         g_setenv("BPAR_DEVICE_INDEX", "999", true);
     assert_null(bpar_rnn_new(&design, &error));
     assert_true(g_str_has_prefix(error->message, "BPAR_DEVICE_INDEX is 999"));
@@ -202,8 +194,9 @@ TEST(a_device_that_the_last_rank_lacks_fails_all)
 
 int main(int count, char **words)
 {
+    const struct CMUnitTest small[] = {cmocka_unit_test(random_designs_agree)};
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(random_designs_agree),
+        small[0],
         cmocka_unit_test(the_papers_largest_network_agrees),
         cmocka_unit_test(a_call_may_be_longer_than_a_launch),
         cmocka_unit_test(states_move_between_the_processor_and_the_device),
@@ -211,5 +204,5 @@ int main(int count, char **words)
         cmocka_unit_test(a_device_that_the_last_rank_lacks_fails_all),
     };
     int status = take_arguments(count, words);
-    return status ? status : RUN_ON_RANKS(tests);
+    return status ? status : is_small ? RUN_ON_TEAM(small) : RUN_ON_TEAM(tests);
 }
