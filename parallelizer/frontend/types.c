@@ -16,6 +16,50 @@ static enum CXVisitorResult note_field(CXCursor field, void *data)
     return CXVisit_Continue;
 }
 
+typedef struct {
+    int hops; // how many more pointers to structs may be followed
+    bool is_found;
+} DataSearch;
+
+static TypeKind kind_of(CXType type);
+
+static bool is_number(CXType type)
+{
+    TypeKind kind = kind_of(type);
+    bool is_text = type.kind == CXType_Char_S || type.kind == CXType_Char_U;
+    return kind != TYPE_OTHER && kind != TYPE_VOID && !is_text;
+}
+
+static bool holds_data(CXType record, int hops);
+
+static enum CXVisitorResult find_data(CXCursor field, void *data)
+{
+    enum { LEAST_DATA_BYTES = 1024 };
+    DataSearch *search = data;
+    CXType whole = clang_getCanonicalType(clang_getCursorType(field)), type = whole;
+    int pointers = 0;
+    while (type.kind == CXType_Pointer || clang_getArrayElementType(type).kind) {
+        pointers += type.kind == CXType_Pointer;
+        type = type.kind == CXType_Pointer ? clang_getPointeeType(type)
+                                           : clang_getArrayElementType(type);
+    }
+    if (type.kind == CXType_Record)
+        search->is_found =
+            search->hops >= !!pointers && holds_data(type, search->hops - !!pointers);
+    else if (is_number(type))
+        search->is_found = pointers || kind_of(type) == TYPE_FLOATING ||
+                           clang_Type_getSizeOf(whole) >= LEAST_DATA_BYTES;
+    return search->is_found ? CXVisit_Break : CXVisit_Continue;
+}
+
+static bool holds_data(CXType record, int hops)
+{
+    DataSearch search = {hops, false};
+    if (clang_getTypeDeclaration(record).kind != CXCursor_UnionDecl)
+        clang_Type_visitFields(record, find_data, &search);
+    return search.is_found;
+}
+
 static bool has_file_scope(CXCursor declaration)
 {
     CXCursor parent = clang_getCursorSemanticParent(declaration);
@@ -26,14 +70,18 @@ static bool has_file_scope(CXCursor declaration)
 
 static const Type *read_record(Reader *reader, CXType type)
 {
+    g_autofree char *key = g_strdup_printf("{%p}", type.data[0]);
+    const Type *known = g_hash_table_lookup(reader->unit->types, key);
+    if (known)
+        return known;
     CXCursor declaration = clang_getTypeDeclaration(type);
     const char *name = reader_string(reader, clang_getTypeSpelling(type));
     Type model = {.kind = TYPE_RECORD,
+                  .holds_data = holds_data(type, 1),
                   .name = has_file_scope(declaration) && !strpbrk(name, "(:") ? name : NULL,
                   .size = MAX(clang_Type_getSizeOf(type), -1),
                   .is_union = declaration.kind == CXCursor_UnionDecl};
     clang_Type_visitFields(type, note_field, &model);
-    g_autofree char *key = g_strdup_printf("{%p}", type.data[0]);
     return type_intern(reader->unit, key, &model);
 }
 

@@ -156,7 +156,7 @@ static void activate(Program *program, Facts *facts)
 static bool note_sibling_call(Expr *expr, void *data)
 {
     const Walk *walk = data;
-    if (walk->facts->function->is_replaceable || !is_worth_asking(expr))
+    if (walk->facts->function->is_replaceable || !is_worth_asking(walk->facts->function, expr))
         return true;
     activate(walk->program, walk->facts);
     if (walk->facts->is_active) {

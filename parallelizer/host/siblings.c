@@ -2,6 +2,11 @@
 
 #include "host/effects.h"
 
+static bool is_main(const Function *function)
+{
+    return function->body && g_str_equal(function->name, "main");
+}
+
 static bool is_sibling(const Function *function)
 {
     return function && !function->body && !function->is_system && !function->is_replaceable &&
@@ -16,36 +21,65 @@ static bool find_element(Expr *expr, void *data)
     return expr->kind != EXPR_ADDRESS;
 }
 
+// What a function's parameters say of its work.
+typedef struct {
+    bool takes_data;   // numbers behind a pointer, or a struct that leads to them
+    bool takes_handle; // another struct with pointers, or one that is not known
+} Signature;
+
+static void note_parameter(Signature *signature, const Type *type)
+{
+    const Type *end = type;
+    while (end->element)
+        end = end->element;
+    bool is_text = g_strcmp0(end->name, "char") == 0;
+    signature->takes_data |=
+        end->holds_data || (end != type && type_is_arithmetic(end) && !is_text);
+    signature->takes_handle |= end->kind == TYPE_RECORD && (end->holds_pointer || end->size < 0);
+}
+
+// The tests around a call and inside the callee would slow an interpreter or a parser by half.
+static bool may_use_arrays(Signature signature)
+{
+    return signature.takes_data || !signature.takes_handle;
+}
+
 // A loop that hands over elements one by one is best served by a single release before it.
-bool is_worth_asking(const Expr *call)
+bool is_worth_asking(const Function *caller, const Expr *call)
 {
     bool takes_element = false;
+    Signature signature = {0};
     if (!is_sibling(expr_callee(call)) || library_function(call))
         return false;
-    for (int i = 1; i < call->operand_count; i++)
+    for (int i = 1; i < call->operand_count; i++) {
         walk_expr(call->operands[i], &(Visitor){NULL, find_element, &takes_element});
-    return !takes_element;
+        note_parameter(&signature, call->operands[i]->type);
+    }
+    return !takes_element && (may_use_arrays(signature) || is_main(caller));
 }
+
+typedef struct {
+    const Function *caller;
+    bool calls_out;
+} Search;
 
 static bool find_sibling_call(Expr *expr, void *data)
 {
-    *(bool *)data |= is_worth_asking(expr);
+    Search *search = data;
+    search->calls_out |= is_worth_asking(search->caller, expr);
     return true;
-}
-
-static bool is_main(const Function *function)
-{
-    return function->body && g_str_equal(function->name, "main");
 }
 
 bool has_siblings(const Unit *unit)
 {
-    bool has_main = false, calls_out = false;
+    bool has_main = false;
+    Search search = {0};
     FOR_EACH (Function, function, unit->functions) {
         has_main |= is_main(function);
-        walk_stmt(function->body, &(Visitor){NULL, find_sibling_call, &calls_out});
+        search.caller = function;
+        walk_stmt(function->body, &(Visitor){NULL, find_sibling_call, &search});
     }
-    return calls_out || !has_main;
+    return search.calls_out || !has_main;
 }
 
 // ---- Offers ----
@@ -60,6 +94,11 @@ static bool may_be_offered(const Facts *facts)
 // One that would release everything at once gains nothing over a caller that does.
 static bool offer_serial(Program *program, Facts *facts)
 {
+    Signature signature = {0};
+    FOR_EACH (Variable, parameter, facts->function->parameters)
+        note_parameter(&signature, parameter->type);
+    if (!may_use_arrays(signature))
+        return false;
     const Effects *summary = summary_of(program, facts);
     if (facts->acquires_itself || !effects_need_memory(summary))
         return true;

@@ -8,7 +8,7 @@
 // Whether the file may call, or be called by, another translated one.
 bool has_siblings(const Unit *unit);
 // Whether the call is of a sibling, and may well stand for work on whole arrays.
-bool is_worth_asking(const Expr *call);
+bool is_worth_asking(const Function *caller, const Expr *call);
 // Decides which functions are offered, and how those that are not active acquire.
 void choose_offers(Program *program);
 // The test that all siblings among the calls (Expr) are offered, or NULL if there is none.

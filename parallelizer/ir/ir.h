@@ -58,7 +58,8 @@ struct Type {
     bool is_union;
     bool holds_pointer; // it is one, or has one at any depth
     bool holds_array;
-    unsigned order; // of a record: see Function.order
+    bool holds_data; // a struct with floating members, or that leads to an array of numbers
+    unsigned order;  // of a record: see Function.order
 };
 
 typedef enum { STORAGE_LOCAL, STORAGE_PARAMETER, STORAGE_STATIC_LOCAL, STORAGE_GLOBAL } Storage;

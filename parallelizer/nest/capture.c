@@ -124,6 +124,12 @@ static bool indexes_freely(const Expr *expr, const void *data)
            !is_settled(indexing->nest, expr->operands[1]);
 }
 
+static bool indexes_by_variable(const Expr *expr, const void *base)
+{
+    return expr->kind == EXPR_INDEX && expr_equal(expr->operands[0], base) &&
+           expr->operands[1]->kind != EXPR_INTEGER;
+}
+
 static bool is_swept(const Nest *nest, const Expr *base)
 {
     return nodes_any_expr(nest->body, indexes_freely, &(Indexing){nest, base});
@@ -137,9 +143,12 @@ static bool is_cell(const Nest *nest, const Expr *element, const Expr *whole)
     if (type_is_variable(base->type))
         return false;
     bool is_named = is_named_array(nest, base);
+    // In u[0][j] = u[n - 2][j] both rows must belong to one table, or the runtime sees two.
+    if (whole->type->kind == TYPE_POINTER && whole == element && !is_named)
+        return subscript->kind == EXPR_INTEGER &&
+               !nodes_any_expr(nest->body, indexes_by_variable, base);
     if (whole->type->kind == TYPE_POINTER)
-        return whole != element ||
-               ((is_named || subscript->kind == EXPR_INTEGER) && !is_swept(nest, base));
+        return whole != element || !is_swept(nest, base);
     if (whole->type->kind == TYPE_ARRAY && whole != element)
         return !is_swept(nest, base);
     if (!is_named && is_constant(subscript, 0) &&

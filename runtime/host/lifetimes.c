@@ -126,7 +126,9 @@ static void discard(bpar_range object)
 
 static void end_block(void *address, bool keep_data)
 {
-    if (!address || !bpar_gate_open)
+    // Asking for a block's size costs a cache miss.
+    if (!address || !bpar_gate_open ||
+        !(bpar_tracked_count || bpar_tracks_small || bpar_extents_have_heap()))
         return;
     unsigned long bytes = malloc_usable_size(address);
     if (!(may_be_tracked(bytes) || worth_recording(bytes)) || !bpar_enter())

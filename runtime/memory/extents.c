@@ -54,6 +54,11 @@ void bpar_extent_remove_heap(bpar_range range)
     remove_all(&heap, range);
 }
 
+bool bpar_extents_have_heap(void)
+{
+    return heap.root != NULL;
+}
+
 void bpar_extent_push_local(bpar_range range)
 {
     BPAR_PUSH(&locals, range);

@@ -13,6 +13,7 @@ bpar_extent bpar_extent_at(long address);
 void bpar_extent_add_static(bpar_range range);
 void bpar_extent_add_heap(bpar_range range);
 void bpar_extent_remove_heap(bpar_range range);
+bool bpar_extents_have_heap(void);
 void bpar_extent_push_local(bpar_range range);
 void bpar_extent_pop_local(bpar_range range);
 // Keeps only the statics.

@@ -189,6 +189,10 @@ TEST(calls_into_other_files_ask_whether_they_are_translated)
     const char *other = "double other(double *, double);";
     expect_prelude_with(other, "other(p, 1);", "CALL_OUT(AWARE, IS_OFFERED(other));");
     expect_prelude_with(other, "other(p, launch(p, n));", "CALL_OUT(SERIAL, IS_OFFERED(other));");
+    expect_prelude_with("void step(struct grid *);", "step(g);",
+                        "CALL_OUT(AWARE, IS_OFFERED(step));");
+    expect_prelude_with("struct list { struct list *next; } *head; void pop(struct list *);",
+                        "pop(head);", "bpar_release();");
     expect_prelude_with(other, "while (n--) other(p, p[n]);", "bpar_release();");
     expect_prelude_with("void other(void) __asm__(\"renamed\");", "other();", "bpar_release();");
 }
