@@ -1,5 +1,6 @@
 #include "gpu/command.h"
 
+#include "common/agreement.h"
 #include "common/team.h"
 #include "gpu/devices.h"
 
@@ -11,7 +12,11 @@ bool device_parse(const char *word, bpar_device *device, GError **error)
     if (!command_choose("device", word, gpu_device_names, &choice, error))
         return false;
     *device = choice;
-    return true;
+    if (*device == BPAR_CPU)
+        return true;
+    GError *cause = NULL;
+    gpu_device_choose(*device, &cause);
+    return ranks_agree(team_size(), cause, error);
 }
 
 bool devices_command(char **words, GError **error)

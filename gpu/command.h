@@ -10,7 +10,8 @@
     {"device", 0, 0, G_OPTION_ARG_STRING, word, "Work on the cpu, or on a cuda or opencl device",  \
      "KIND"}
 
-// A NULL word is the processor.
+// Collective. A NULL word is the processor. A missing device is refused here, before any input is
+// read.
 bool device_parse(const char *word, bpar_device *device, GError **error);
 
 Command devices_command;

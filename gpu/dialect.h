@@ -103,9 +103,10 @@ typedef unsigned long uint64_t;
 #define ROLLED _Pragma("unroll 1")
 
 // Shares a loop among a group's lanes. Neighbouring lanes get neighbouring indices.
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define FOR_LANES(index, count, lanes)                                                             \
-    ROLLED for (int index = this_lane(); (index) < (count);                                        \
-                (index) += (lanes)) // NOLINT(*-parentheses)
+    ROLLED for (int index = this_lane(); index < (count); index += (lanes))
+// NOLINTEND(bugprone-macro-parentheses)
 
 // The word is not 0.
 static inline int lowest_bit(uint32_t word)

@@ -207,7 +207,10 @@ static void time_scan(bpar_device device, long cells)
 int main(int count, char **words)
 {
     bpar_device device;
-    if (count < 2 || !device_parse(words[1], &device, NULL) || device == BPAR_CPU)
+    g_autoptr(GError) error = NULL;
+    if (!device_parse(words[1], &device, &error))
+        return error_report(error);
+    if (device == BPAR_CPU)
         bpar_fatal("usage: time_device cuda|opencl [small]");
     is_small = count > 2;
     long shrink = is_small ? 128 : 1;

@@ -27,10 +27,10 @@ bool gpu_load_functions(const char *const *files, const char *const *names, void
     if (!library)
         return false;
     size_t count = g_strv_length((char **)names);
-    g_autofree void **functions = g_new(void *, count);
+    void *functions[count];
     for (size_t i = 0; i < count; i++)
         if (!(functions[i] = dlsym(library, names[i])))
             return fail(error, "%s is too old: it lacks %s", files[0], names[i]);
-    memcpy(table, functions, count * sizeof *functions);
+    memcpy(table, functions, sizeof functions);
     return true;
 }

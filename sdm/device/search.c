@@ -47,7 +47,7 @@ void sdm_search_clear(Search *search)
 
 static void put_binomials(Search *search, int rows, int columns)
 {
-    g_autofree uint32_t *table = g_new(uint32_t, (size_t)rows *columns);
+    g_autofree uint32_t *table = ZEROED_NEW(uint32_t, (size_t)rows *columns);
     for (int k = 0; k < rows; k++)
         for (int n = 0; n < columns; n++)
             table[k * columns + n] = (uint32_t)sdm_choose(n, k);

@@ -1,6 +1,7 @@
 // The host's side of CUDA, with the real NVRTC and a mock of the driver.
 #include "gpu/harness.h"
 
+#include "gpu/devices.h"
 #include "gpu/drivers/loader.h"
 #include "gpu/mock_cuda.h"
 #include "gpu/queue.h"

@@ -4,7 +4,6 @@
 
 #include "common/team.h"
 #include "gpu/command.h"
-#include "gpu/devices.h"
 #include "gpu/drivers/nvrtc.h"
 
 // cmocka has a macro of this name too.
@@ -57,7 +56,7 @@ static inline int take_arguments(int count, char **words)
 {
     g_autoptr(GError) error = NULL;
     is_small = count > 2;
-    if (!device_parse(words[1], &device, &error))
-        return error_report(error);
-    return gpu_device_choose(device, &error) ? 0 : skip_because(error);
+    if (device_parse(words[1], &device, &error))
+        return 0;
+    return error->code == COMMAND_ERROR_USAGE ? error_report(error) : skip_because(error);
 }

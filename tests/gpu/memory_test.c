@@ -2,6 +2,7 @@
 // processor's.
 #include "gpu/harness.h"
 
+#include "common/memory.h"
 #include "sdm/experiment/workload.h"
 #include "sdm/memory/memory.h"
 
@@ -69,7 +70,7 @@ static int compare_cells(const Pair *pair)
     const Cells *ours = &pair->sides[1]->model.cells, *theirs = &pair->sides[0]->model.cells;
     int counters = ours->counters;
     int32_t tiers = 0;
-    g_autofree int64_t *wide = g_new(int64_t, 2 * counters);
+    g_autofree int64_t *wide = ZEROED_NEW(int64_t, 2 * counters);
     for (long cell = 0; cell < ours->count; cell++) {
         uint32_t own = ours->slots[cell], other = theirs->slots[cell];
         assert_int_equal(own != 0, other != 0);

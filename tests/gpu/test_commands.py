@@ -103,6 +103,7 @@ def missing_devices_are_refused(folder):
         for kind in ("cuda", "opencl"):
             refuse([*command, "--device", kind], f"there is no {kind} device: ", NO_DEVICES)
         refuse([*command, "--device", "gpu"], "--device takes one of cpu, cuda, opencl", status=2)
+    refuse([NNET, "forecast", "-", "--device", "cuda"], "there is no cuda device", NO_DEVICES)
     for command in (forecast, read):
         refuse(on_ranks(2, *command, "--device", "cuda"), "there is no cuda device", NO_DEVICES)
     for program in (NNET, SDM):

@@ -76,10 +76,12 @@ int bpar_rnn_channel_neurons(const bpar_rnn *rnn)
 static bpar_rnn_ticks ticks_of_series(const RnnPlan *plan, const bpar_rnn_ticks *ticks, int series)
 {
     long rows = series * ticks->count;
-    return (bpar_rnn_ticks){
-        ticks->count, ticks->codes ? ticks->codes + rows * plan->input_count : NULL,
-        ticks->guesses ? ticks->guesses + rows * plan->channels : NULL,
-        ticks->potentials ? ticks->potentials + rows * plan->channel_neurons : NULL};
+    if (rows == 0)
+        return *ticks;
+    return (bpar_rnn_ticks){ticks->count, ticks->codes + rows * plan->input_count,
+                            ticks->guesses ? ticks->guesses + rows * plan->channels : NULL,
+                            ticks->potentials ? ticks->potentials + rows * plan->channel_neurons
+                                              : NULL};
 }
 
 static bool check_codes(const RnnPlan *plan, bpar_rnn_ticks ticks, GError **error)

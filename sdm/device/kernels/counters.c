@@ -58,13 +58,13 @@ static inline int encode_sum(const SdmShape *shape, GLOBAL const int8_t *by_colu
 // index of its last visit, and is all zero between writes.
 KERNEL(NARROW_LANES)
 sdm_encode(SdmShape shape, GLOBAL const uint32_t *values, GLOBAL const int8_t *by_column,
-           GLOBAL int16_t *units, GLOBAL uint32_t *heads, GLOBAL Visit *visits, ACTIVE_PARAMETERS)
+           GLOBAL int16_t *units, GLOBAL uint32_t *heads, GLOBAL Visit *visits, FOUND_PARAMETERS)
 {
     int query = this_group();
     Ones value = ones_of(values, shape.queries, query);
     FOR_LANES (i, shape.counters, NARROW_LANES) {
         int unit = 1;
-        if (i < CHECKS)
+        if ((uint32_t)i < CHECKS)
             unit = signature_sign(signature_from(shape.seed, sum_terms(shape.seed, value)), i);
         else if (i >= FIRST_SUM)
             unit = encode_sum(&shape, by_column, value, i - FIRST_SUM);
@@ -113,7 +113,7 @@ static inline uint32_t needed_tier(const Pools *pools, const Writes *writes, uin
 // the host extends the pools before sdm_add.
 KERNEL(NARROW_LANES)
 sdm_place(SdmShape shape, GLOBAL const int16_t *units, GLOBAL const uint32_t *weights,
-          GLOBAL const uint32_t *heads, GLOBAL Visit *visits, ACTIVE_PARAMETERS,
+          GLOBAL const uint32_t *heads, GLOBAL Visit *visits, FOUND_PARAMETERS,
           GLOBAL const uint32_t *slots, POOL_PARAMETERS, GLOBAL uint32_t *used)
 {
     GROUP_VARIABLE uint32_t widest;
@@ -141,7 +141,7 @@ sdm_place(SdmShape shape, GLOBAL const int16_t *units, GLOBAL const uint32_t *we
 
 KERNEL(NARROW_LANES)
 sdm_add(SdmShape shape, GLOBAL const int16_t *units, GLOBAL const uint32_t *weights,
-        GLOBAL uint32_t *heads, GLOBAL Visit *visits, ACTIVE_PARAMETERS, GLOBAL uint32_t *slots,
+        GLOBAL uint32_t *heads, GLOBAL Visit *visits, FOUND_PARAMETERS, GLOBAL uint32_t *slots,
         POOL_PARAMETERS)
 {
     Pools pools = POOLS;
@@ -196,7 +196,7 @@ static inline Share gather_slices(SHARED const Share *shares)
 
 // A group for each LANES counters of a query. Its slices take the active cells in turn.
 KERNEL(WIDE_LANES)
-sdm_read(SdmShape shape, GLOBAL const int32_t *weights, ACTIVE_PARAMETERS,
+sdm_read(SdmShape shape, GLOBAL const int32_t *weights, FOUND_PARAMETERS,
          GLOBAL const uint32_t *slots, POOL_PARAMETERS, GLOBAL int64_t *readings)
 {
     GROUP_VARIABLE Share shares[WIDE_LANES];

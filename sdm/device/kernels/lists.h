@@ -23,6 +23,9 @@ static inline Ones ones_of(GLOBAL const uint32_t *batch, int queries, int query)
 #define ACTIVE_PARAMETERS                                                                          \
     GLOBAL const uint32_t *starts, GLOBAL uint32_t *counts, GLOBAL uint32_t *cells
 #define ACTIVE starts, counts, cells
+// The same, once the search has ended.
+#define FOUND_PARAMETERS                                                                           \
+    GLOBAL const uint32_t *starts, GLOBAL const uint32_t *counts, GLOBAL const uint32_t *cells
 
 static inline void activate_cell(ACTIVE_PARAMETERS, int query, uint32_t cell)
 {
