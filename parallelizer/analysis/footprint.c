@@ -92,13 +92,30 @@ static bool is_box(isl_set *cells)
     return set_is_subset(box, cells);
 }
 
+static isl_set *elements_of(const Access *access, isl_set *domain)
+{
+    return isl_set_project_out(isl_set_apply(isl_set_copy(domain), isl_map_copy(access->cells)),
+                               isl_dim_set, (unsigned)access->array->dims, 1);
+}
+
+// Whether the gaps among the cells are sure to be touched by other accesses, as those of a[2 * i]
+// are by a[2 * i + 1].
+static bool gaps_exist(const Survey *survey, isl_set *cells)
+{
+    g_autoptr(isl_set) gaps =
+        isl_set_subtract(bounding_box(isl_set_copy(cells)), isl_set_copy(cells));
+    FOR_EACH (Access, other, survey->model->accesses)
+        if (other->array == survey->access->array && other->is_exact && access_is_affine(other) &&
+            !set_is_empty(gaps))
+            gaps = isl_set_subtract(gaps, elements_of(other, other->position.domain));
+    return set_is_empty(gaps);
+}
+
 static Footprint *footprint_of(const Survey *survey, isl_set *domain)
 {
     const Access *access = survey->access;
     Array *array = access->array;
-    g_autoptr(isl_set) cells =
-        isl_set_project_out(isl_set_apply(isl_set_copy(domain), isl_map_copy(access->cells)),
-                            isl_dim_set, (unsigned)array->dims, 1);
+    g_autoptr(isl_set) cells = elements_of(access, domain);
     Footprint *footprint = g_new0(Footprint, 1);
     *footprint =
         (Footprint){array, survey->mode, .guard = isl_set_params(isl_set_copy(cells)),
@@ -115,7 +132,7 @@ static Footprint *footprint_of(const Survey *survey, isl_set *domain)
     footprint->is_dense = !footprint->is_loose && access->is_exact && is_box(cells);
     // Whole rows of an array type exist, but a flattened or a separate row may stop short.
     if ((array->is_flattened || array->tables) && !footprint->is_loose && !footprint->is_dense)
-        footprint->is_loose = !is_box(cells);
+        footprint->is_loose = !(array->tables ? gaps_exist(survey, cells) : is_box(cells));
     if (footprint->mode == BPAR_WRITE &&
         !(footprint->is_dense && access->is_whole && is_one_to_one(survey, footprint)))
         footprint->mode = BPAR_UPDATE;
