@@ -6,7 +6,7 @@
 #   device/      the back end for CUDA and OpenCL, and its kernels
 #   backend/     the work on one rank's cells, behind one interface
 #   kernels/     its inner loops, for each instruction set
-#   decode/      CoSaMP, linear programming and the cache
+#   decode/      CoSaMP, linear programming, completing a cue, and the cache
 #   model/       parameters and flat arrays
 
 xxhash_dep = dependency('libxxhash', include_type: 'system')
@@ -61,6 +61,7 @@ sdm_library = static_library(
     'backend/cpu.c',
     'backend/finder.c',
     'decode/cache.c',
+    'decode/completion.c',
     'decode/cosamp.c',
     'decode/linear.c',
     'decode/problem.c',

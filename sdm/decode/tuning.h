@@ -2,6 +2,10 @@
 // the same vectors.
 #pragma once
 
+// The correlation with the checks that gives even odds. A wrong guess reaches it about once in 10
+// million at most.
+#define EVEN_CORRELATION 0.62f
+
 // ---- Message passing ----
 
 enum { PASSING_ROUNDS = 30, SUM_LANES = 16 };
@@ -12,11 +16,11 @@ enum { PASSING_ROUNDS = 30, SUM_LANES = 16 };
 #define SETTLED 1e-3f
 // That a one of the hint belongs to the vector.
 #define HINT_CHANCE 0.9f
-// A wrong guess correlates this well with noise once in 200 million.
-#define CERTAIN 0.83f
-// Checks that one other vector dominates are no noise, and chance fits them 50 times as often. So
+// A wrong guess correlates this well with noise once in 7 billion.
+#define CERTAIN 0.69f
+// Checks that one other vector dominates are no noise, and chance fits them 20 times as often. So
 // below this, the other total gets its say.
-#define BEYOND_DOUBT 0.94f
+#define BEYOND_DOUBT 0.8f
 
 // ---- CoSaMP ----
 

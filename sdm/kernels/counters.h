@@ -57,8 +57,8 @@ typedef struct {
 static void encode(const Model *model, List value, int16_t *restrict unit)
 {
     const Geometry *geometry = &model->geometry;
-    uint32_t signature = signature_of(geometry->parameters.seed, value);
-    for (int check = 0; check < LANES; check++)
+    uint64_t signature = signature_of(geometry->parameters.seed, value);
+    for (int check = 0; check < FIRST_SUM; check++)
         unit[check] = (int16_t)signature_sign(signature, check);
     unit[COUNT] = 1;
     int16_t *sums = unit + FIRST_SUM;

@@ -24,7 +24,7 @@ static inline bool may_have(const Problem *problem, int ones)
 
 static inline float correlate(const Judge *judge, uint64_t sum)
 {
-    uint32_t signature = signature_from(judge->problem->model->geometry.parameters.seed, sum);
+    uint64_t signature = signature_from(judge->problem->model->geometry.parameters.seed, sum);
     return signature_product(signature, judge->checks) / (CHECKS * judge->amplitude);
 }
 

@@ -83,7 +83,7 @@ bpar_sdm_facts bpar_sdm_facts_of(const bpar_sdm *memory)
                             geometry->most_ones,
                             geometry->sums,
                             geometry->active_cells,
-                            sdm_capacity(geometry),
+                            sdm_capacity(geometry, memory->history.foreign_writes > 0),
                             sdm_cell_bytes(geometry) + sdm_scan_bytes(geometry)};
 }
 

@@ -3,6 +3,7 @@
 #include "sdm/memory/recalling.h"
 
 #include "common/memory.h"
+#include "sdm/decode/completion.h"
 #include "sdm/memory/storage.h"
 #include "sdm/memory/verdict.h"
 
@@ -112,6 +113,16 @@ static Decoding decoding_of(const Memory *memory)
                       memory->history};
 }
 
+static void complete_cues(Memory *memory, const Batch *cues, Slice own)
+{
+    const Geometry *geometry = &memory->model.geometry;
+    for (size_t i = own.first; i < (size_t)own.first + own.count; i++)
+        sdm_complete_cue(geometry, &memory->history,
+                         memory->readings + i * reading_size(geometry, TOTALS),
+                         batch_list(cues, (int)i), memory->guesses + i,
+                         memory->positions + i * geometry->most_ones);
+}
+
 // Leaves rank 0 with memory->guesses and memory->positions.
 static bool take_guesses(Memory *memory, const Batch *cues, GError **error)
 {
@@ -129,6 +140,8 @@ static bool take_guesses(Memory *memory, const Batch *cues, GError **error)
         memory->positions + first * geometry->most_ones, error);
     if (!sdm_group_agree(group, is_decoded, error))
         return false;
+    if (decoding.decoder == BPAR_SDM_MESSAGE_PASSING && memory->history.foreign_writes == 0)
+        complete_cues(memory, cues, own);
     sdm_group_gather_slices(group, memory->guesses, cues->count, sizeof(Guess));
     sdm_group_gather_slices(group, memory->positions, cues->count,
                             geometry->most_ones * sizeof(uint32_t));

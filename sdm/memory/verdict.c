@@ -1,7 +1,6 @@
 #include "sdm/memory/verdict.h"
 
-// The correlation that gives even odds. A wrong guess reaches it twice in a million at most.
-static const float EVEN_CORRELATION = 0.76f;
+#include "sdm/decode/tuning.h"
 
 // The checks are the guess's signature at some strength plus noise, or they are noise alone. With
 // both strengths unknown, the odds of the first go as (1 - correlation^2)^(-(CHECKS - 1) / 2).

@@ -26,7 +26,7 @@ static inline uint64_t signature_sum(uint64_t seed, List value)
 
 // CHECKS random signs, as bits. They are no linear function of the value, so a guess with one wrong
 // position has signs unrelated to those in the cells. That is how a read knows when it is right.
-static inline uint32_t signature_of(uint64_t seed, List value)
+static inline uint64_t signature_of(uint64_t seed, List value)
 {
     return signature_from(seed, signature_sum(seed, value));
 }

@@ -11,7 +11,7 @@ typedef struct {
     float holders;     // about how many of the active cells hold it
 } Guess;
 
-static inline float signature_correlation(uint32_t signature, const float *checks)
+static inline float signature_correlation(uint64_t signature, const float *checks)
 {
     float amplitude = checks_amplitude(checks);
     return amplitude > 0 ? signature_product(signature, checks) / (CHECKS * amplitude) : 0;
@@ -51,28 +51,37 @@ static inline float least_closeness(const Geometry *geometry)
     return geometry->is_sparse ? 0.64f : 0.5f;
 }
 
-// The share of the written cells that hold a vector, from its weight in the mean. One nearly empty
-// cell among full ones can carry most of the weight, so a cell's worth does not count.
-static inline float held_share(float weight, float all)
+// The share of the active cells that hold a vector, from its weight in the mean. An unwritten cell
+// would have had the greatest weight, so it counts with that. One nearly empty cell among full ones
+// can carry most of the weight, so a cell's worth does not count.
+static inline float held_share(const int64_t *reading, float weight)
 {
-    float doubtful = fminf(UNIT_WEIGHT, all / 2);
-    return fminf(1, (weight - doubtful) / fmaxf(1, all - doubtful));
+    int64_t unwritten = reading[TALLY_ACTIVE] - reading[TALLY_WRITTEN];
+    float written = (float)reading[TALLY_WEIGHT], all = written + (float)(unwritten * UNIT_WEIGHT);
+    float doubtful = fminf(UNIT_WEIGHT, written / 2);
+    float share = fminf(1, (weight - doubtful) / fmaxf(1, written - doubtful));
+    return share * written / all;
 }
 
-static inline Guess weigh_guess(const Geometry *geometry, const int64_t *reading, int totals,
-                                List positions)
+static inline Guess weigh_signature(const Geometry *geometry, const int64_t *reading, int totals,
+                                    uint64_t signature, int ones)
 {
-    uint32_t signature = signature_of(geometry->parameters.seed, positions);
-    Guess guess = {positions.count, (uint32_t)reading[TALLY_ACTIVE], 0, 0};
-    float written = (float)reading[TALLY_WRITTEN];
-    for (int total = 0; total < totals && written > 0; total++) {
+    Guess guess = {ones, (uint32_t)reading[TALLY_ACTIVE], 0, 0};
+    for (int total = 0; total < totals && reading[TALLY_WRITTEN] > 0; total++) {
         float checks[CHECKS];
         for (int check = 0; check < CHECKS; check++)
             checks[check] = (float)reading_total(geometry, reading, total)[check];
         guess.correlation = fmaxf(guess.correlation, signature_correlation(signature, checks));
         if (total == TOTAL_MEAN)
-            guess.holders = written * held_share(signature_product(signature, checks) / CHECKS,
-                                                 (float)reading[TALLY_WEIGHT]);
+            guess.holders = (float)guess.active *
+                            held_share(reading, signature_product(signature, checks) / CHECKS);
     }
     return guess;
+}
+
+static inline Guess weigh_guess(const Geometry *geometry, const int64_t *reading, int totals,
+                                List positions)
+{
+    return weigh_signature(geometry, reading, totals,
+                           signature_of(geometry->parameters.seed, positions), positions.count);
 }

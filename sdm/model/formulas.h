@@ -5,23 +5,31 @@
 #include "sdm/model/random.h"
 #include "sdm/model/reading.h"
 
-static inline uint32_t signature_from(uint64_t seed, uint64_t sum)
+static inline uint64_t signature_from(uint64_t seed, uint64_t sum)
 {
-    return (uint32_t)draw(draw(seed, STREAM_SIGNATURES), sum);
+    return draw(draw(seed, STREAM_SIGNATURES), sum);
 }
 
-static inline int signature_sign(uint32_t signature, int check)
+static inline int sign_of_bit(uint32_t bits, int bit)
 {
-    return (int)(signature >> check & 1) * 2 - 1;
+    return (int)(bits >> bit & 1) * 2 - 1;
 }
 
-// In a fixed order, which vectorises.
-static inline float signature_product(uint32_t signature, const float *checks)
+static inline int signature_sign(uint64_t signature, int check)
 {
-    enum { PARTS = 8 };
-    float terms[CHECKS + 1] = {0}, parts[PARTS];
-    for (int check = 0; check < CHECKS; check++)
-        terms[check] = (float)signature_sign(signature, check) * checks[check];
+    return sign_of_bit((uint32_t)(check < 32 ? signature : signature >> 32), check % 32);
+}
+
+// In a fixed order, and by halves of the signature, which vectorises.
+static inline float signature_product(uint64_t signature, const float *checks)
+{
+    enum { PARTS = 8, HALF = 32 };
+    uint32_t low = (uint32_t)signature, high = (uint32_t)(signature >> HALF);
+    float terms[HALF], parts[PARTS];
+    for (int i = 0; i < HALF; i++)
+        terms[i] = (float)sign_of_bit(low, i) * checks[i];
+    for (int i = 0; i < CHECKS - HALF; i++)
+        terms[i] += (float)sign_of_bit(high, i) * checks[HALF + i];
     for (int i = 0; i < PARTS; i++)
         parts[i] = terms[i] + terms[i + PARTS] + (terms[i + 2 * PARTS] + terms[i + 3 * PARTS]);
     return parts[0] + parts[4] + (parts[2] + parts[6]) +
@@ -32,10 +40,10 @@ static inline float signature_product(uint32_t signature, const float *checks)
 // vector in the reading, and a little more for the others.
 static inline float checks_amplitude(const float *checks)
 {
-    float energy = 0;
+    float squares[CHECKS];
     for (int check = 0; check < CHECKS; check++)
-        energy += checks[check] * checks[check];
-    return sqrtf(energy / CHECKS);
+        squares[check] = checks[check] * checks[check];
+    return sqrtf(signature_product(~(uint64_t)0, squares) / CHECKS);
 }
 
 // A fuller cell adds this for each counter to the mean. In the second total it has the weight of a

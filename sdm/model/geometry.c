@@ -245,10 +245,16 @@ double sdm_scan_bytes(const Geometry *geometry)
                : 0;
 }
 
-// The others add noise of variance ones * vectors / (cells * rows) to a position's view. The
-// divisor is measured: beyond it, over 1% of cues with one 1 cleared fail.
-long sdm_capacity(const Geometry *geometry)
+// Beyond it, over 1% of cues with one 1 cleared fail; both divisors are measured. The others add
+// noise of variance ones * vectors / (cells * rows) to a position's view. A vector at its own
+// address needs only its signature, whose noise is vectors / cells, and more for a cue that has
+// lost some of its cells.
+long sdm_capacity(const Geometry *geometry, bool has_other_values)
 {
     const bpar_sdm_parameters *given = &geometry->parameters;
-    return geometry->is_compressed ? given->cells * given->rows / (48L * given->ones) : 0;
+    if (!geometry->is_compressed)
+        return 0;
+    double by_sums = given->rows / 48.0, by_checks = (given->ones - given->mask_bits) / 1.7;
+    return (long)((double)given->cells / given->ones *
+                  (has_other_values ? by_sums : MAX(by_sums, by_checks)));
 }

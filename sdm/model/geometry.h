@@ -8,7 +8,7 @@
 enum {
     // A cell has CHECKS counters that sum the vectors' signatures, then the count of writes, then
     // the design's own sums, then zeros up to a multiple of LANES.
-    CHECKS = 31,
+    CHECKS = 63,
     COUNT = CHECKS,
     FIRST_SUM = COUNT + 1,
     LANES = 32,
@@ -45,7 +45,7 @@ double sdm_cell_bytes(const Geometry *geometry);
 double sdm_scan_bytes(const Geometry *geometry);
 
 // As in bpar_sdm_facts.
-long sdm_capacity(const Geometry *geometry);
+long sdm_capacity(const Geometry *geometry, bool has_other_values);
 
 // The binomial coefficient, as a double. It is exact below 2^53 / k.
 double sdm_choose(int n, int k);

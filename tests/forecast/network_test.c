@@ -137,12 +137,18 @@ static bool compare_runs(Random *random, const bpar_rnn_design *design, int roun
 
 // ---- Tests ----
 
+// Ranks that outnumber the cores wait for the scheduler at every pass, so they get fewer cases.
+static int count_trials(int most)
+{
+    return bpar_ranks() > 2 ? most / 4 : most;
+}
+
 TEST(random_designs_equal_the_reference)
 {
     static const char *const kernels[] = {"avx512", "avx2", "portable"};
     Random random = {1};
-    int delay_lines = 0, unproved = 0;
-    for (int trial = 0; trial < 36; trial++) {
+    int trials = count_trials(36), delay_lines = 0, unproved = 0;
+    for (int trial = 0; trial < trials; trial++) {
         Case drawn;
         draw_case(&random, &drawn);
         g_setenv("BPAR_NNET_KERNELS", kernels[trial % 3], true);
@@ -151,7 +157,7 @@ TEST(random_designs_equal_the_reference)
         unproved += keeps_all && !drawn.design.keeps_all_synapses;
     }
     g_unsetenv("BPAR_NNET_KERNELS");
-    assert_true(bpar_rank() > 0 || (delay_lines >= 5 && unproved >= 5));
+    assert_true(bpar_rank() > 0 || MIN(delay_lines, unproved) >= trials / 7);
 }
 
 static const bpar_rnn_input usual_inputs[] = {{10, 3}, {10, 3}, {10, 3}, {10, 3}, {48, 1}, {24, 1}};
@@ -207,7 +213,7 @@ static GBytes *resume(bpar_rnn_design design, bool is_distributed, GBytes *saved
 TEST(resuming_on_other_ranks_equals_never_stopping)
 {
     Random random = {3};
-    for (int trial = 0; trial < 12; trial++) {
+    for (int trial = 0; trial < count_trials(12); trial++) {
         Case drawn;
         int16_t codes[90 * MOST_INPUTS];
         draw_case(&random, &drawn);

@@ -90,6 +90,43 @@ TEST(skewed_data_is_recalled)
     check((Case){defaults, .stored = 5000, .sample = 1000, .skew = 1}, 100, 99, 98);
 }
 
+TEST(a_memory_recalls_up_to_its_capacity_and_invents_nothing_beyond)
+{
+    bpar_sdm_parameters tiny = {BPAR_SDM_CS, 200, 16, .mask_bits = 3, .cells = 60000};
+    g_autoptr(bpar_sdm) memory = new_memory(&tiny, 0);
+    long capacity = bpar_sdm_facts_of(memory).capacity;
+    assert_true(capacity > 28000);
+    check((Case){tiny, .stored = capacity, .sample = 1000}, 99, 97, 0);
+    check((Case){tiny, .stored = 4 * capacity, .sample = 1000}, 0, 0, 0);
+}
+
+TEST(the_default_memory_takes_two_million)
+{
+    g_autoptr(bpar_sdm) memory =
+        new_memory(&(bpar_sdm_parameters){BPAR_SDM_CS, 600, .ones = 16}, 0);
+    assert_true(bpar_sdm_facts_of(memory).capacity >= 2000000);
+}
+
+TEST(a_vector_inside_another_is_recalled)
+{
+    enum { PAIRS = 300, INNER = 12 };
+    g_autoptr(bpar_sdm) memory = new_memory(&small, 0);
+    g_autoptr(Workload) workload = workload_new(&small, 0, 1);
+    write_range(memory, workload, 0, PAIRS);
+    bpar_sdm_vectors outer = workload_draw(workload, CUE_EXACT, 0, 1, PAIRS);
+    int found = 0;
+    for (int i = 0; i < PAIRS; i++) {
+        List whole = list_at(&outer, i);
+        uint32_t positions[64];
+        bpar_sdm_recall recall = {0};
+        assert_done(bpar_sdm_write(memory, whole.items, INNER, NULL, 0, 1, NULL, &error));
+        assert_done(bpar_sdm_read(memory, whole.items, INNER, &recall, positions, &error));
+        found += recall.ones == INNER && !memcmp(positions, whole.items, INNER * sizeof *positions);
+        assert_recalls(memory, whole, whole);
+    }
+    assert_in_range(found, PAIRS * 92 / 100, PAIRS);
+}
+
 TEST(the_classic_designs_recall)
 {
     for (bpar_sdm_design design = BPAR_SDM_KANERVA; design <= BPAR_SDM_JAECKEL; design++)
@@ -206,6 +243,9 @@ int main(void)
         cmocka_unit_test(heavy_damage_is_mended),
         cmocka_unit_test(values_at_other_addresses_are_recalled),
         cmocka_unit_test(skewed_data_is_recalled),
+        cmocka_unit_test(a_memory_recalls_up_to_its_capacity_and_invents_nothing_beyond),
+        cmocka_unit_test(the_default_memory_takes_two_million),
+        cmocka_unit_test(a_vector_inside_another_is_recalled),
         cmocka_unit_test(the_classic_designs_recall),
         cmocka_unit_test(a_heavy_vector_hides_no_other),
         cmocka_unit_test(vectors_may_differ_in_their_ones),
