@@ -47,6 +47,7 @@ runtime_sources = files(
     'memory/balloon.c',
     'memory/extents.c',
     'memory/pages.c',
+    'memory/stock.c',
     'memory/ranges.c',
     'memory/rows.c',
     'planner/coherence.c',

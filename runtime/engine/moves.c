@@ -5,6 +5,7 @@
 
 #include "base/allocate.h"
 #include "engine/replica.h"
+#include "memory/stock.h"
 #include "stats/profile.h"
 #include "transport/transport.h"
 
@@ -48,8 +49,12 @@ static void populate_piece(const bpar_piece *piece)
     long span = piece->bytes;
     for (int dim = 0; dim < piece->dims; dim++)
         span += (piece->count[dim] - 1) * piece->stride[dim];
-    if (span >= BPAR_HUGE_PAGE && span < 2 * bpar_piece_bytes(piece))
-        bpar_pages_populate(bpar_range_at(piece->address, span));
+    bpar_range range = bpar_range_at(piece->address, span);
+    if (span < BPAR_HUGE_PAGE || span >= 2 * bpar_piece_bytes(piece) ||
+        bpar_pages_seem_mapped(range))
+        return;
+    bpar_stock_spend(&bpar_worker_stock, span);
+    bpar_pages_populate(range);
 }
 
 // ---- Exchanges ----

@@ -5,6 +5,7 @@
 
 #include "engine/kernels.h"
 #include "engine/moves.h"
+#include "memory/stock.h"
 #include "transport/transport.h"
 
 #include <fenv.h>
@@ -95,11 +96,16 @@ static void carry_out(const order *self)
         bpar_barrier();
 }
 
+static bool tend_stock(void)
+{
+    return bpar_stock_tend(&bpar_worker_stock);
+}
+
 void bpar_obey_orders(void)
 {
     for (;;) {
         long bytes;
-        const char *next = bpar_command_receive(&bytes), *end = next + bytes;
+        const char *next = bpar_command_receive(&bytes, tend_stock), *end = next + bytes;
         while (next < end) {
             const order *self = (const order *)next;
             if (self->kind == STOP)

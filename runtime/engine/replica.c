@@ -2,8 +2,6 @@
 
 #include <bpar/job.h>
 
-#include "memory/balloon.h"
-
 #include <string.h>
 
 static BPAR_VECTOR(bpar_replica) replicas;
@@ -18,10 +16,7 @@ bpar_replica *bpar_replica_of(int identity)
 static void open_mirror(bpar_replica *self)
 {
     const bpar_row_form *form = &self->outline.form;
-    bpar_range range = self->outline.range;
-    bool small =
-        self->outline.only_read && bpar_balloon_favours_small_pages(range.high - range.low);
-    self->mirror = bpar_mirror_open(range, self->outline.huge && !small);
+    self->mirror = bpar_mirror_open(self->outline.range, self->outline.huge);
     if (!form->tables)
         return;
     self->rows = bpar_rows_new(form);

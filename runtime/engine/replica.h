@@ -11,8 +11,7 @@ typedef struct {
     bpar_range range; // the addresses to reserve
     bpar_shape shape;
     bpar_row_form form;
-    int huge;      // whether huge pages would waste no memory
-    int only_read; // by the first chain that workers have it for
+    long huge; // whether huge pages would waste no memory
 } bpar_outline;
 
 typedef struct {

@@ -179,7 +179,6 @@ static void introduce(bpar_allocation *self)
     bpar_outline outline = self->outline;
     long bytes = outline.range.high - outline.range.low;
     outline.huge = bytes >= 2L * BPAR_HUGE_PAGE && !finely_cut(&self->layout);
-    outline.only_read = bpar_range_empty(self->queued_writes);
     if (!self->table && !outline.huge)
         bpar_pages_advise(outline.range, false);
     long slack = self->whole || self->table ? 0 : bpar_max(bytes, LEAST_SLACK);

@@ -10,7 +10,9 @@
 #include "host/queue.h"
 #include "host/settings.h"
 #include "host/watch.h"
+#include "memory/balloon.h"
 #include "memory/extents.h"
+#include "memory/stock.h"
 #include "transport/transport.h"
 
 #include <errno.h>
@@ -52,12 +54,24 @@ static void become_host(bpar_link link)
 {
     bpar_settings_read(link.latency, link.seconds_per_byte);
     host_process = getpid();
+    bpar_transport_tell_node(bpar_settings.never || !bpar_kernel_count() ? 0 : host_process);
     atexit(stop);
     pthread_atfork(NULL, NULL, stand_down);
     if (bpar_settings.never)
         return;
     bpar_least_operations = bpar_settings.machine.always ? 0 : LEAST_OPERATIONS;
     bpar_gate_open = true;
+}
+
+static void be_worker(void)
+{
+    long host = bpar_transport_tell_node(0);
+    if (host && bpar_balloon_exists())
+        bpar_worker_stock = bpar_stock_open(host, bpar_ranks());
+    bpar_obey_orders();
+    bpar_finalize();
+    // The program's exit handlers and destructors are the host's alone.
+    _exit(EXIT_SUCCESS);
 }
 
 void bpar_start(void)
@@ -72,12 +86,8 @@ void bpar_start(void)
     bpar_kernels_close();
     bpar_init();
     bpar_link link = bpar_transport_link();
-    if (bpar_rank() != 0) {
-        bpar_obey_orders();
-        bpar_finalize();
-        // The program's exit handlers and destructors are the host's alone.
-        _exit(EXIT_SUCCESS);
-    }
+    if (bpar_rank() != 0)
+        be_worker();
     become_host(link);
     errno = users_errno;
 }

@@ -33,9 +33,14 @@ long bpar_free_pages_below(FILE *buddyinfo, long order)
     return pages;
 }
 
+bool bpar_balloon_exists(void)
+{
+    return reporting_order() > 0;
+}
+
 bool bpar_balloon_matters(long bytes)
 {
-    return bytes >= LEAST_BYTES && reporting_order() > 0;
+    return bytes >= LEAST_BYTES && bpar_balloon_exists();
 }
 
 bool bpar_balloon_favours_small_pages(long bytes)

@@ -8,7 +8,9 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-// Whether free memory is handed back, and an array is so large that this matters.
+// Whether free memory is handed back.
+bool bpar_balloon_exists(void);
+// Whether it is, and an array is so large that this matters.
 bool bpar_balloon_matters(long bytes);
 // Whether it also has enough fragments for such an array to be filled sooner with small pages.
 bool bpar_balloon_favours_small_pages(long bytes);

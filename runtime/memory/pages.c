@@ -6,6 +6,8 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -42,12 +44,16 @@ void bpar_pages_merge(bpar_range range)
     advise(range, COLLAPSE);
 }
 
-void bpar_pages_populate(bpar_range range)
+bool bpar_pages_seem_mapped(bpar_range range)
 {
     unsigned char resident = 0;
     mincore((void *)((range.low + (range.high - range.low) / 2) & -getpagesize()), 1, &resident);
-    if (!(resident & 1))
-        advise(range, MADV_POPULATE_WRITE);
+    return resident & 1;
+}
+
+void bpar_pages_populate(bpar_range range)
+{
+    advise(range, MADV_POPULATE_WRITE);
 }
 
 void bpar_pages_zero(void *address, unsigned long bytes)
@@ -155,4 +161,18 @@ void bpar_mirror_close(bpar_mirror *mirror)
 double bpar_physical_memory(void)
 {
     return (double)sysconf(_SC_PHYS_PAGES) * getpagesize();
+}
+
+// The file counts the pages that are mapped, resident, and resident with a file behind them.
+long bpar_resident_bytes(long process)
+{
+    char path[64], line[256] = "", *next;
+    snprintf(path, sizeof path, "/proc/%ld/statm", process);
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return 0;
+    bool was_read = fgets(line, sizeof line, file);
+    fclose(file);
+    long resident = strtol(line + strcspn(line, " "), &next, 10);
+    return was_read ? (resident - strtol(next, NULL, 10)) * getpagesize() : 0;
 }

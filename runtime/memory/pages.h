@@ -12,7 +12,9 @@ typedef BPAR_VECTOR(bpar_range) bpar_range_vector;
 void bpar_pages_advise(bpar_range range, bool huge);
 // Replaces the small pages that have been touched by huge ones, if the kernel can.
 void bpar_pages_merge(bpar_range range);
-// Takes the page faults of a writable range now, if the kernel can, and its middle is untouched.
+// Judges by its middle.
+bool bpar_pages_seem_mapped(bpar_range range);
+// Takes the page faults of a writable range now, if the kernel can.
 void bpar_pages_populate(bpar_range range);
 // Zeroes private, anonymous memory without touching its whole pages.
 void bpar_pages_zero(void *address, unsigned long bytes);
@@ -33,3 +35,5 @@ bpar_mirror bpar_mirror_open(bpar_range range, bool huge);
 void bpar_mirror_close(bpar_mirror *mirror);
 
 double bpar_physical_memory(void);
+// Of a process's memory that no file backs, or 0 if it cannot be seen.
+long bpar_resident_bytes(long process);

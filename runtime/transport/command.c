@@ -18,6 +18,8 @@ enum { LENGTH_BYTES = _Alignof(max_align_t), HEAD_BYTES = 4000 };
 
 // A nap is a small part of the wait so far, which bounds what waking late costs the host.
 static const double SPIN_SECONDS = 1e-3, NAP_FRACTION = 1.0 / 32, LONGEST_NAP_SECONDS = 1e-3;
+// From here on, a rank has time for chores of a few milliseconds.
+static const double IDLE_SECONDS = 2e-2;
 
 // The length, and then the command.
 static BPAR_VECTOR(char) envelope;
@@ -63,7 +65,7 @@ static void nap(double waited)
 }
 
 // MPI_Wait would spin, and take cycles from a host that shares the core.
-static void wait_gently(MPI_Request *request)
+static void wait_gently(MPI_Request *request, bool (*chore)(void))
 {
     double start = bpar_seconds();
     for (;;) {
@@ -72,19 +74,19 @@ static void wait_gently(MPI_Request *request)
         if (done)
             return;
         double waited = bpar_seconds() - start;
-        if (waited > SPIN_SECONDS)
+        if (waited > SPIN_SECONDS && !(chore && waited > IDLE_SECONDS && chore()))
             nap(waited);
     }
 }
 
-void *bpar_command_receive(long *bytes)
+void *bpar_command_receive(long *bytes, bool (*chore)(void))
 {
     int parent = bpar_world.rank & (bpar_world.rank - 1);
     MPI_Request request;
     BPAR_RESERVE(&envelope, HEAD_BYTES);
     MPI_Irecv(envelope.items, HEAD_BYTES, MPI_BYTE, parent, BPAR_TAG_COMMAND,
               bpar_world.communicator, &request);
-    wait_gently(&request);
+    wait_gently(&request, chore);
     memcpy(bytes, envelope.items, sizeof *bytes);
     long total = LENGTH_BYTES + *bytes;
     BPAR_RESERVE(&envelope, total);

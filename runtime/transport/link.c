@@ -47,6 +47,19 @@ bpar_link bpar_transport_link(void)
                        fmax(per_byte, BPAR_SHARED_MEMORY.seconds_per_byte)};
 }
 
+long bpar_transport_tell_node(long value)
+{
+    struct {
+        long value;
+        char node[MPI_MAX_PROCESSOR_NAME];
+    } own = {value, ""}, first;
+    int length;
+    MPI_Get_processor_name(own.node, &length);
+    first = own;
+    MPI_Bcast(&first, sizeof first, MPI_BYTE, 0, bpar_world.communicator);
+    return strcmp(own.node, first.node) == 0 ? first.value : 0;
+}
+
 void bpar_transport_progress(void)
 {
     int arrived;

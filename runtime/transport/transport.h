@@ -25,7 +25,8 @@ double bpar_seconds(void);
 void bpar_command_send(const void *command, long bytes);
 // Waits for the next command, asleep if it is long in coming, and passes it down the tree. The
 // result is aligned as by malloc, and is the caller's to read and write until the next call.
-void *bpar_command_receive(long *bytes);
+// Unless it is NULL, `chore` takes the place of each nap for which it returns true.
+void *bpar_command_receive(long *bytes, bool (*chore)(void));
 
 typedef struct {
     double latency, seconds_per_byte;
@@ -36,6 +37,8 @@ static const bpar_link BPAR_SHARED_MEMORY = {1e-6, 1.2e-10};
 
 // Collective. What a message from rank 0 to the last rank costs; only rank 0's answer counts.
 bpar_link bpar_transport_link(void);
+// Collective. Returns rank 0's value on the ranks of its node, and 0 on the others.
+long bpar_transport_tell_node(long value);
 // Lets MPI advance the transfers that are in flight.
 void bpar_transport_progress(void);
 

@@ -232,7 +232,7 @@ static void check_command(long bytes)
         bpar_command_send(command, bytes);
     } else {
         long received_bytes;
-        const void *received = bpar_command_receive(&received_bytes);
+        const void *received = bpar_command_receive(&received_bytes, NULL);
         assert_int_equal(received_bytes, bytes);
         assert_memory_equal(received, command, bytes);
         assert_int_equal((uintptr_t)received % _Alignof(max_align_t), 0);
