@@ -180,6 +180,12 @@ void bpar_coherence_prune(bpar_coherence *state)
     }
 }
 
+void bpar_coherence_sort(bpar_coherence *state)
+{
+    for (long i = 0; i < region_count(state); i++)
+        bpar_region_sort(region_at(state, i));
+}
+
 static long missing_bytes(const bpar_coherence *state, int owner, const bpar_region *copies,
                           const bpar_box *box)
 {

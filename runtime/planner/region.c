@@ -115,6 +115,22 @@ void bpar_region_keep_largest(bpar_region *region, long count)
     region->count = count;
 }
 
+// Disjoint boxes begin at different points.
+static int earlier_first(const void *first, const void *second)
+{
+    const long *a = ((const bpar_box *)first)->begin, *b = ((const bpar_box *)second)->begin;
+    int dim = 0;
+    while (dim < BPAR_DIMS - 1 && a[dim] == b[dim])
+        dim++;
+    return (a[dim] > b[dim]) - (a[dim] < b[dim]);
+}
+
+void bpar_region_sort(bpar_region *region)
+{
+    if (region->count > 1)
+        qsort(region->items, region->count, sizeof(bpar_box), earlier_first);
+}
+
 long bpar_region_overlap(const bpar_region *region, const bpar_box *box)
 {
     long points = 0;

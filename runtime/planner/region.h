@@ -49,6 +49,8 @@ void bpar_region_restrict(bpar_region *region, const bpar_region *kept);
 void bpar_region_collect(const bpar_region *region, const bpar_box *box, bpar_region *parts);
 // Drops all but the `count` largest boxes.
 void bpar_region_keep_largest(bpar_region *region, long count);
+// Puts the boxes in the order of their first points.
+void bpar_region_sort(bpar_region *region);
 
 // The number of points that the two share.
 long bpar_region_overlap(const bpar_region *region, const bpar_box *box);

@@ -52,11 +52,11 @@ void bpar_memo_store(bpar_memo *memo, const bpar_memo_key *key, void *value)
     put_first(memo, (bpar_memo_entry){copy, value}, memo->count++);
 }
 
-void bpar_memo_unify(const bpar_memo *memo, bpar_coherence **holder)
+void bpar_memo_unify(const bpar_memo *memo, long slot, bpar_coherence **holder)
 {
     for (const bpar_memo_entry *entry = memo->entries; entry < memo->entries + memo->count; entry++)
         for (long i = 0; i < entry->key.state_count; i++) {
-            bpar_coherence *known = entry->key.states[i];
+            bpar_coherence *known = entry->key.states[(slot + i) % entry->key.state_count];
             if (known && bpar_coherence_same(known, *holder)) {
                 bpar_coherence_keep(known);
                 bpar_coherence_release(*holder);

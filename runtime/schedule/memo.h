@@ -32,5 +32,6 @@ void *bpar_memo_find(bpar_memo *memo, const bpar_memo_key *key);
 // Copies the key, and takes the value. The least recently used entry may go.
 void bpar_memo_store(bpar_memo *memo, const bpar_memo_key *key, void *value);
 // Swaps *holder for an equal state from the keys, if there is one. A loop's states then recur.
-void bpar_memo_unify(const bpar_memo *memo, bpar_coherence **holder);
+// Of several such states in a key, that of `slot` is preferred.
+void bpar_memo_unify(const bpar_memo *memo, long slot, bpar_coherence **holder);
 void bpar_memo_clear(bpar_memo *memo);

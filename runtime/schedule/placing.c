@@ -6,6 +6,7 @@
 #include "schedule/tiles.h"
 
 #include <math.h>
+#include <string.h>
 
 // Even for good, of two equally quick templates the one that moves less is better.
 static const double LASTING_MOVE_WEIGHT = 0.01;
@@ -38,6 +39,16 @@ static const bpar_candidate *cheapest(placer *self, const bpar_group *group)
     return best;
 }
 
+// Such a layout is kept as it is, so that the chain's next run finds the same standings.
+static bool leads_to(const bpar_layout *layout, const bpar_chain *chain, const bpar_member *member,
+                     const bpar_template *template)
+{
+    if (!bpar_layout_exists(layout))
+        return false;
+    bpar_template following = bpar_layout_follow(layout, chain, member);
+    return memcmp(&following, template, sizeof following) == 0;
+}
+
 static void settle_members(const placer *self, const bpar_group *group,
                            const bpar_candidate *chosen)
 {
@@ -49,9 +60,11 @@ static void settle_members(const placer *self, const bpar_group *group,
             continue;
         bpar_layout given = bpar_layout_given(situation->chain, member, &chosen->template);
         bool cut = bpar_template_size(&chosen->template) > 1;
-        if (slot != chosen->followed && cut && (member->written || !bpar_layout_exists(old)))
+        bool kept = slot == chosen->followed ||
+                    (cut && leads_to(old, situation->chain, member, &chosen->template));
+        if (!kept && cut && (member->written || !bpar_layout_exists(old)))
             self->option.layouts[slot] = given;
-        self->settled[slot] = slot == chosen->followed ? *old : given;
+        self->settled[slot] = kept ? *old : given;
     }
 }
 

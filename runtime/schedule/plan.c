@@ -364,8 +364,10 @@ bpar_plan bpar_plan_chain(const bpar_chain *chain, const bpar_schedule *schedule
         else
             plan_alone(&self, first, &cells, template->placement.ranks);
     }
-    for (long slot = 0; states && slot < chain->allocations.count; slot++)
+    for (long slot = 0; states && slot < chain->allocations.count; slot++) {
         bpar_coherence_prune(states[slot]);
+        bpar_coherence_sort(states[slot]);
+    }
     BPAR_RELEASE(&cells);
     BPAR_RELEASE(&self.boxes);
     return self.plan;

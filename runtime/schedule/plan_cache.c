@@ -33,7 +33,7 @@ static outcome *work_out(bpar_memo *cache, const bpar_memo_key *key, const bpar_
     self->plan = bpar_plan_chain(chain, schedule, rank, key->states ? self->after : NULL);
     bpar_memo_store(cache, key, self);
     for (long i = 0; i < self->count; i++)
-        bpar_memo_unify(cache, &self->after[i]);
+        bpar_memo_unify(cache, i, &self->after[i]);
     return self;
 }
 

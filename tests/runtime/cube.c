@@ -40,24 +40,32 @@ static bpar_chain sweeps(long side, int steps, const long *strides)
     return chain;
 }
 
-cube_loop cube_loop_new(long side, int steps, int ranks, double seconds_per_byte)
+bpar_option cube_loop_place(const cube_loop *self, const bpar_layout *layouts)
 {
-    long strides[] = {side * side * 8, side * 8, 8};
-    cube_loop self = {sweeps(side, steps, strides), .shape = bpar_shape_flat(0)};
-    bpar_shape_refine(&self.shape, 0, strides, 2);
-    bpar_machine machine = {ranks, false, 2e-6, seconds_per_byte, 32 << 10, 1 << 20, 8 << 20, 1e12};
-    bpar_standing standings[CUBES] = {{self.shape, .untouched = 1, .blank = 1},
-                                      {self.shape, .untouched = 1, .blank = 1}};
-    bpar_situation situation = {&self.chain,
-                                &machine,
+    bpar_standing standings[CUBES];
+    for (int cube = 0; cube < CUBES; cube++)
+        standings[cube] = (bpar_standing){self->shape, layouts[cube], .untouched = 1, .blank = 1};
+    bpar_situation situation = {&self->chain,
+                                &self->machine,
                                 standings,
                                 (bpar_coherence *[CUBES]){0},
                                 (const bpar_placement *[CUBES]){0},
                                 1e-10};
-    bpar_grouping grouping = bpar_group_chain(&self.chain);
-    self.option = bpar_place_chain(&situation, &grouping, BPAR_FOR_GOOD);
-    bpar_option_finish(&self.option, &situation, &grouping);
+    bpar_grouping grouping = bpar_group_chain(&self->chain);
+    bpar_option option = bpar_place_chain(&situation, &grouping, BPAR_FOR_GOOD);
+    bpar_option_finish(&option, &situation, &grouping);
     bpar_grouping_release(&grouping);
+    return option;
+}
+
+cube_loop cube_loop_new(long side, int steps, int ranks, double seconds_per_byte)
+{
+    long strides[] = {side * side * 8, side * 8, 8};
+    cube_loop self = {
+        sweeps(side, steps, strides), bpar_shape_flat(0),
+        .machine = {ranks, false, 2e-6, seconds_per_byte, 32 << 10, 1 << 20, 8 << 20, 1e12}};
+    bpar_shape_refine(&self.shape, 0, strides, 2);
+    self.option = cube_loop_place(&self, (bpar_layout[CUBES]){0});
     return self;
 }
 

@@ -8,10 +8,13 @@ enum { CUBES = 2 };
 typedef struct {
     bpar_chain chain;
     bpar_shape shape;
+    bpar_machine machine;
     bpar_option option;
 } cube_loop;
 
 cube_loop cube_loop_new(long side, int steps, int ranks, double seconds_per_byte);
+// Places it again, for cubes that have these layouts.
+bpar_option cube_loop_place(const cube_loop *self, const bpar_layout *layouts);
 void cube_loop_release(cube_loop *self);
 
 // One rank's states of the cubes, which nothing has touched yet.

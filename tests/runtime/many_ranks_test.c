@@ -91,6 +91,50 @@ TEST(a_loop_soon_reuses_its_plan_and_its_states)
     cube_loop_release(&loop);
 }
 
+// As a nest leaves them that fills both cubes, surfaces included.
+static void fill_cubes(const cube_loop *loop, bpar_coherence **states)
+{
+    bpar_cells cells = {0};
+    bpar_template_cells(loop->option.schedule.templates.items, BPAR_ANY_RANK, &cells);
+    BPAR_EACH (cell, &cells) {
+        bpar_box box =
+            bpar_box_intersect(BPAR_DIMS, &cell->box, &(bpar_box){{0}, {SIDE, SIDE, 8L * SIDE, 1}});
+        for (int cube = 0; cube < CUBES; cube++)
+            bpar_coherence_write(states[cube], cell->owner, &box);
+    }
+    BPAR_RELEASE(&cells);
+}
+
+TEST(ranks_at_the_surface_plan_a_loop_only_twice)
+{
+    cube_loop loop = cube_loop_new(SIDE, 12, RANKS, FAST_LINK);
+    for (int rank = 0; rank < 20; rank++) {
+        bpar_memo cache = bpar_plan_cache();
+        bpar_coherence *states[CUBES];
+        cube_open_states(&loop, rank, RANKS, states);
+        fill_cubes(&loop, states);
+        for (int time = 0; time < 5; time++)
+            bpar_plan_cached(&cache, "", 1, &loop.chain, &loop.option.schedule, rank, states);
+        assert_int_equal(cache.count, 2);
+        cube_close_states(states);
+        bpar_memo_clear(&cache);
+    }
+    cube_loop_release(&loop);
+}
+
+TEST(a_loop_that_recurs_keeps_the_layouts_of_all_its_arrays)
+{
+    cube_loop loop = cube_loop_new(SIDE, 12, RANKS, FAST_LINK);
+    bpar_option again = cube_loop_place(&loop, loop.option.layouts);
+    assert_true(bpar_template_size(again.schedule.templates.items) == RANKS);
+    for (int cube = 0; cube < CUBES; cube++) {
+        assert_true(bpar_layout_exists(&loop.option.layouts[cube]));
+        assert_false(bpar_layout_exists(&again.layouts[cube]));
+    }
+    bpar_option_release(&again);
+    cube_loop_release(&loop);
+}
+
 // Rows and columns each follow an axis, or BPAR_NO_AXIS for all of them.
 static void touch_matrix(bpar_chain *chain, int view, bpar_mode mode, int rows, int columns)
 {
@@ -148,6 +192,8 @@ int main(void)
         cmocka_unit_test(both_ends_of_every_message_agree_and_only_neighbours_talk),
         cmocka_unit_test(more_ranks_get_a_grid_of_more_dimensions),
         cmocka_unit_test(a_loop_soon_reuses_its_plan_and_its_states),
+        cmocka_unit_test(ranks_at_the_surface_plan_a_loop_only_twice),
+        cmocka_unit_test(a_loop_that_recurs_keeps_the_layouts_of_all_its_arrays),
         cmocka_unit_test(the_factors_of_a_product_are_filled_on_the_whole_grid),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
