@@ -105,13 +105,13 @@ static void fill_cubes(const cube_loop *loop, bpar_coherence **states)
     BPAR_RELEASE(&cells);
 }
 
-TEST(ranks_at_the_surface_plan_a_loop_only_twice)
+static void assert_planned_twice(int steps, int ranks)
 {
-    cube_loop loop = cube_loop_new(SIDE, 12, RANKS, FAST_LINK);
-    for (int rank = 0; rank < 20; rank++) {
+    cube_loop loop = cube_loop_new(SIDE, steps, ranks, FAST_LINK);
+    for (int rank = 0; rank < 3; rank++) {
         bpar_memo cache = bpar_plan_cache();
         bpar_coherence *states[CUBES];
-        cube_open_states(&loop, rank, RANKS, states);
+        cube_open_states(&loop, rank, ranks, states);
         fill_cubes(&loop, states);
         for (int time = 0; time < 5; time++)
             bpar_plan_cached(&cache, "", 1, &loop.chain, &loop.option.schedule, rank, states);
@@ -120,6 +120,13 @@ TEST(ranks_at_the_surface_plan_a_loop_only_twice)
         bpar_memo_clear(&cache);
     }
     cube_loop_release(&loop);
+}
+
+TEST(ranks_at_the_surface_plan_a_loop_only_twice)
+{
+    for (int steps = 2; steps <= 12; steps += 2)
+        for (int across = 12; across <= 16; across += 4)
+            assert_planned_twice(steps, across * across);
 }
 
 TEST(a_loop_that_recurs_keeps_the_layouts_of_all_its_arrays)
