@@ -1,4 +1,7 @@
-"""Installs a fresh build under a fresh prefix, and uses it as the README says."""
+"""Installs a fresh build under a fresh prefix, and uses it as the README says.
+
+The build is not optimised, which takes a fraction of the time. test_manual.py installs one that is.
+"""
 
 import os
 import shlex
@@ -18,7 +21,8 @@ class Installed(unittest.TestCase):
     def setUpClass(cls):
         cls.folder = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
         build, cls.prefix = cls.folder / "build", cls.folder / "a prefix"
-        succeed(["meson", "setup", build, ROOT, "--prefix", cls.prefix, "-Dtests=false"])
+        options = ["--prefix", cls.prefix, "-Dtests=false", "-Doptimization=0", "-Ddebug=false"]
+        succeed(["meson", "setup", build, ROOT, *options])
         succeed(["meson", "install", "-C", build], seconds=900)
         shutil.rmtree(build)
         os.environ.pop("LD_LIBRARY_PATH", None)
