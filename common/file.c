@@ -1,10 +1,11 @@
 #include "common/file.h"
 
 #include <errno.h>
-#include <stdio.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 GBytes *file_read(const char *path, GError **error)
 {
@@ -30,25 +31,60 @@ GBytes *file_read(const char *path, GError **error)
     return NULL;
 }
 
-static bool write_in_place(const char *path, const GString *text, GError **error)
-{
-    FILE *stream = fopen(path, "w");
-    bool is_written = stream && fwrite(text->str, 1, text->len, stream) == text->len;
-    return (stream && fclose(stream) == 0 && is_written) ||
-           fail(error, "%s: %s", path, g_strerror(errno));
-}
-
-// GLib writes by renaming, which would put a file in the place of a device, a pipe or a link. So
-// would following a link in /dev to the file that a shell has open.
-bool file_write(const char *path, const GString *text, GError **error)
+// The file that a draft may be renamed over, or NULL. Renaming would put a file in the place of a
+// device, a pipe or a link. So would following a link in /dev to the file that a shell has open.
+static char *replaceable_file(const char *path)
 {
     g_autofree char *target = realpath(path, NULL);
     bool is_link = g_file_test(path, G_FILE_TEST_IS_SYMLINK);
     if ((is_link && (!target || g_str_has_prefix(path, "/dev/"))) ||
         (target && !g_file_test(target, G_FILE_TEST_IS_REGULAR)))
-        return write_in_place(path, text, error);
+        return NULL;
+    return g_strdup(target ? target : path);
+}
+
+static bool write_and_close(FILE *stream, FileWriter *writer, void *data)
+{
+    bool is_written = stream && writer(stream, data);
+    return stream && fclose(stream) == 0 && is_written;
+}
+
+static bool write_by_draft(const char *target, FileWriter *writer, void *data)
+{
+    g_autofree char *draft = g_strconcat(target, ".XXXXXX", NULL);
+    int descriptor = g_mkstemp_full(draft, O_WRONLY | O_CLOEXEC, 0666);
+    if (descriptor < 0)
+        return false;
+    if (write_and_close(fdopen(descriptor, "w"), writer, data) && rename(draft, target) == 0)
+        return true;
+    int cause = errno;
+    unlink(draft);
+    errno = cause;
+    return false;
+}
+
+bool file_write_with(const char *path, FileWriter *writer, void *data, GError **error)
+{
+    g_autofree char *target = replaceable_file(path);
+    bool is_written = target ? write_by_draft(target, writer, data)
+                             : write_and_close(fopen(path, "we"), writer, data);
+    return is_written || fail(error, "%s: %s", path, g_strerror(errno));
+}
+
+static bool write_text(FILE *stream, void *data)
+{
+    const GString *text = data;
+    return fwrite(text->str, 1, text->len, stream) == text->len;
+}
+
+// GLib also waits for the disk before it replaces a file, which checkpoints rely on.
+bool file_write(const char *path, const GString *text, GError **error)
+{
+    g_autofree char *target = replaceable_file(path);
+    if (!target)
+        return file_write_with(path, write_text, (void *)text, error);
     g_autoptr(GError) failure = NULL;
-    if (g_file_set_contents(target ? target : path, text->str, (gssize)text->len, &failure))
+    if (g_file_set_contents(target, text->str, (gssize)text->len, &failure))
         return true;
     const char *cause = strrchr(failure->message, ':'); // the rest names a temporary file
     return fail(error, "%s: %s", path, cause ? cause + strlen(": ") : failure->message);

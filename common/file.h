@@ -1,12 +1,17 @@
-// Whole files in memory.
+// Reading and writing whole files.
 #pragma once
 
 #include "common/error.h"
+
+#include <stdio.h>
 
 // Maps a regular file, and reads a pipe to its end. The path "-" is standard input.
 GBytes *file_read(const char *path, GError **error);
 // A regular file appears whole or not at all, behind a link too. A pipe or a device is written to.
 bool file_write(const char *path, const GString *text, GError **error);
+// The same, for a text that need not fit in memory. A writer that fails leaves the cause in errno.
+typedef bool FileWriter(FILE *stream, void *data);
+bool file_write_with(const char *path, FileWriter *writer, void *data, GError **error);
 
 // In any letter case.
 bool path_has_suffix(const char *path, const char *suffix);

@@ -83,6 +83,7 @@ buran = executable(
     'buran',
     'command/buran.c',
     'command/csv.c',
+    'command/digits.c',
     'command/inputs.c',
     'command/options.c',
     'command/report.c',

@@ -231,6 +231,16 @@ class Errors(Case):
         self.file("n", ["1 2", "3"])
         self.assert_fails([*reduction, "--data=numbers=n"], "n:2:1: this row has 1 number")
 
+    def test_a_file_behind_a_link_is_replaced_whole(self):
+        target, link = self.file("target", ["old"]), self.folder / "link"
+        link.symlink_to(target)
+        stencil = [BURAN, "run", SAMPLES / "stencil.dfl"]
+        with target.open() as before:
+            succeed([*stencil, "-o", link])
+            self.assertEqual(before.read(), "old\n")
+        self.assertTrue(link.is_symlink())
+        self.assertEqual(target.read_text(), succeed(stencil))
+
 
 class Model(Case):
     def simulate(self, *arguments):
