@@ -69,6 +69,8 @@ class Spellings(ForecastCase):
             "%d-%b-%Y %H:%M",
             '"%a, %B %-d, %Y %-I %p"',
             "%Y%m%dT%H%M",
+            "%Y%m%d%H",
+            "%Y%m%d%H%M",
             "%Y年%-m月%-d日 %H:%M",
         ]:
             with self.subTest(pattern):
@@ -92,6 +94,11 @@ class Spellings(ForecastCase):
             "2023-03-02T11:00:00.000Z": respelled("%Y-%m-%dT%H:%M:%S.000Z"),
             "2023-03-02T12:00:00+02:00": converted(in_zone),
             "2023-03-02,11:00": respelled("%d.%m.%Y,%H:%M").replace("time", "date,time"),
+            "2023-03-02T11:00:00": respelled("%Y%m%d%H%M%S"),
+            "2023,3,2,11": respelled("%Y,%-m,%-d,%-H").replace("time", "Year,Month,Day,Hour"),
+            "2,3,2023,11,0": respelled("%d,%m,%Y,%H,0").replace(
+                "time", "day,month,year,hour,minute"
+            ),
         }
         values = self.forecast(CLEAN, "--horizon=1").splitlines()[1].split(",", 1)[1]
         for time, text in forms.items():
@@ -142,6 +149,14 @@ class Calendars(ForecastCase):
         for name, times in calendars.items():
             with self.subTest(name):
                 self.assert_continued(times)
+
+    def test_a_year_beside_a_month(self):
+        rows = [f"{2010 + i // 12},{i % 12 + 1},{i % 3}\n" for i in range(38)]
+        saved, header = self.folder / "saved", "year,month,sales\n"
+        self.forecast(header + "".join(rows[:30]), "--checkpoint", saved)
+        found = self.forecast(header + "".join(rows[30:35]), "--checkpoint", saved, "--horizon=3")
+        self.assertEqual(found, header + "".join(rows[35:]))
+        self.assert_text_refused(":32: the time", header + "".join(rows[:30]) + "2012,,1\n")
 
     def test_wobbling_times_keep_their_steps(self):
         rng = random.Random(1)

@@ -16,7 +16,7 @@ static const int64_t farthest_time = INT64_MAX / 4;
 static void archive_columns(Archive *archive, Columns *columns)
 {
     ARCHIVE(archive, columns->count, 1, MOST_COLUMNS);
-    ARCHIVE(archive, columns->time_count, 0, MIN(2, columns->count - 1));
+    ARCHIVE(archive, columns->time_count, 0, MIN(MOST_TIME_PARTS, columns->count - 1));
     ARCHIVE(archive, columns->time, 0, columns->count - columns->time_count);
     if (!archive_integer(archive, columns->names != NULL, 0, 1))
         return;
@@ -35,6 +35,7 @@ static void archive_spelling(Archive *archive, Spelling *spelling)
     ARCHIVE(archive, spelling->decimals, 0, 6);
     ARCHIVE(archive, spelling->joiner, 0, 'T');
     ARCHIVE(archive, spelling->zone, 0, 'Z');
+    ARCHIVE(archive, spelling->parts, 0, MOST_TIME_PARTS);
 }
 
 static void archive_calendar(Archive *archive, Calendar *calendar, Clock *clock)

@@ -255,6 +255,41 @@ static int find_named(const Columns *columns, const char *wanted)
                                                                                   : -1;
 }
 
+static int count_names(char **names, const char *const *wanted)
+{
+    int count = 0;
+    while (wanted[count] && names[count] && g_ascii_strcasecmp(names[count], wanted[count]) == 0)
+        count++;
+    return count;
+}
+
+// Columns called year, month, day and so on, side by side.
+static bool find_time_in_parts(Columns *columns, Spelling *spelling, const Table *table, int column)
+{
+    static const char *const orders[][MOST_TIME_PARTS + 1] = {
+        [ORDER_UNKNOWN] = {"year", "month", "day", "hour", "minute", "second"},
+        [DAY_FIRST] = {"day", "month", "year", "hour", "minute", "second"},
+        [MONTH_FIRST] = {"month", "day", "year", "hour", "minute", "second"}};
+    for (DateOrder order = ORDER_UNKNOWN; columns->names && order <= MONTH_FIRST; order++) {
+        int parts = count_names(columns->names + column, orders[order]);
+        if (order != ORDER_UNKNOWN ? parts < 3
+                                   : parts < 2 || survey_column(*table, 1, column).first < 1000)
+            continue;
+        columns->time = column;
+        columns->time_count = parts;
+        *spelling = (Spelling){SPELLED_DATE, order, .parts = parts};
+        return true;
+    }
+    return false;
+}
+
+static bool is_named_as_time(const Columns *columns, int column)
+{
+    static const char *const dates[] = {"day", "month", NULL};
+    const char *name = columns->names ? columns->names[column] : "";
+    return meaning_of(name) == TIME || is_one_of((Span){name, name + strlen(name)}, dates);
+}
+
 bool columns_find_time(Columns *columns, Spelling *spelling, Table table, long rows,
                        const char *wanted, GError **error)
 {
@@ -263,11 +298,14 @@ bool columns_find_time(Columns *columns, Spelling *spelling, Table table, long r
     int column = wanted ? find_named(columns, wanted) : find_spelled_time(table);
     if (column < 0 && wanted)
         return fail(error, "%s: there is no column \"%s\"", table.path, wanted);
+    for (int first = 0; first < columns->count; first++)
+        if ((column < 0 || column == first) && find_time_in_parts(columns, spelling, &table, first))
+            return true;
     column = column < 0 ? find_counted_time(columns, &table, rows) : column;
     if (column < 0 || column >= columns->count)
         return true;
     Survey survey = survey_column(table, 3, column), next = survey_column(table, 3, column + 1);
-    bool is_named = columns->names && meaning_of(columns->names[column]) == TIME;
+    bool is_named = is_named_as_time(columns, column);
     bool is_split = survey.kind == SPELLED_DATE && next.times > 0 && next.kind == SPELLED_TIME &&
                     column + 1 < columns->count;
     columns->time = column;

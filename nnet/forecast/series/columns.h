@@ -9,7 +9,7 @@ typedef struct {
     int count;
     char **names;   // NULL if there is no header
     int time;       // the first column of the time
-    int time_count; // 0 for none, and 2 for a date beside a time of day
+    int time_count; // 0 for none, 2 for a date beside a time of day, or as many as its parts
 } Columns;
 
 void columns_clear(Columns *columns);

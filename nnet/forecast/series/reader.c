@@ -195,7 +195,7 @@ static bool read_opening(Reader *reader, const ReaderOptions *options, GError **
         return false;
     reader->fields = g_new(Span, series->columns.count);
     reader->values = g_new(double, series->columns.count);
-    if (options->date_order)
+    if (options->date_order && series->spelling.parts == 0)
         series->spelling.order = options->date_order;
     if (series->columns.time_count == 0)
         return true;

@@ -48,6 +48,7 @@ typedef struct {
     Digits numbers[3]; // of the date
     int number_count, month, quarter;
     bool has_dots, has_time;
+    int loose_parts; // the minute and second so far, from columns of their own
     Stamp stamp;
     Spelling seen;
 } Scan;
@@ -165,6 +166,14 @@ static bool scan_packed_time(Scan *scan, Digits number)
            finish_time(scan, packed / 10000, packed / 100 % 100, packed % 100);
 }
 
+static bool scan_loose_part(Scan *scan, Digits number)
+{
+    bool is_minute = scan->loose_parts++ == 0;
+    scan->seen.precision = is_minute ? TO_MINUTE : TO_SECOND;
+    scan->stamp.local += number.value * (is_minute ? G_TIME_SPAN_MINUTE : G_TIME_SPAN_SECOND);
+    return number.value < 60;
+}
+
 // ---- The date ----
 
 static bool scan_number(Scan *scan)
@@ -172,6 +181,8 @@ static bool scan_number(Scan *scan)
     Digits number = take_digits(scan);
     if (take(scan, ':'))
         return scan_time(scan, number.value);
+    if (scan->has_time && scan->seen.parts > 0)
+        return scan_loose_part(scan, number);
     if (scan->number_count + (scan->month > 0) >= 3)
         return scan_packed_time(scan, number);
     if (number.digits == 8 && scan->number_count == 0) {
@@ -262,10 +273,17 @@ static bool resolve_date(Scan *scan, DateOrder order)
     return set_day(&scan->stamp, full_year(n[2]), n[1 - day].value, n[day].value);
 }
 
+// An empty cell would shift the parts after it.
+static bool has_all_parts(const Scan *scan)
+{
+    int parts = scan->number_count + (scan->month > 0) + scan->has_time + scan->loose_parts;
+    return scan->seen.parts == 0 || parts == scan->seen.parts;
+}
+
 static bool parse_text(Span text, Spelling *spelling, Stamp *stamp)
 {
-    Scan scan = {.rest = text};
-    if (!scan_text(&scan) ||
+    Scan scan = {.rest = text, .seen.parts = spelling->parts};
+    if (!scan_text(&scan) || !has_all_parts(&scan) ||
         !(spelling->kind == SPELLED_TIME ? scan.has_time && scan.number_count + scan.month == 0
                                          : resolve_date(&scan, spelling->order)))
         return false;
@@ -296,8 +314,25 @@ static bool set_packed_day(Stamp *stamp, double value)
            set_day(stamp, packed / 10000, packed / 100 % 100, packed % 100);
 }
 
+// With an hour, and perhaps a minute and second. Before 1970, ten digits are more likely a count of
+// seconds.
+static bool set_packed_time(Stamp *stamp, double value)
+{
+    if (value != floor(value) || value < 1970010100 || value >= 1e14)
+        return false;
+    int64_t packed = (int64_t)value * (value < 1e10 ? 10000 : value < 1e12 ? 100 : 1);
+    int64_t day = packed / 1000000, hour = packed / 10000 % 100;
+    int64_t minute = packed / 100 % 100, second = packed % 100;
+    stamp->local = ((hour * 60 + minute) * 60 + second) * G_TIME_SPAN_SECOND;
+    return day >= 15000101 && hour <= 24 && minute < 60 && second < 60 &&
+           set_packed_day(stamp, (double)day);
+}
+
 Spelling spelling_of_numbers(double first, bool is_named_as_time)
 {
+    if (set_packed_time(&(Stamp){0}, first) && (first < 2.1e9 || first > 1e11))
+        return (Spelling){SPELLED_DIGITS, .precision = first < 1e12 ? TO_MINUTE : TO_SECOND,
+                          .joiner = 'T'};
     for (int thousands = 0; thousands <= 3; thousands++) {
         double per_second = pow(1000, thousands);
         if (first >= 3e8 * per_second && first < 5e9 * per_second)
@@ -314,7 +349,7 @@ static bool convert_number(double value, Spelling *spelling, Stamp *stamp)
 {
     *stamp = (Stamp){0};
     if (spelling->kind == SPELLED_DIGITS)
-        return set_packed_day(stamp, value);
+        return (spelling->precision > TO_DAY ? set_packed_time : set_packed_day)(stamp, value);
     double time = spelling->kind == SPELLED_SERIAL
                       ? round((value - SERIAL_1970) * 86400) * G_USEC_PER_SEC
                       : value * spelling->unit;
@@ -395,8 +430,26 @@ static bool format_date(GString *text, const Spelling *spelling, Stamp stamp)
     return year <= LAST_YEAR;
 }
 
+static bool format_parts(GString *text, const Spelling *spelling, Stamp stamp)
+{
+    GDate date = date_of(stamp.local);
+    int year = g_date_get_year(&date), month = g_date_get_month(&date), day = g_date_get_day(&date);
+    int second = (int)((stamp.local - time_of(&date)) / G_USEC_PER_SEC);
+    int parts[MOST_TIME_PARTS] = {year, month, day, second / 3600, second / 60 % 60, second % 60};
+    if (spelling->order != ORDER_UNKNOWN) {
+        parts[spelling->order == DAY_FIRST] = month;
+        parts[spelling->order != DAY_FIRST] = day;
+        parts[2] = year;
+    }
+    for (int i = 0; i < MIN(spelling->parts, MOST_TIME_PARTS); i++)
+        g_string_append_printf(text, i > 0 ? ",%d" : "%d", parts[i]);
+    return year <= LAST_YEAR;
+}
+
 bool stamp_format(GString *text, const Spelling *spelling, Stamp stamp)
 {
+    if (spelling->parts > 0)
+        return format_parts(text, spelling, stamp);
     if (spelling->kind == SPELLED_TIME)
         format_time(text, spelling, stamp);
     else if (spelling->kind == SPELLED_NUMBER || spelling->kind == SPELLED_EPOCH)

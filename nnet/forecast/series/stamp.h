@@ -24,10 +24,12 @@ typedef enum {
     SPELLED_NUMBER, // with no calendar behind it
     SPELLED_EPOCH,  // a count since 1970
     SPELLED_SERIAL, // a spreadsheet's count of days
-    SPELLED_DIGITS, // 20240131 or 202401
+    SPELLED_DIGITS, // 202401, 20240131, and so on up to 20240131235959
 } SpellingKind;
 
 typedef enum { TO_QUARTER, TO_MONTH, TO_DAY, TO_MINUTE, TO_SECOND } Precision;
+
+enum { MOST_TIME_PARTS = 6 };
 
 // How a column's times are read, and how more of them are written: as numbers if they came so, and
 // else in ISO 8601.
@@ -39,6 +41,7 @@ typedef struct {
     int decimals; // of a second
     char joiner;  // between date and time
     char zone;    // 'Z', '+' for an offset, or 0
+    int parts;    // if the year, the month and so on have a column each; else 0
 } Spelling;
 
 // Whether the text is a date or a time of day in some order. Numbers are neither.

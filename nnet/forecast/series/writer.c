@@ -29,6 +29,7 @@ static void add_origin(GString *text, const Series *series)
 {
     Spelling spelling = series->spelling;
     spelling.joiner = (char)(spelling.joiner == ',' ? 'T' : spelling.joiner);
+    spelling.parts = 0;
     if (series->columns.time_count > 0)
         stamp_format(text, &spelling, series->last);
     else
