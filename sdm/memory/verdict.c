@@ -35,11 +35,22 @@ static float match_by_cells(const Geometry *geometry, const Guess *guess)
     return active > 0 ? ramp(guess->holders / least, 1, 0.5f) : 0;
 }
 
+// On skewed data a stranger may share most of its ones with some vector, but those are the popular
+// ones, whose crowded cells weigh little. So a far cue must have some weight in common as well.
+static float match_by_ones(const Geometry *geometry, List cue, const Guess *guess, List guessed)
+{
+    float close = closeness(cue, guessed, geometry->length);
+    float match = ramp(close, least_closeness(geometry), 0.1f);
+    if (geometry->activation != ACTIVATE_SUBSETS || close > 0.8f || guess->active == 0)
+        return match;
+    float least = least_share(geometry) / 2 * (float)guess->active;
+    return fminf(match, ramp(guess->holders / least, 1, 0.5f));
+}
+
 float sdm_confidence(const Geometry *geometry, const History *history, List cue, const Guess *guess,
                      List guessed)
 {
     float match = history->foreign_writes > 0 ? match_by_cells(geometry, guess)
-                                              : ramp(closeness(cue, guessed, geometry->length),
-                                                     least_closeness(geometry), 0.1f);
+                                              : match_by_ones(geometry, cue, guess, guessed);
     return exactness(guess->correlation) * match;
 }

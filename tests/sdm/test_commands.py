@@ -34,6 +34,14 @@ class Recall(StoreCase):
         found = self.read([address[:-1] for address in addresses] + draw(50, seed=2))
         self.assertEqual(found, text(values) + "\n" * 50)
 
+    def test_popular_ones_make_no_match(self):
+        vectors = [[*range(592, 600), *rest] for rest in draw(6000, length=592, ones=8)]
+        stored, strangers = [sorted(vector) for vector in vectors[:5000]], vectors[5000:]
+        self.create()
+        self.write(stored)
+        self.assertEqual(self.read([vector[1:] for vector in stored[:500]]), text(stored[:500]))
+        self.assertGreaterEqual(self.read(strangers).splitlines().count(""), 995)
+
     def test_one_vector_100000_times(self):
         heavy, *others = draw(200)
         neighbour = sorted({*heavy[:12], 0, 1, 2, 3})
