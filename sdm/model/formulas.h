@@ -20,16 +20,16 @@ static inline int signature_sign(uint64_t signature, int check)
     return sign_of_bit((uint32_t)(check < 32 ? signature : signature >> 32), check % 32);
 }
 
-// In a fixed order, and by halves of the signature, which vectorises.
+// In a fixed order, and by halves of the signature, which vectorises. The halves overlap in one
+// check, so that both are whole vectors.
 static inline float signature_product(uint64_t signature, const float *checks)
 {
     enum { PARTS = 8, HALF = 32 };
-    uint32_t low = (uint32_t)signature, high = (uint32_t)(signature >> HALF);
+    uint32_t low = (uint32_t)signature, high = (uint32_t)(signature >> (CHECKS - HALF));
     float terms[HALF], parts[PARTS];
     for (int i = 0; i < HALF; i++)
-        terms[i] = (float)sign_of_bit(low, i) * checks[i];
-    for (int i = 0; i < CHECKS - HALF; i++)
-        terms[i] += (float)sign_of_bit(high, i) * checks[HALF + i];
+        terms[i] = (float)sign_of_bit(low, i) * checks[i] +
+                   (float)(i > 0 ? sign_of_bit(high, i) : 0) * checks[CHECKS - HALF + i];
     for (int i = 0; i < PARTS; i++)
         parts[i] = terms[i] + terms[i + PARTS] + (terms[i + 2 * PARTS] + terms[i + 3 * PARTS]);
     return parts[0] + parts[4] + (parts[2] + parts[6]) +
