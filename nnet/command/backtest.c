@@ -113,7 +113,8 @@ static bool has_dates(const Series *series)
 static double place_of(const Series *series, long step)
 {
     Stamp stamp = series->last;
-    if (!has_dates(series) || !calendar_advance(&series->calendar, &stamp, step + 1 - series->steps))
+    if (!has_dates(series) ||
+        !calendar_advance(&series->calendar, &stamp, step + 1 - series->steps))
         return (double)step + 1;
     return (double)stamp.local / G_USEC_PER_SEC;
 }
@@ -217,7 +218,8 @@ bool backtest_command(char **words, GError **error)
         {"json", 0, 0, G_OPTION_ARG_NONE, &request.as_json, "Report as JSON", NULL},
         G_OPTION_ENTRY_NULL};
     bool is_done =
-        forecasting_parse(words, "Scores forecasts from past origins, beside seasonal-naive and ridge.",
+        forecasting_parse(words,
+                          "Scores forecasts from past origins, beside seasonal-naive and ridge.",
                           options, &request.shared, error) &&
         check(&request, error) && forecasting_run(backtest, &request, error);
     forecasting_clear(&request.shared);

@@ -104,7 +104,8 @@ static bool add_forecast(Run *run, GString *text, GError **error)
 {
     const Request *request = run->request;
     long horizon = request->shared.horizon;
-    g_autofree double *values = ZEROED_NEW(double, columns_channels(&run->series.columns) * horizon);
+    g_autofree double *values =
+        ZEROED_NEW(double, columns_channels(&run->series.columns) * horizon);
     if (!forecaster_predict(run->forecaster, request->method, horizon, values, error))
         return false;
     if (!run->has_header) {
@@ -200,7 +201,8 @@ bool forecast_command(char **words, GError **error)
          "Go on from this file if it exists, and keep it up to date", "FILE"},
         {"method", 0, 0, G_OPTION_ARG_FILENAME, &request.method_name,
          "blend (default), or network for the network alone", "NAME"},
-        G_OPTION_ENTRY_NULL};
+        G_OPTION_ENTRY_NULL,
+    };
     int method;
     if (!forecasting_parse(words, "Learns a CSV of time series, and prints the rows to come.",
                            options, &request.shared, error) ||

@@ -203,7 +203,8 @@ BPAR_INLINE void *bpar_carve(char **bpar_space, long bpar_count, long bpar_size)
 #define BPAR_CONTRACTION
 #endif
 #define BPAR_BEGIN_KERNELS                                                                         \
-    BPAR_PRAGMA(GCC diagnostic push) BPAR_IGNORE("-Weverything") BPAR_CONTRACTION
+    BPAR_PRAGMA(GCC diagnostic push) BPAR_IGNORE("-Weverything")                                   \
+    BPAR_CONTRACTION
 #else
 #define BPAR_BEGIN_KERNELS                                                                         \
     BPAR_PRAGMA(GCC diagnostic push)                                                               \
@@ -214,20 +215,33 @@ BPAR_INLINE void *bpar_carve(char **bpar_space, long bpar_count, long bpar_size)
     BPAR_IGNORE("-Wunused-label")                                                                  \
     BPAR_IGNORE("-Wmaybe-uninitialized")                                                           \
     BPAR_IGNORE("-Wuninitialized")                                                                 \
-    BPAR_IGNORE("-Wmissing-field-initializers") BPAR_IGNORE("-Wmissing-braces") BPAR_IGNORE(       \
-        "-Wtype-limits") BPAR_IGNORE("-Wtautological-compare") BPAR_IGNORE("-Wsign-compare")       \
-        BPAR_IGNORE("-Wbool-compare") BPAR_IGNORE("-Wbool-operation") BPAR_IGNORE(                 \
-            "-Wint-in-bool-context") BPAR_IGNORE("-Wparentheses") BPAR_IGNORE("-Waddress")         \
-            BPAR_IGNORE("-Warray-bounds") BPAR_IGNORE("-Wstringop-overflow")                       \
-                BPAR_IGNORE("-Waggressive-loop-optimizations") BPAR_IGNORE("-Woverflow")           \
-                    BPAR_IGNORE("-Wdiv-by-zero") BPAR_IGNORE("-Wshift-negative-value")             \
-                        BPAR_IGNORE("-Wshift-count-overflow")                                      \
-                            BPAR_IGNORE("-Wshift-count-negative") BPAR_IGNORE("-Wshift-overflow")  \
-                                BPAR_IGNORE("-Wabsolute-value") BPAR_IGNORE("-Wpedantic")          \
-                                    BPAR_IGNORE("-Wshadow") BPAR_IGNORE("-Wconversion")            \
-                                        BPAR_IGNORE("-Wsign-conversion")                           \
-                                            BPAR_IGNORE("-Wcast-qual") BPAR_IGNORE("-Wvla")        \
-                                                BPAR_IGNORE("-Wdeclaration-after-statement")
+    BPAR_IGNORE("-Wmissing-field-initializers")                                                    \
+    BPAR_IGNORE("-Wmissing-braces")                                                                \
+    BPAR_IGNORE("-Wtype-limits")                                                                   \
+    BPAR_IGNORE("-Wtautological-compare")                                                          \
+    BPAR_IGNORE("-Wsign-compare")                                                                  \
+    BPAR_IGNORE("-Wbool-compare")                                                                  \
+    BPAR_IGNORE("-Wbool-operation")                                                                \
+    BPAR_IGNORE("-Wint-in-bool-context")                                                           \
+    BPAR_IGNORE("-Wparentheses")                                                                   \
+    BPAR_IGNORE("-Waddress")                                                                       \
+    BPAR_IGNORE("-Warray-bounds")                                                                  \
+    BPAR_IGNORE("-Wstringop-overflow")                                                             \
+    BPAR_IGNORE("-Waggressive-loop-optimizations")                                                 \
+    BPAR_IGNORE("-Woverflow")                                                                      \
+    BPAR_IGNORE("-Wdiv-by-zero")                                                                   \
+    BPAR_IGNORE("-Wshift-negative-value")                                                          \
+    BPAR_IGNORE("-Wshift-count-overflow")                                                          \
+    BPAR_IGNORE("-Wshift-count-negative")                                                          \
+    BPAR_IGNORE("-Wshift-overflow")                                                                \
+    BPAR_IGNORE("-Wabsolute-value")                                                                \
+    BPAR_IGNORE("-Wpedantic")                                                                      \
+    BPAR_IGNORE("-Wshadow")                                                                        \
+    BPAR_IGNORE("-Wconversion")                                                                    \
+    BPAR_IGNORE("-Wsign-conversion")                                                               \
+    BPAR_IGNORE("-Wcast-qual")                                                                     \
+    BPAR_IGNORE("-Wvla")                                                                           \
+    BPAR_IGNORE("-Wdeclaration-after-statement")
 #endif
 #define BPAR_END_KERNELS BPAR_PRAGMA(GCC diagnostic pop)
 
