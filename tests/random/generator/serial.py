@@ -49,7 +49,8 @@ def library_call(choices: Choices, world: World) -> list[str]:
     walk = f"for ({first.cell} *at = {row}, *end = at + {count}; at != end; at++)"
     is_plain = not first.record and first.type.name in ("int", "double", "unsigned char")
     return choices.weighted(
-        (3, [f"memcpy({row}, {last_row(second)}, {count} * {size});"]),
+        # A struct of the second array may have members that were never set.
+        (3 * (not first.record), [f"memcpy({row}, {last_row(second)}, {count} * {size});"]),
         (2, [f"memset({row}, 0, {count} / 2 * {size});"]),
         (2, [f"memmove({row} + 1, {row}, ({count} - 1) * {size});"]),
         (2, [f"{walk} (*at){first.member} = (*at){first.member} / 2;"]),
