@@ -5,6 +5,7 @@
 #include "emit/remarks.h"
 #include "ir/source.h"
 #include "observer.h"
+#include "schedule/quota.h"
 #include "schedule/sites.h"
 #include "schedule/tune.h"
 

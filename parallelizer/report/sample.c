@@ -5,7 +5,7 @@
 #include "nest/algebra.h"
 #include "schedule/axes.h"
 #include "schedule/cost.h"
-#include "schedule/sites.h"
+#include "schedule/quota.h"
 
 #include <math.h>
 
@@ -201,6 +201,5 @@ const bpar_nest *sample_launch(const Plan *plan, const GPtrArray *footprints, Si
     const bpar_nest *nest =
         is_accepted(&sampler, plan, context) ? sample_nest(&sampler, plan, footprints) : NULL;
     isl_set_free(sampler.point);
-    return sampler.is_known && isl_ctx_last_error(plan->analysis->isl) != isl_error_quota ? nest
-                                                                                          : NULL;
+    return end_quota(plan->analysis->isl) && sampler.is_known ? nest : NULL;
 }

@@ -8,6 +8,7 @@ parallelizer_sources += files(
     'peel.c',
     'plan.c',
     'product.c',
+    'quota.c',
     'recurrence.c',
     'sites.c',
     'split.c',

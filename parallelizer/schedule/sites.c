@@ -4,10 +4,10 @@
 #include "nest/environment.h"
 #include "nest/library.h"
 #include "nest/nest.h"
+#include "schedule/quota.h"
 #include "schedule/tune.h"
 
-// The quota is about a second's worth.
-enum { QUOTA = 4000000, MOST_TINY_TRIPS = 4, MOST_TINY_STATEMENTS = 24 };
+enum { MOST_TINY_TRIPS = 4, MOST_TINY_STATEMENTS = 24 };
 
 typedef struct {
     Unit *unit;
@@ -19,21 +19,6 @@ typedef struct {
     Function *function;
     bool has_changed;
 } Search;
-
-void restart_quota(isl_ctx *isl)
-{
-    isl_options_set_on_error(isl, ISL_ON_ERROR_CONTINUE);
-    isl_ctx_set_max_operations(isl, QUOTA);
-    isl_ctx_reset_operations(isl);
-    isl_ctx_reset_error(isl);
-}
-
-void check_quota(isl_ctx *isl, Nest *nest)
-{
-    if (isl_ctx_last_error(isl) == isl_error_quota)
-        nest_refuse(nest, nest->stmt->place, "split it into smaller loops",
-                    "it is too costly to analyse");
-}
 
 static void candidate_free(void *data)
 {

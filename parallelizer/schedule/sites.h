@@ -18,8 +18,3 @@ typedef struct {
 // Candidate: every loop outside the shared ones, those themselves, and the single statements that
 // are sites. The list is in source order, and frees them.
 GPtrArray *find_sites(Unit *unit, isl_ctx *isl);
-
-// isl gives up on a nest after a fixed number of steps. These start the count, and refuse the nest
-// if it has run out.
-void restart_quota(isl_ctx *isl);
-void check_quota(isl_ctx *isl, Nest *nest);
