@@ -48,7 +48,7 @@ double kernel_seconds(const Stats *stats, const Region *region)
 static bool add_times(Times *times, JsonNode *object, GError **error)
 {
     for (int activity = 0; activity < BPAR_ACTIVITIES; activity++) {
-        g_autofree char *name = g_strconcat(BPAR_ACTIVITY_NAMES[activity], "_seconds", NULL);
+        g_autofree char *name = g_strconcat(bpar_activity_names[activity], "_seconds", NULL);
         double seconds = member_number(object, name);
         if (!(seconds >= 0 && seconds < LONGEST_SECONDS))
             return fail(error, "\"%s\" is missing, or is not a time", name);

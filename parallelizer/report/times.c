@@ -105,7 +105,7 @@ static void write_row(GString *html, const Region *region, int first, int count,
         if (times.seconds[COLUMNS[k]] > 0)
             html_printf(html, "<i class=\"%s\" style=\"width:%.2f%%\"></i>",
                         COLUMNS[k] == BPAR_OUTSIDE && first ? "idle"
-                                                            : BPAR_ACTIVITY_NAMES[COLUMNS[k]],
+                                                            : bpar_activity_names[COLUMNS[k]],
                         99 * times.seconds[COLUMNS[k]] / full);
     g_string_append(html, "</tr>\n");
 }
@@ -114,8 +114,8 @@ static void write_table(GString *html, const Stats *stats, const Region *region,
 {
     g_string_append(html, "<table class=\"times\">\n<tr><th>rank");
     for (size_t k = 0; k < G_N_ELEMENTS(COLUMNS); k++)
-        html_printf(html, "<th><i class=\"%s\"></i>%s", BPAR_ACTIVITY_NAMES[COLUMNS[k]],
-                    BPAR_ACTIVITY_NAMES[COLUMNS[k]]);
+        html_printf(html, "<th><i class=\"%s\"></i>%s", bpar_activity_names[COLUMNS[k]],
+                    bpar_activity_names[COLUMNS[k]]);
     g_string_append(html, "<th class=\"bar\"></tr>\n");
     int each = (stats->ranks + MOST_ROWS - 1) / MOST_ROWS;
     write_row(html, region, 0, 1, full);

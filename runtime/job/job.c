@@ -98,9 +98,9 @@ static void write_records(void)
 {
     bpar_account_vector accounts = bpar_profile_stop();
     if (wanted.stats)
-        join_parts(&stats_file, BPAR_REPORT_HEAD, bpar_report(bpar_rank(), &accounts));
+        join_parts(&stats_file, bpar_report_head, bpar_report(bpar_rank(), &accounts));
     if (wanted.trace)
-        join_parts(&trace_file, BPAR_TIMELINE_HEAD, bpar_timeline_close());
+        join_parts(&trace_file, bpar_timeline_head, bpar_timeline_close());
     BPAR_RELEASE(&accounts);
 }
 

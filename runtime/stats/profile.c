@@ -13,7 +13,7 @@ typedef struct {
     bpar_event event;
 } frame;
 
-const char *const BPAR_ACTIVITY_NAMES[BPAR_ACTIVITIES] = {"serial", "planning", "computing",
+const char *const bpar_activity_names[BPAR_ACTIVITIES] = {"serial", "planning", "computing",
                                                           "transfer", "waiting"};
 
 bool bpar_profiling;
@@ -75,7 +75,7 @@ bool bpar_profile_push(bpar_activity activity, const char *name)
     top->activity = activity;
     top->waited = 0;
     top->event.name = name;
-    top->event.category = BPAR_ACTIVITY_NAMES[activity];
+    top->event.category = bpar_activity_names[activity];
     top->event.start = charged_until;
     top->event.notes[0] = '\0';
     return true;

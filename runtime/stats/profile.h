@@ -17,7 +17,7 @@ typedef enum {
     BPAR_ACTIVITIES
 } bpar_activity;
 
-extern const char *const BPAR_ACTIVITY_NAMES[BPAR_ACTIVITIES];
+extern const char *const bpar_activity_names[BPAR_ACTIVITIES];
 
 // The time of one region's kernel.
 typedef struct {

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-const char BPAR_REPORT_HEAD[] = "{\"version\": 1, \"ranks\": [\n";
+const char bpar_report_head[] = "{\"version\": 1, \"ranks\": [\n";
 
 static void print_counters(FILE *file, const bpar_counter_set *counters)
 {
@@ -22,7 +22,7 @@ static void print_counters(FILE *file, const bpar_counter_set *counters)
 static void print_times(FILE *file, const bpar_account *account)
 {
     for (int activity = 0; activity < BPAR_ACTIVITIES; activity++) {
-        fprintf(file, ", \"%s_seconds\": ", BPAR_ACTIVITY_NAMES[activity]);
+        fprintf(file, ", \"%s_seconds\": ", bpar_activity_names[activity]);
         bpar_json_seconds(file, account->nanoseconds[activity]);
     }
 }

@@ -7,7 +7,7 @@
 // Viewers give up on larger files.
 enum { MOST_RANK_BYTES = 64 << 20, MOST_FILE_BYTES = 512 << 20 };
 
-const char BPAR_TIMELINE_HEAD[] =
+const char bpar_timeline_head[] =
     "{\"otherData\": {\"version\": 1}, \"displayTimeUnit\": \"ns\", \"traceEvents\": [\n";
 
 bool bpar_tracing;

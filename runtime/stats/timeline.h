@@ -15,7 +15,7 @@ typedef struct {
 
 // Whether events are wanted. It turns false when the timeline is full.
 extern bool bpar_tracing;
-extern const char BPAR_TIMELINE_HEAD[];
+extern const char bpar_timeline_head[];
 
 void bpar_timeline_open(int rank, int ranks);
 void bpar_timeline_add(const bpar_event *event);
