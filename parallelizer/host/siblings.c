@@ -110,7 +110,9 @@ static bool offer_serial(Program *program, Facts *facts)
 
 void choose_offers(Program *program)
 {
-    FOR_EACH (Function, function, program->has_siblings ? program->unit->functions : NULL) {
+    if (!program->has_siblings)
+        return;
+    FOR_EACH (Function, function, program->unit->functions) {
         Facts *facts = facts_of(program, function);
         if (facts && may_be_offered(facts))
             facts->is_offered = facts->is_active || offer_serial(program, facts);
