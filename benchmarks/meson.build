@@ -12,6 +12,8 @@ benchmark(
     timeout: 0,
 )
 
+executable('draw_speed', 'draw_speed.c', dependencies: common_dep)
+
 planning = executable('planning', 'cluster/planning.c', dependencies: [runtime_dep, cube_dep])
 benchmark(
     'runtime overhead',
