@@ -162,7 +162,10 @@ static void sweep(const bpar_run *run, const bpar_call *calls, long count)
         bpar_box_enclose(&hull, &positions);
     }
     int template = schedule->seats.items[patterns[calls->step]].template;
-    sweep_along(run, calls, count, schedule->templates.items[template].tile, hull,
+    const long *tile = schedule->templates.items[template].tile;
+    // Beside a band no step trails another, and each may read any column of its row.
+    const long whole_rows[BPAR_TEMPLATE_DIMS] = {tile[0]};
+    sweep_along(run, calls, count, run->beside_band ? whole_rows : tile, hull,
                 BPAR_TEMPLATE_DIMS - 1);
 }
 

@@ -90,7 +90,7 @@ def generate(recipe: Recipe, quick: bool) -> Case:
     level = choices.weighted((50 if quick else 3, "-O0"), (2, "-O2"), (1, "-O3 -march=native"))
     unseen = choices.weighted((4, ""), (1, "library"), (1, "main"))
     sources = write_program(choices)
-    if "complex" in sources.main:
+    if re.search(r"complex|\bim\b", sources.main + sources.library):
         # gcc 12 fuses complex products in the original too, whatever -ffp-contract says.
         level = level.removesuffix(" -march=native")
     translates_main = unseen != "main" or not sources.library
