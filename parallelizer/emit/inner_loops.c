@@ -169,7 +169,7 @@ static void pack_elements(Strip *strip, const Node *parent, Node *inner, Packing
             new_common(strip, unit_format(unit, "%s_packed", root_of(element)->name), type);
         Expr *start =
             expr_binary(unit, packing->space->type, OP_ADD, packing->space, packing->bytes);
-        Expr *packed =
+        Expr *copy =
             make_index(unit, copies, make_sum(unit, row, expr_variable(unit, strip->lane)));
         g_ptr_array_add(packing->nodes, in_lockstep(node_assign(unit, inner->place, copies,
                                                                 expr_cast(unit, type, start))));
@@ -177,8 +177,8 @@ static void pack_elements(Strip *strip, const Node *parent, Node *inner, Packing
             make_sum(unit, packing->bytes,
                      make_product(unit, trips,
                                   make_product(unit, width, make_long(unit, element->type->size))));
-        g_ptr_array_add(copying->body, node_assign(unit, inner->place, packed, element));
-        nodes_replace(unit, inner->body, element, packed);
+        g_ptr_array_add(copying->body, node_assign(unit, inner->place, copy, element));
+        nodes_replace(unit, inner->body, element, copy);
     }
     g_ptr_array_add(packing->nodes, copying);
     in_lockstep(inner);

@@ -73,7 +73,7 @@ static void analyse(const Search *search, Candidate *candidate, GPtrArray *uncou
     restart_quota(search->isl);
     g_autoptr(Plan) plan = nest->obstacle.cause ? NULL : plan_new(nest, search->isl);
     check_quota(search->isl, nest);
-    if (nest->obstacle.cause) {
+    if (!plan || nest->obstacle.cause) {
         candidate->obstacle = nest->obstacle;
     } else if (plan->doubtful_loop) {
         g_ptr_array_add(uncounted, plan->doubtful_loop);
