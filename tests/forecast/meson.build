@@ -25,7 +25,7 @@ test(
     suite: ['unit', 'forecast'],
 )
 
-foreach name, suite : {'accuracy': 'unit', 'files': 'unit', 'streams': 'end-to-end'}
+foreach name, suite : {'accuracy': 'end-to-end', 'files': 'unit', 'streams': 'end-to-end'}
     test(
         'forecast ' + name,
         python,

@@ -41,7 +41,8 @@ foreach name, runs : runtime_runs
             mpirun,
             args: ['-n', run[1], program],
             env: mpi_test_env + run[2],
-            suite: 'unit',
+            # Its search is slow under sanitizers, and takes the same paths on any number of ranks.
+            suite: name == 'fewest_moves' and run[1] != '2' ? 'end-to-end' : 'unit',
             timeout: 120,
         )
     endforeach
