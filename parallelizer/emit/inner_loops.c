@@ -163,10 +163,9 @@ static void pack_elements(Strip *strip, const Node *parent, Node *inner, Packing
         unit, make_difference(unit, expr_variable(unit, inner->counter), inner->begin), width);
     Node *copying = in_lockstep(node_with_body(unit, inner, unit_list(unit)));
     GPtrArray *elements = reread_elements(unit, strip->loop, parent, inner);
-    FOR_EACH (Expr, element, elements) {
-        const Type *type = type_pointer(unit, element->type);
-        Expr *copies =
-            new_common(strip, unit_format(unit, "%s_packed", root_of(element)->name), type);
+    FOR_EACH (Expr, load, elements) {
+        const Type *type = type_pointer(unit, load->type);
+        Expr *copies = new_common(strip, unit_format(unit, "%s_packed", root_of(load)->name), type);
         Expr *start =
             expr_binary(unit, packing->space->type, OP_ADD, packing->space, packing->bytes);
         Expr *copy =
@@ -176,9 +175,9 @@ static void pack_elements(Strip *strip, const Node *parent, Node *inner, Packing
         packing->bytes =
             make_sum(unit, packing->bytes,
                      make_product(unit, trips,
-                                  make_product(unit, width, make_long(unit, element->type->size))));
-        g_ptr_array_add(copying->body, node_assign(unit, inner->place, copy, element));
-        nodes_replace(unit, inner->body, element, copy);
+                                  make_product(unit, width, make_long(unit, load->type->size))));
+        g_ptr_array_add(copying->body, node_assign(unit, inner->place, copy, load));
+        nodes_replace(unit, inner->body, load, copy);
     }
     g_ptr_array_add(packing->nodes, copying);
     in_lockstep(inner);
