@@ -61,6 +61,8 @@ static isl_map *sharing_a_cell(const Access *left, const Access *right)
 // Unrolled code has hundreds of references, and constants alone keep most pairs of them apart.
 static bool are_plainly_apart(const Access *left, const Access *right)
 {
+    if (left->array != right->array)
+        return true;
     for (int d = 0; d < left->array->dims; d++) {
         const Expr *one = left->subscripts[d], *other = right->subscripts[d];
         if (left->values[d] && right->values[d] && one->kind == EXPR_INTEGER &&
@@ -72,8 +74,7 @@ static bool are_plainly_apart(const Access *left, const Access *right)
 
 static void add_conflicts(Model *model, const Access *left, const Access *right)
 {
-    if (left->array != right->array || !(left->is_write || right->is_write) ||
-        are_plainly_apart(left, right))
+    if (!(left->is_write || right->is_write) || are_plainly_apart(left, right))
         return;
     g_autoptr(isl_map) pairs = sharing_a_cell(left, right);
     if (map_is_empty(pairs))
@@ -132,8 +133,7 @@ const Conflict *carried_conflict(Model *model, const Node *loop)
 
 static bool meet_within(const Node *loop, int fixed, const Access *left, const Access *right)
 {
-    if (left->array != right->array || are_plainly_apart(left, right) ||
-        position_depth_of(&left->position, loop) < 0 ||
+    if (are_plainly_apart(left, right) || position_depth_of(&left->position, loop) < 0 ||
         position_depth_of(&right->position, loop) < 0)
         return false;
     g_autoptr(isl_map) pairs = agreeing(sharing_a_cell(left, right), fixed);

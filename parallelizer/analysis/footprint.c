@@ -100,7 +100,7 @@ static isl_set *elements_of(const Access *access, isl_set *domain)
 
 // Whether the gaps among the cells are sure to be touched by other accesses, as those of a[2 * i]
 // are by a[2 * i + 1].
-static bool gaps_exist(const Survey *survey, isl_set *cells)
+static bool gaps_are_touched(const Survey *survey, isl_set *cells)
 {
     g_autoptr(isl_set) gaps =
         isl_set_subtract(bounding_box(isl_set_copy(cells)), isl_set_copy(cells));
@@ -132,7 +132,7 @@ static Footprint *footprint_of(const Survey *survey, isl_set *domain)
     footprint->is_dense = !footprint->is_loose && access->is_exact && is_box(cells);
     // Whole rows of an array type exist, but a flattened or a separate row may stop short.
     if ((array->is_flattened || array->tables) && !footprint->is_loose && !footprint->is_dense)
-        footprint->is_loose = !(array->tables ? gaps_exist(survey, cells) : is_box(cells));
+        footprint->is_loose = !(array->tables ? gaps_are_touched(survey, cells) : is_box(cells));
     if (footprint->mode == BPAR_WRITE &&
         !(footprint->is_dense && access->is_whole && is_one_to_one(survey, footprint)))
         footprint->mode = BPAR_UPDATE;

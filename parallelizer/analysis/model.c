@@ -183,10 +183,9 @@ Model *model_new(Analysis *analysis, GPtrArray *body)
 {
     Unit *unit = analysis->nest->unit;
     Model *model = g_new(Model, 1);
-    *model = (Model){analysis, body, unit_list(unit), unit_list(unit),
-                     .is_first = !analysis->arrays->len};
-    g_autoptr(isl_set) all = isl_set_universe(isl_space_set_alloc(analysis->isl, 0, 0));
     guint settled = analysis->arrays->len;
+    *model = (Model){analysis, body, unit_list(unit), unit_list(unit), .is_first = !settled};
+    g_autoptr(isl_set) all = isl_set_universe(isl_space_set_alloc(analysis->isl, 0, 0));
     int order = 0;
     visit_nodes((Walk){model, {unit_list(unit), all}, .is_exact = true, .order = &order}, body);
     if (model->is_first)
