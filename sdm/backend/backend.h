@@ -36,6 +36,13 @@ struct Backend {
     // Brings the model's cells up to date. The caller may read and change them until its next call.
     bool (*lend_cells)(Backend *backend, GError **error);
     void (*free)(Backend *backend);
+
+    // A device that has all of a memory's cells keeps its readings, and takes these two in place of
+    // `read` and all that follows it. Elsewhere they are NULL.
+    bool (*read_raw)(Backend *backend, float *raw, long *active, GError **error);
+    // Its guesses are complete, as in decode/completion.h.
+    bool (*recall)(Backend *backend, const Decoding *decoding, const Batch *cues, Guess *guesses,
+                   uint32_t *positions, GError **error);
 };
 
 // Borrows the model.

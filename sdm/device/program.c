@@ -36,6 +36,7 @@ GpuProgram sdm_device_program(void)
                                             GPU_CONSTANT(TOTALS),
                                             GPU_CONSTANT(TOTAL_LIGHT),
                                             GPU_CONSTANT(TOTAL_MEAN),
+                                            GPU_CONSTANT(TOTAL_SUMS),
                                             GPU_CONSTANT(UNIT_WEIGHT),
                                             GPU_CONSTANT(WEIGHT_PLANES),
                                             {0}};

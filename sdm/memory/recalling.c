@@ -33,13 +33,18 @@ static Batch share_cues(Memory *memory)
     return sdm_parcel_view(ARRAY_ITEMS(memory->parcel, uint32_t)).addresses;
 }
 
+static bool activate(Memory *memory, const Batch *cues, GError **error)
+{
+    return memory->backend->activate(memory->backend, cues, error) &&
+           sdm_storage_load_active(memory, error);
+}
+
 // Leaves whole readings in this rank's slice of memory->readings.
 static bool take_readings(Memory *memory, const Batch *cues, int totals, GError **error)
 {
     Backend *backend = memory->backend;
-    bool is_read = backend->activate(backend, cues, error) &&
-                   sdm_storage_load_active(memory, error) &&
-                   backend->read(backend, totals, memory->readings, error);
+    bool is_read =
+        activate(memory, cues, error) && backend->read(backend, totals, memory->readings, error);
     if (!sdm_group_agree(&memory->group, is_read, error))
         return false;
     sdm_group_sum_slices(&memory->group, memory->readings, cues->count,
@@ -49,16 +54,10 @@ static bool take_readings(Memory *memory, const Batch *cues, int totals, GError 
 
 // ---- Raw reads ----
 
-// The last total of the reading that a raw read takes.
-static Total raw_total(const Geometry *geometry)
-{
-    return geometry->is_compressed ? TOTAL_MEAN : TOTAL_SUMS;
-}
-
 static void convert_reading(const Geometry *geometry, const int64_t *reading, float *raw)
 {
-    const int64_t *total = reading_total(geometry, reading, raw_total(geometry));
-    double scale = geometry->is_compressed && total[COUNT] > 0 ? 1 / (double)total[COUNT] : 1;
+    const int64_t *total = reading_total(geometry, reading, raw_total(geometry->is_compressed));
+    double scale = raw_scale(geometry->is_compressed, total[COUNT]);
     for (int i = 0; i < geometry->sums; i++)
         raw[i] = (float)((double)total[FIRST_SUM + i] * scale);
 }
@@ -68,7 +67,10 @@ static bool read_raw_parcel(Memory *memory, float *raw, long *active, GError **e
 {
     const Geometry *geometry = &memory->model.geometry;
     Batch cues = share_cues(memory);
-    int totals = (int)raw_total(geometry) + 1;
+    if (memory->backend->read_raw)
+        return activate(memory, &cues, error) &&
+               memory->backend->read_raw(memory->backend, raw, active, error);
+    int totals = raw_total(geometry->is_compressed) + 1;
     if (!take_readings(memory, &cues, totals, error))
         return false;
     Slice own = sdm_group_slice(&memory->group, memory->group.rank, cues.count);
@@ -129,6 +131,10 @@ static bool take_guesses(Memory *memory, const Batch *cues, GError **error)
     const Geometry *geometry = &memory->model.geometry;
     Group *group = &memory->group;
     Decoding decoding = decoding_of(memory);
+    if (memory->backend->recall)
+        return activate(memory, cues, error) &&
+               memory->backend->recall(memory->backend, &decoding, cues, memory->guesses,
+                                       memory->positions, error);
     if (!take_readings(memory, cues, decoding.totals, error))
         return false;
     Slice own = sdm_group_slice(group, group->rank, cues->count);

@@ -11,21 +11,12 @@ typedef struct {
     float holders;     // about how many of the active cells hold it
 } Guess;
 
-static inline float signature_correlation(uint64_t signature, const float *checks)
-{
-    float amplitude = checks_amplitude(checks);
-    return amplitude > 0 ? signature_product(signature, checks) / (CHECKS * amplitude) : 0;
-}
-
-// In the classic designs, what the mean holds at a position on average for all vectors but the
-// strongest. Sparse vectors push every position down, so a sign would lose the ones.
 static inline int64_t vote_threshold(const Geometry *geometry, const int64_t *mean)
 {
-    int64_t strongest = 0, ones = geometry->parameters.ones;
+    int64_t strength = 0;
     for (int check = 0; check < CHECKS; check++)
-        strongest += mean[check] < 0 ? -mean[check] : mean[check];
-    int64_t others = mean[COUNT] - strongest / CHECKS;
-    return ones > 0 ? others / geometry->length * (2 * ones - geometry->length) : 0;
+        strength += mean[check] < 0 ? -mean[check] : mean[check];
+    return others_vote(strength, mean[COUNT], geometry->parameters.ones, geometry->length);
 }
 
 static inline int shared_ones(List a, List b)
@@ -49,18 +40,6 @@ static inline float closeness(List a, List b, int length)
 static inline float least_closeness(const Geometry *geometry)
 {
     return geometry->is_sparse ? 0.64f : 0.5f;
-}
-
-// The share of the active cells that hold a vector, from its weight in the mean. An unwritten cell
-// would have had the greatest weight, so it counts with that. One nearly empty cell among full ones
-// can carry most of the weight, so a cell's worth does not count.
-static inline float held_share(const int64_t *reading, float weight)
-{
-    int64_t unwritten = reading[TALLY_ACTIVE] - reading[TALLY_WRITTEN];
-    float written = (float)reading[TALLY_WEIGHT], all = written + (float)(unwritten * UNIT_WEIGHT);
-    float doubtful = fminf(UNIT_WEIGHT, written / 2);
-    float share = fminf(1, (weight - doubtful) / fmaxf(1, written - doubtful));
-    return share * written / all;
 }
 
 static inline Guess weigh_signature(const Geometry *geometry, const int64_t *reading, int totals,

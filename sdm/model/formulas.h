@@ -46,6 +46,43 @@ static inline float checks_amplitude(const float *checks)
     return sqrtf(signature_product(~(uint64_t)0, squares) / CHECKS);
 }
 
+static inline float signature_correlation(uint64_t signature, const float *checks)
+{
+    float amplitude = checks_amplitude(checks);
+    return amplitude > 0 ? signature_product(signature, checks) / (CHECKS * amplitude) : 0;
+}
+
+// The share of the active cells that hold a vector, from its weight in the mean. An unwritten cell
+// would have had the greatest weight, so it counts with that. One nearly empty cell among full ones
+// can carry most of the weight, so a cell's worth does not count.
+static inline float held_share(const int64_t *reading, float weight)
+{
+    int64_t unwritten = reading[TALLY_ACTIVE] - reading[TALLY_WRITTEN];
+    float written = (float)reading[TALLY_WEIGHT], all = written + (float)(unwritten * UNIT_WEIGHT);
+    float doubtful = fminf((float)UNIT_WEIGHT, written / 2);
+    float share = fminf(1.0f, (weight - doubtful) / fmaxf(1.0f, written - doubtful));
+    return share * written / all;
+}
+
+// In the classic designs, what the mean holds at a position on average for all vectors but the
+// strongest. Sparse vectors push every position down, so a sign would lose the ones. `strength` is
+// the sum of the checks' magnitudes.
+static inline int64_t others_vote(int64_t strength, int64_t count, int64_t ones, int length)
+{
+    return ones > 0 ? (count - strength / CHECKS) / length * (2 * ones - length) : 0;
+}
+
+// A raw read is this total of a reading, scaled by its count.
+static inline int raw_total(bool is_compressed)
+{
+    return is_compressed ? TOTAL_MEAN : TOTAL_SUMS;
+}
+
+static inline double raw_scale(bool is_compressed, int64_t count)
+{
+    return is_compressed && count > 0 ? 1 / (double)count : 1;
+}
+
 // A fuller cell adds this for each counter to the mean. In the second total it has the weight of a
 // cell with MOST_NARROW_COUNT.
 static inline int64_t heavy_term(int64_t counter, int64_t count)
