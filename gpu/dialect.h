@@ -29,6 +29,7 @@
 #define fetch_max atomicMax
 #define exchange atomicExch
 #define leading_zeros(word) __clz((int)(word))
+#define count_ones __popc
 #define high_product __umul64hi
 #define INFINITY __int_as_float(0x7f800000)
 
@@ -53,6 +54,7 @@
 #define fetch_max atomic_max
 #define exchange atomic_xchg
 #define leading_zeros(word) ((int)clz(word))
+#define count_ones(word) ((int)popcount(word))
 #define high_product mul_hi
 #define floorf floor
 #define fmaxf fmax
@@ -80,6 +82,7 @@ uint32_t fetch_or(uint32_t *word, uint32_t bits);
 uint32_t fetch_max(uint32_t *word, uint32_t other);
 uint32_t exchange(uint32_t *word, uint32_t other);
 int leading_zeros(uint32_t word);
+int count_ones(uint32_t word);
 uint64_t high_product(uint64_t a, uint64_t b);
 
 #endif

@@ -93,14 +93,19 @@ void gpu_download(Gpu *gpu, void *to, const GpuBuffer *from, size_t offset, size
     }
 }
 
-bool gpu_wait(Gpu *gpu, GError **error)
+bool gpu_check(const Gpu *gpu, GError **error)
 {
-    change_trays(gpu);
-    empty_tray(gpu, 1 - gpu->tray);
     if (!gpu->error)
         return true;
     g_propagate_error(error, g_error_copy(gpu->error));
     return gpu_device_blame(gpu->stream.device, error);
+}
+
+bool gpu_wait(Gpu *gpu, GError **error)
+{
+    change_trays(gpu);
+    empty_tray(gpu, 1 - gpu->tray);
+    return gpu_check(gpu, error);
 }
 
 // ---- Buffers ----

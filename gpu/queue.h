@@ -71,3 +71,5 @@ void gpu_launch(Gpu *gpu, int kernel, long groups, const void *shape, size_t sha
 
 // Waits for all the work so far.
 bool gpu_wait(Gpu *gpu, GError **error);
+// Reports a failure that is known already, and does not wait.
+bool gpu_check(const Gpu *gpu, GError **error);

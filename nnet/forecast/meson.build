@@ -10,7 +10,14 @@
 forecast_includes = include_directories('..', 'include')
 
 rnn_kernel_text = custom_target(
-    input: [gpu_dialect, 'device/launch.h', 'device/kernels.c'],
+    input: [
+        gpu_dialect,
+        'device/launch.h',
+        'device/kernels/net.h',
+        'device/kernels/synapses.h',
+        'device/kernels/inputs.h',
+        'device/kernels/tick.c',
+    ],
     output: 'kernel_text.c',
     command: [gpu_embed, 'rnn_kernel_text', '@INPUT@'],
     capture: true,

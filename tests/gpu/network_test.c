@@ -116,7 +116,6 @@ TEST(random_designs_agree)
     }
 }
 
-// It has more words of spikes than a group has slices.
 TEST(the_papers_largest_network_agrees)
 {
     bpar_rnn_design design = usual_design();
@@ -124,6 +123,39 @@ TEST(the_papers_largest_network_agrees)
     design.columns = 5;
     design.keeps_all_synapses = true;
     compare_life(design, 1, 20);
+}
+
+// A group lists its sources in several parts. The first network streams, and the second has more
+// channel neurons than a group has lanes. Both have more words of spikes than that.
+TEST(crowded_networks_agree)
+{
+    static const bpar_rnn_input inputs[][INPUTS] = {{{3, 33}, {2, 1}, {5, 9}, {2, 20}, {3, 1}},
+                                                    {{200, 33}, {2, 1}, {30, 9}, {2, 20}, {3, 1}}};
+    for (int i = 0; i < 3; i++) {
+        bpar_rnn_design design = usual_design();
+        design.inputs = inputs[i == 1];
+        design.fields = is_small ? 10 : (int[]){55, 14, 10}[i];
+        design.field_height = 1;
+        design.forget_every = is_small ? 0 : 7;
+        design.keeps_all_synapses = i == 2;
+        bpar_rnn_fit(&design);
+        if (!is_small || i == 0)
+            compare_life(design, i, design.fields + 2);
+    }
+}
+
+TEST(ticks_that_nobody_waits_for_keep_their_order)
+{
+    Pair pair = pair_of(usual_design(), 6);
+    for (long count = 0; count < 9; count++) {
+        g_autofree int16_t *codes = codes_new(&pair, count);
+        bpar_rnn_ticks ticks = {.count = count, .codes = codes};
+        assert_true(bpar_rnn_learn(pair.cpu, &ticks, NULL));
+        assert_true(bpar_rnn_learn(pair.device, &ticks, NULL));
+    }
+    compare_ticks(&pair, 3, false);
+    compare_states(&pair);
+    pair_clear(&pair);
 }
 
 TEST(a_call_may_be_longer_than_a_launch)
@@ -194,9 +226,12 @@ TEST(a_device_that_the_last_rank_lacks_fails_all)
 
 int main(int count, char **words)
 {
-    const struct CMUnitTest small[] = {cmocka_unit_test(random_designs_agree)};
+    const struct CMUnitTest small[] = {cmocka_unit_test(random_designs_agree),
+                                       cmocka_unit_test(crowded_networks_agree)};
     const struct CMUnitTest tests[] = {
         small[0],
+        small[1],
+        cmocka_unit_test(ticks_that_nobody_waits_for_keep_their_order),
         cmocka_unit_test(the_papers_largest_network_agrees),
         cmocka_unit_test(a_call_may_be_longer_than_a_launch),
         cmocka_unit_test(states_move_between_the_processor_and_the_device),

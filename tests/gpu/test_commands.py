@@ -55,6 +55,7 @@ def forecasts_agree(folder):
     command = [NNET, "forecast", write_series(folder), "--horizon", "6", "--fields", "2"]
     expected = succeed(command)
     same(on_device(command, "rnn_stream"), expected)
+    same(on_device(on_ranks(2, *command), "rnn_stream"), expected)
     same(on_device(on_ranks(2, *command, "--all-synapses"), "rnn_pass"), expected)
     return ""
 

@@ -8,19 +8,21 @@
 enum { STRETCH_TICKS = 1024 };
 enum { FORGOTTEN_WORDS = 16 }; // by each lane
 
-typedef enum { PASS, FEED, FORGET, STREAM } TickKernel;
+typedef enum { PASS, FORGET, STREAM } TickKernel;
 
 extern const char rnn_kernel_text[];
 
 GpuProgram rnn_device_program(void)
 {
     static const GpuKernel kernels[] = {[PASS] = {"rnn_pass", TICK_LANES},
-                                        [FEED] = {"rnn_feed", TICK_LANES},
                                         [FORGET] = {"rnn_forget", TICK_LANES},
                                         [STREAM] = {"rnn_stream", TICK_LANES},
                                         {0}};
-    static const GpuConstant constants[] = {
-        GPU_CONSTANT(RNN_CHUNK), GPU_CONSTANT(RNN_GAINS), GPU_CONSTANT(RNN_LAYERS), {0}};
+    static const GpuConstant constants[] = {GPU_CONSTANT(RNN_CHUNK),
+                                            GPU_CONSTANT(RNN_GAINS),
+                                            GPU_CONSTANT(RNN_LAYERS),
+                                            GPU_CONSTANT(RNN_MOST_CHUNKS),
+                                            {0}};
     return (GpuProgram){rnn_kernel_text, constants, kernels};
 }
 
@@ -33,10 +35,10 @@ typedef struct {
 
     Gpu *gpu;
     TickShape shape;
-    GpuBuffer tables, betas, spikes, counters, input_potentials;
+    GpuBuffer tables, betas, spikes, counters, earlier_spikes, input_potentials;
     GpuBuffer spare_spikes; // which a forecast changes instead
     GpuBuffer codes, guesses, potentials;
-    const bpar_rnn_ticks *ticks; // in progress
+    bool has_guesses, has_potentials; // for the call in progress
 
     // What the ranks share in a tick passes through these.
     uint32_t *shared_spikes;
@@ -74,9 +76,9 @@ static void launch(Resident *resident, TickKernel kernel, long groups)
     resident->shape.groups = (int32_t)groups;
     GPU_LAUNCH(resident->gpu, kernel, groups * resident->series, resident->shape, &resident->tables,
                &resident->betas, working_spikes(resident), &resident->counters,
-               &resident->input_potentials, &resident->codes,
-               resident->ticks->guesses ? &resident->guesses : &none,
-               resident->ticks->potentials ? &resident->potentials : &none);
+               &resident->earlier_spikes, &resident->input_potentials, &resident->codes,
+               resident->has_guesses ? &resident->guesses : &none,
+               resident->has_potentials ? &resident->potentials : &none);
 }
 
 // Gives every rank's device what the others have worked out in a pass.
@@ -103,33 +105,51 @@ static void share_pass(Resident *resident, int layer, int64_t tick)
     gpu_upload(gpu, &resident->input_potentials, 0, resident->shared_potentials, potentials);
 }
 
-static void run_tick(Resident *resident)
+static void forget(Resident *resident, int steps)
+{
+    resident->shape.forgotten = steps;
+    launch(resident, FORGET,
+           divide_up(rnn_counter_bytes(resident->plan) / 4, (long)TICK_LANES * FORGOTTEN_WORDS));
+}
+
+static void run_passes(Resident *resident, int64_t tick)
+{
+    const RnnPlan *plan = resident->plan;
+    for (int layer = 0; layer < RNN_LAYERS; layer++) {
+        resident->shape.layer = layer;
+        launch(resident, PASS, plan->chunks + layer * plan->field_chunks);
+        if (plan->ranks > 1)
+            share_pass(resident, layer, tick);
+    }
+}
+
+// Runs some ticks from a row on, which end at the next forgetting. Returns how many.
+static long run_some(Resident *resident, long row, long most)
 {
     const RnnPlan *plan = resident->plan;
     TickShape *shape = &resident->shape;
-    int64_t tick = shape->first_tick + shape->row;
-    for (shape->layer = 0; shape->layer < RNN_LAYERS; shape->layer++) {
-        launch(resident, PASS, plan->chunks);
-        if (plan->ranks > 1)
-            share_pass(resident, shape->layer, tick);
-        if (shape->layer == 0)
-            launch(resident, FEED, plan->field_chunks);
-    }
-    if (shape->learns && plan->forget_every > 0 && (tick + 1) % plan->forget_every == 0)
-        launch(resident, FORGET,
-               divide_up(rnn_counter_bytes(plan) / 4, (long)TICK_LANES * FORGOTTEN_WORDS));
+    int64_t tick = resident->states->tick + row;
+    bool streams = plan->is_delay_line && plan->ranks == 1 && plan->channel_neurons <= TICK_LANES;
+    long until_forgetting = shape->learns && plan->forget_every > 0
+                                ? plan->forget_every - tick % plan->forget_every
+                                : G_MAXLONG;
+    shape->row = row;
+    shape->row_count = streams ? (int32_t)MIN(most, until_forgetting) : 1;
+    shape->slot = (int32_t)(tick % plan->refractory);
+    shape->phase = (int32_t)(tick % plan->phases);
+    if (streams)
+        launch(resident, STREAM, 1);
+    else
+        run_passes(resident, tick);
+    if (shape->row_count == until_forgetting)
+        forget(resident, 1);
+    return shape->row_count;
 }
 
 static void run_stretch(Resident *resident, long first, long count)
 {
-    TickShape *shape = &resident->shape;
-    shape->row = first;
-    shape->row_count = count;
-    if (resident->plan->is_delay_line && resident->plan->ranks == 1)
-        launch(resident, STREAM, 1);
-    else
-        for (; shape->row < first + count; shape->row++)
-            run_tick(resident);
+    for (long row = first; row < first + count;)
+        row += run_some(resident, row, first + count - row);
 }
 
 static bool run(RnnBackend *backend, const bpar_rnn_ticks *ticks, bool learns, GError **error)
@@ -140,8 +160,8 @@ static bool run(RnnBackend *backend, const bpar_rnn_ticks *ticks, bool learns, G
     size_t rows = (size_t)resident->series * ticks->count;
     size_t guesses = ticks->guesses ? rows * plan->channels * sizeof(int16_t) : 0;
     size_t potentials = ticks->potentials ? rows * plan->channel_neurons * sizeof(int32_t) : 0;
-    resident->ticks = ticks;
-    resident->shape.first_tick = resident->states->tick;
+    resident->has_guesses = guesses > 0;
+    resident->has_potentials = potentials > 0;
     resident->shape.rows = ticks->count;
     resident->shape.learns = learns;
     gpu_put(gpu, &resident->codes, ticks->codes, rows * plan->input_count * sizeof(int16_t));
@@ -156,7 +176,9 @@ static bool run(RnnBackend *backend, const bpar_rnn_ticks *ticks, bool learns, G
     }
     gpu_download(gpu, ticks->guesses, &resident->guesses, 0, guesses);
     gpu_download(gpu, ticks->potentials, &resident->potentials, 0, potentials);
-    return conclude(resident, error);
+    // With nothing to wait for, the caller's next work overlaps these ticks.
+    return guesses + potentials == 0 && plan->ranks == 1 ? gpu_check(gpu, error)
+                                                         : conclude(resident, error);
 }
 
 // ---- States ----
@@ -194,15 +216,19 @@ static bool upload(RnnBackend *backend, GError **error)
     return transfer_states((Resident *)backend, true, error);
 }
 
-static void reserve_states(Resident *resident)
+// Counters start where forgetting takes them in the end.
+static void start_states(Resident *resident)
 {
     const RnnPlan *plan = resident->plan;
+    Gpu *gpu = resident->gpu;
     size_t series = resident->series, potentials = series * field_potentials(plan);
-    gpu_reserve(resident->gpu, &resident->counters,
-                series * rnn_kept_layers(plan) * rnn_counter_bytes(plan));
-    gpu_reserve(resident->gpu, &resident->spikes, series * spike_bytes(plan));
-    gpu_reserve(resident->gpu, &resident->spare_spikes, series * spike_bytes(plan));
-    gpu_put_zeros(resident->gpu, &resident->input_potentials, potentials * sizeof(int32_t));
+    gpu_put_zeros(gpu, &resident->counters,
+                  series * rnn_kept_layers(plan) * rnn_counter_bytes(plan));
+    gpu_put_zeros(gpu, &resident->spikes, series * spike_bytes(plan));
+    gpu_reserve(gpu, &resident->spare_spikes, series * spike_bytes(plan));
+    gpu_reserve(gpu, &resident->earlier_spikes, series * plan->chunks * sizeof(uint32_t));
+    gpu_put_zeros(gpu, &resident->input_potentials, potentials * sizeof(int32_t));
+    forget(resident, plan->bound);
     resident->shared_spikes = ZEROED_NEW(uint32_t, series *rnn_spike_words(plan));
     resident->shared_potentials = ZEROED_NEW(int32_t, potentials);
 }
@@ -240,6 +266,7 @@ static void put_tables(Resident *resident)
     for (int layer = 0; layer < rnn_kept_layers(plan); layer++)
         append(tables, plan->source_offsets[layer], plan->chunks * RNN_CHUNK);
     shape->chunk_offsets = append(tables, plan->chunk_offsets, plan->own_count);
+    append(tables, &(int32_t){0}, 1); // for the idle groups of a rank that has no chunk
     shape->own_chunks = append(tables, plan->own_chunks, plan->own_count);
     shape->owns = (int32_t)tables->len;
     for (int chunk = 0, own = 0; chunk < plan->chunks; chunk++)
@@ -257,7 +284,6 @@ static TickShape shape_of(const RnnPlan *plan)
                        .kept_layers = rnn_kept_layers(plan),
                        .refractory = plan->refractory,
                        .bound = plan->bound,
-                       .forget_every = plan->forget_every,
                        .near_beta = plan->near_beta,
                        .threshold = plan->threshold,
                        .phases = plan->phases,
@@ -291,9 +317,9 @@ RnnBackend *rnn_device_backend_new(bpar_device kind, const RnnPlan *plan, RnnSta
                            .gpu = gpu_new(kind, rnn_device_program(), &cause),
                            .shape = shape_of(plan)};
     if (ranks_agree(plan->ranks, cause, error)) {
-        reserve_states(resident);
         put_tables(resident);
-        if (upload(&resident->backend, error))
+        start_states(resident);
+        if (conclude(resident, error))
             return &resident->backend;
     }
     resident_free(&resident->backend);

@@ -5,7 +5,8 @@
 #include "gpu/queue.h"
 
 // Collective, and NULL on all ranks if it fails on one. It borrows a state for each series, and its
-// `run` takes all series' ticks, one series after another.
+// `run` takes all series' ticks, one series after another. The series start as new ones, and their
+// states need no arrays until a download or an upload.
 RnnBackend *rnn_device_backend_new(bpar_device kind, const RnnPlan *plan, RnnState *states,
                                    int series, RnnRing *ring, GError **error);
 

@@ -1,4 +1,4 @@
-// What the host tells the kernels of kernels.c. Both sides compile this.
+// What the host tells the kernels in kernels/. Both sides compile this.
 #pragma once
 
 #include <stdint.h>
@@ -9,14 +9,16 @@ enum { TICK_LANES = 256 };
 enum { INPUT_INDEX, INPUT_FIRST, INPUT_CODES, INPUT_WIDTH, INPUT_FIELDS };
 
 typedef struct {
-    // The call has `rows` ticks from `first_tick` on. This launch runs some of them.
-    int64_t first_tick, rows, row, row_count;
+    // The call has `rows` ticks. This launch runs some from `row` on, whose slot and phase follow.
+    int64_t rows, row;
+    int32_t row_count, slot, phase;
     int32_t learns, layer;
-    int32_t groups; // for each series
+    int32_t groups;    // for each series
+    int32_t forgotten; // steps, by rnn_forget
 
     // As in RnnPlan.
     int32_t field_chunks, chunks, own_count, kept_layers;
-    int32_t refractory, bound, forget_every, near_beta, threshold;
+    int32_t refractory, bound, near_beta, threshold;
     int32_t phases, phase_neurons, channels, input_count, channel_neurons, input_neurons;
 
     // The tables start with the gains, and these follow. `owns` has each chunk's place in

@@ -2,6 +2,7 @@
 
 #include "common/memory.h"
 #include "common/team.h"
+#include "forecast/network/plan.h"
 
 #include <bpar/job.h>
 
@@ -13,15 +14,22 @@ typedef struct {
 
 struct CrewNetwork {
     bpar_rnn *rnn;
-    int id, inputs;
+    int id, inputs; // the id is 0 if only rank 0 has it
 };
 
 static void give(Verb verb, const CrewNetwork *network, long count)
 {
-    team_share(&(Order){verb, network ? network->id : 0, count}, sizeof(Order));
+    if (!network || network->id)
+        team_share(&(Order){verb, network ? network->id : 0, count}, sizeof(Order));
 }
 
 // ---- On every rank ----
+
+static CrewNetwork *keep(int id, const bpar_rnn_design *design, GError **error)
+{
+    CrewNetwork network = {bpar_rnn_new(design, error), id, design->channels + design->clocks};
+    return network.rnn ? g_memdup2(&network, sizeof network) : NULL;
+}
 
 static CrewNetwork *make(int id, bpar_rnn_design design, GError **error)
 {
@@ -33,8 +41,7 @@ static CrewNetwork *make(int id, bpar_rnn_design design, GError **error)
     team_share(inputs, (long)sizeof *inputs * count);
     design.inputs = inputs;
     design.is_distributed = team_size() > 1;
-    CrewNetwork network = {bpar_rnn_new(&design, error), id, count};
-    return network.rnn ? g_memdup2(&network, sizeof network) : NULL;
+    return keep(id, &design, error);
 }
 
 static void destroy(void *network)
@@ -45,7 +52,8 @@ static void destroy(void *network)
 
 static bool run(CrewNetwork *network, const bpar_rnn_ticks *ticks, bool learns, GError **error)
 {
-    team_share((int16_t *)ticks->codes, (long)sizeof(int16_t) * ticks->count * network->inputs);
+    if (network->id)
+        team_share((int16_t *)ticks->codes, (long)sizeof(int16_t) * ticks->count * network->inputs);
     return (learns ? bpar_rnn_learn : bpar_rnn_forecast)(network->rnn, ticks, error);
 }
 
@@ -95,9 +103,18 @@ void crew_dismiss(void)
     give(DISMISS, NULL, 0);
 }
 
+// One device runs hundreds of a delay line's ticks in a launch. Several would meet after each.
+static bool stays_here(const bpar_rnn_design *design)
+{
+    return design->device != BPAR_CPU && rnn_design_check(design, NULL) &&
+           rnn_is_delay_line(design);
+}
+
 CrewNetwork *crew_new(const bpar_rnn_design *design, GError **error)
 {
     static int made;
+    if (stays_here(design))
+        return keep(0, design, error);
     made = made % G_MAXINT + 1;
     give(NEW, &(CrewNetwork){.id = made}, 0);
     return make(made, *design, error);

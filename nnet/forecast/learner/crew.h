@@ -1,5 +1,5 @@
 // Networks that rank 0 drives and all ranks run. Only rank 0 sees the series, so no other can
-// disagree with it about what comes next.
+// disagree with it about what comes next. A delay line on a device stays on rank 0.
 #pragma once
 
 #include <bpar/rnn.h>

@@ -23,7 +23,7 @@
 #include "forecast/network/ring.h"
 #include "forecast/network/state.h"
 
-// It borrows a plan, a state and a ring for its life, and starts from that state.
+// It borrows a plan, a state and a ring for its life.
 typedef struct RnnBackend RnnBackend;
 struct RnnBackend {
     // Collective. Runs from tick state->tick on, which the caller advances. The codes are valid.

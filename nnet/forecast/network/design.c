@@ -70,7 +70,7 @@ static bool check_constant(const char *name, double value, double least, double 
 
 static bool check_geometry(const bpar_rnn_design *design, GError **error)
 {
-    return check_count("the number of fields", design->fields, 1, 1024, error) &&
+    return check_count("the number of fields", design->fields, 1, RNN_MOST_FIELDS, error) &&
            check_count("the grid's columns", design->columns, 1, 1024, error) &&
            check_count("a field's width", design->field_width, 1, 256, error) &&
            check_count("a field's height", design->field_height, 1, RNN_MOST_NEURONS, error) &&

@@ -7,6 +7,7 @@ enum {
     RNN_LAYERS = 2,
     RNN_MOST_BOUND = 63,
     RNN_MOST_REFRACTORY = 15,
+    RNN_MOST_FIELDS = 1024,
     RNN_MOST_SERIES = 1 << 20,
     RNN_MOST_NEURONS = 1 << 16, // in a layer
     RNN_GAIN_ONE = 127,         // k = 1, as an integer

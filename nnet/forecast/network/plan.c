@@ -59,12 +59,15 @@ static void set_constants(RnnPlan *plan, const bpar_rnn_design *design)
 // By induction over ticks. While spikes are only shifted, a neuron is never refractory when its
 // near source fires, so near counters stay at the bound; and all the far spikes together can
 // neither fire a neuron nor hold one back.
-static bool proves_delay_line(const RnnPlan *plan, const bpar_rnn_design *design)
+bool rnn_is_delay_line(const bpar_rnn_design *design)
 {
-    double gain = plan->gains[plan->bound];
+    RnnPlan plan = {0};
+    set_constants(&plan, design);
+    double gain = plan.gains[design->bound];
     double far =
-        (double)rnn_layer_spikes(design) * gain * round(plan->near_beta * beta_at(design, 1));
-    return far <= plan->threshold && gain * plan->near_beta - far > plan->threshold;
+        (double)rnn_layer_spikes(design) * gain * round(plan.near_beta * beta_at(design, 1));
+    return !design->keeps_all_synapses && far <= plan.threshold &&
+           gain * plan.near_beta - far > plan.threshold;
 }
 
 // ---- Placement ----
@@ -204,7 +207,7 @@ void rnn_plan_init(RnnPlan *plan, const bpar_rnn_design *design, int rank, int r
     plan->chunks = plan->fields * plan->field_chunks;
     set_inputs(plan, design);
     set_constants(plan, design);
-    plan->is_delay_line = !design->keeps_all_synapses && proves_delay_line(plan, design);
+    plan->is_delay_line = rnn_is_delay_line(design);
     place_chunks(plan);
     tabulate_betas(plan, design);
 }

@@ -11,6 +11,7 @@
 #include "forecast/network/design.h"
 
 enum { RNN_CHUNK = 32, RNN_GAINS = 128 };
+enum { RNN_MOST_CHUNKS = RNN_MOST_NEURONS / RNN_CHUNK + RNN_MOST_FIELDS };
 
 typedef struct {
     int first; // its first neuron, counted from the start of a phase
@@ -55,6 +56,8 @@ typedef struct {
 // The design is valid.
 void rnn_plan_init(RnnPlan *plan, const bpar_rnn_design *design, int rank, int ranks);
 void rnn_plan_clear(RnnPlan *plan);
+// What the plan of a valid design would say.
+bool rnn_is_delay_line(const bpar_rnn_design *design);
 
 // The layers that keep synapses are those below this.
 static inline int rnn_kept_layers(const RnnPlan *plan)

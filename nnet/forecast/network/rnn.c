@@ -17,11 +17,12 @@ struct bpar_rnn {
     RnnBackend **backends;
 };
 
-static RnnState *states_new(const bpar_rnn *rnn)
+// A device has arrays of its own, so the host's wait until they are saved or restored.
+static RnnState *with_arrays(const bpar_rnn *rnn, RnnState *states)
 {
-    RnnState *states = g_new(RnnState, rnn->series);
     for (int i = 0; i < rnn->series; i++)
-        rnn_state_init(&states[i], &rnn->plan);
+        if (!states[i].spikes)
+            rnn_state_init(&states[i], &rnn->plan);
     return states;
 }
 
@@ -41,14 +42,15 @@ bpar_rnn *bpar_rnn_new(const bpar_rnn_design *design, GError **error)
     rnn_plan_init(&rnn->plan, design, design->is_distributed ? bpar_rank() : 0,
                   design->is_distributed ? bpar_ranks() : 1);
     rnn->series = MAX(design->series, 1);
-    rnn->states = states_new(rnn);
+    rnn->states = g_new0(RnnState, rnn->series);
     rnn->ring = rnn_ring_new(&rnn->plan);
     rnn->backends = g_new(RnnBackend *, rnn->series);
-    if (design->device == BPAR_CPU)
+    if (design->device == BPAR_CPU) {
+        with_arrays(rnn, rnn->states);
         for (int i = 0; i < rnn->series; i++, rnn->backend_count++)
             rnn->backends[i] = rnn_cpu_backend_new(&rnn->plan, &rnn->states[i], rnn->ring);
-    else if ((rnn->backends[0] = rnn_device_backend_new(design->device, &rnn->plan, rnn->states,
-                                                        rnn->series, rnn->ring, error)))
+    } else if ((rnn->backends[0] = rnn_device_backend_new(design->device, &rnn->plan, rnn->states,
+                                                          rnn->series, rnn->ring, error)))
         rnn->backend_count = 1;
     return rnn->backend_count ? g_steal_pointer(&rnn) : NULL;
 }
@@ -126,6 +128,7 @@ bool bpar_rnn_forecast(bpar_rnn *rnn, const bpar_rnn_ticks *ticks, GError **erro
 GBytes *bpar_rnn_save(bpar_rnn *rnn, GError **error)
 {
     RnnBackend *backend = rnn->backends[0];
+    with_arrays(rnn, rnn->states);
     if (backend->download && !backend->download(backend, error))
         return NULL;
     if (rnn->series == 1)
@@ -157,7 +160,8 @@ static bool restore_states(const bpar_rnn *rnn, RnnState *states, GBytes *saved,
 // Several series are restored aside, so that a fault in a later one changes none.
 bool bpar_rnn_restore(bpar_rnn *rnn, GBytes *saved, GError **error)
 {
-    RnnState *states = rnn->series > 1 ? states_new(rnn) : rnn->states;
+    RnnState *states =
+        with_arrays(rnn, rnn->series > 1 ? g_new0(RnnState, rnn->series) : rnn->states);
     bool is_restored = restore_states(rnn, states, saved, error);
     if (states != rnn->states) {
         for (int i = 0; is_restored && i < rnn->series; i++) {

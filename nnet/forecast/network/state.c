@@ -14,7 +14,7 @@ static void start_counters(RnnState *state, const RnnPlan *plan, int layer)
 
 void rnn_state_init(RnnState *state, const RnnPlan *plan)
 {
-    *state = (RnnState){.spikes = g_new0(uint32_t, rnn_spike_words(plan))};
+    state->spikes = g_new0(uint32_t, rnn_spike_words(plan));
     for (int layer = 0; layer < rnn_kept_layers(plan); layer++)
         start_counters(state, plan, layer);
 }

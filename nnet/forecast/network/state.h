@@ -14,7 +14,7 @@ typedef struct {
     int8_t *counters[RNN_LAYERS];
 } RnnState;
 
-// Near counters start at the bound, and all else at zero.
+// Makes the arrays, and leaves the tick. Near counters start at the bound, and all else at zero.
 void rnn_state_init(RnnState *state, const RnnPlan *plan);
 void rnn_state_clear(RnnState *state);
 

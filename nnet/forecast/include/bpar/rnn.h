@@ -68,7 +68,8 @@ typedef struct {
 // The channels' neurons: the sum of codes + width - 1.
 int bpar_rnn_channel_neurons(const bpar_rnn *rnn);
 
-// Runs the ticks and learns from them. False for a code that is out of range.
+// Runs the ticks and learns from them. False for a code that is out of range. If it is asked for no
+// guesses or potentials, a device may still be working, and its failure shows in a later call.
 bool bpar_rnn_learn(bpar_rnn *rnn, const bpar_rnn_ticks *ticks, GError **error);
 // Runs the ticks without learning, then returns to the state before them.
 bool bpar_rnn_forecast(bpar_rnn *rnn, const bpar_rnn_ticks *ticks, GError **error);
