@@ -156,7 +156,9 @@ static bool take_guesses(Memory *memory, const Batch *cues, GError **error)
 
 // Rank 0's view of a parcel of the user's cues.
 typedef struct {
+    Standard standard;
     Batch cues;
+    const Guess *firsts;
     bpar_sdm_recall *recalls;
     uint32_t *positions;
 } Answers;
@@ -174,8 +176,8 @@ static void answer(const Memory *memory, const Answers *answers, int cue, int in
     const Guess *guess = &memory->guesses[index];
     List guessed = guessed_by(memory, index);
     bpar_sdm_recall *recall = &answers->recalls[cue];
-    recall->confidence =
-        sdm_confidence(geometry, &memory->history, batch_list(&answers->cues, cue), guess, guessed);
+    recall->confidence = sdm_confidence(&answers->standard, batch_list(&answers->cues, cue),
+                                        &answers->firsts[cue], guess, guessed);
     recall->is_found = recall->confidence > 0.5f;
     recall->ones = recall->is_found || memory->options.guesses ? guess->ones : 0;
     memcpy(answers->positions + (size_t)cue * geometry->most_ones, guessed.items,
@@ -215,6 +217,8 @@ static bool converge(Memory *memory, Answers *answers, Batch asked, GError **err
     bool leads = answers->recalls != NULL;
     g_autoptr(GArray) original = g_array_copy(memory->parcel);
     g_autofree int *pending = ZEROED_NEW(int, asked.count);
+    g_autofree Guess *firsts = g_memdup2(memory->guesses, asked.count * sizeof *firsts);
+    answers->firsts = firsts;
     answers->cues = sdm_parcel_view(ARRAY_ITEMS(original, uint32_t)).addresses;
     for (int i = 0; i < asked.count; i++)
         pending[i] = i;
@@ -235,6 +239,7 @@ static bool converge(Memory *memory, Answers *answers, Batch asked, GError **err
 static bool recall_parcel(Memory *memory, Answers *answers, GError **error)
 {
     Batch cues = answers->cues = share_cues(memory);
+    answers->firsts = memory->guesses;
     if (!take_guesses(memory, &cues, error))
         return false;
     for (int i = 0; answers->recalls && i < cues.count; i++) {
@@ -250,7 +255,7 @@ bool sdm_recall(Memory *memory, const bpar_sdm_vectors *cues, bpar_sdm_recall *r
 {
     long count = start_reading(memory, cues, error), step = memory->backend->batch;
     for (long first = 0; first < count; first += step) {
-        Answers answers = {0};
+        Answers answers = {.standard = sdm_standard(&memory->model.geometry, &memory->history)};
         if (is_root(memory)) {
             sdm_parcel_pack(memory->parcel, cues, NULL, NULL, first, (int)MIN(step, count - first));
             answers.recalls = recalls + first;

@@ -4,6 +4,18 @@
 #include "sdm/model/evidence.h"
 #include "sdm/model/model.h"
 
+// What the guesses of a memory are held to, until its next write.
+typedef struct {
+    const Geometry *geometry;
+    bool knows_addresses; // every value was written at its own
+    float least_share;    // of a cue's cells, that a match is in
+    float fair_share;     // a vector's part of a cell's count, if the others were spread evenly
+    float scatter;        // about its standard deviation from cell to cell, as a part of it
+} Standard;
+
+Standard sdm_standard(const Geometry *geometry, const History *history);
+
 // That `guessed` is exactly a stored vector, and one that was written at an address near the cue.
-float sdm_confidence(const Geometry *geometry, const History *history, List cue, const Guess *guess,
+// `first` is the guess from the cue's own cells, and `guess` the same or one from a later reading.
+float sdm_confidence(const Standard *standard, List cue, const Guess *first, const Guess *guess,
                      List guessed);

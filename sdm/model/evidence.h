@@ -6,9 +6,11 @@
 
 typedef struct {
     int32_t ones;
-    uint32_t active;   // cells
-    float correlation; // of its signature with the checks, from -1 to 1
-    float holders;     // about how many of the active cells hold it
+    uint32_t active, written; // cells
+    float correlation;        // of its signature with the checks, from -1 to 1
+    // In the mean, where a cell with count 1 has UNIT_WEIGHT:
+    float weight;   // of the written cells
+    float strength; // of the guess's signature
 } Guess;
 
 static inline int64_t vote_threshold(const Geometry *geometry, const int64_t *mean)
@@ -45,15 +47,15 @@ static inline float least_closeness(const Geometry *geometry)
 static inline Guess weigh_signature(const Geometry *geometry, const int64_t *reading, int totals,
                                     uint64_t signature, int ones)
 {
-    Guess guess = {ones, (uint32_t)reading[TALLY_ACTIVE], 0, 0};
+    Guess guess = {ones, (uint32_t)reading[TALLY_ACTIVE], (uint32_t)reading[TALLY_WRITTEN],
+                   .weight = (float)reading[TALLY_WEIGHT]};
     for (int total = 0; total < totals && reading[TALLY_WRITTEN] > 0; total++) {
         float checks[CHECKS];
         for (int check = 0; check < CHECKS; check++)
             checks[check] = (float)reading_total(geometry, reading, total)[check];
         guess.correlation = fmaxf(guess.correlation, signature_correlation(signature, checks));
         if (total == TOTAL_MEAN)
-            guess.holders = (float)guess.active *
-                            held_share(reading, signature_product(signature, checks) / CHECKS);
+            guess.strength = signature_product(signature, checks) / CHECKS;
     }
     return guess;
 }

@@ -52,18 +52,6 @@ static inline float signature_correlation(uint64_t signature, const float *check
     return amplitude > 0 ? signature_product(signature, checks) / (CHECKS * amplitude) : 0;
 }
 
-// The share of the active cells that hold a vector, from its weight in the mean. An unwritten cell
-// would have had the greatest weight, so it counts with that. One nearly empty cell among full ones
-// can carry most of the weight, so a cell's worth does not count.
-static inline float held_share(const int64_t *reading, float weight)
-{
-    int64_t unwritten = reading[TALLY_ACTIVE] - reading[TALLY_WRITTEN];
-    float written = (float)reading[TALLY_WEIGHT], all = written + (float)(unwritten * UNIT_WEIGHT);
-    float doubtful = fminf((float)UNIT_WEIGHT, written / 2);
-    float share = fminf(1.0f, (weight - doubtful) / fmaxf(1.0f, written - doubtful));
-    return share * written / all;
-}
-
 // In the classic designs, what the mean holds at a position on average for all vectors but the
 // strongest. Sparse vectors push every position down, so a sign would lose the ones. `strength` is
 // the sum of the checks' magnitudes.

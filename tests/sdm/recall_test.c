@@ -1,6 +1,7 @@
 // What a user gets back, and what is refused.
 #include "common/memory.h"
 #include "sdm/experiment/trial.h"
+#include "sdm/model/random.h"
 #include "tests/sdm/helpers.h"
 
 typedef struct {
@@ -88,6 +89,67 @@ TEST(skewed_data_is_recalled)
 {
     bpar_sdm_parameters defaults = {BPAR_SDM_CS, 600, 16, .seed = 1};
     check((Case){defaults, .stored = 5000, .sample = 1000, .skew = 1}, 100, 99, 98);
+}
+
+TEST(popular_positions_make_no_match)
+{
+    bpar_sdm_parameters defaults = {BPAR_SDM_CS, 600, 16, .seed = 1};
+    check((Case){defaults, .stored = 2000, .sample = 500, .skew = 1.5}, 97, 95, 88);
+    check((Case){defaults, .stored = 2000, .sample = 500, .skew = 1.5, .has_other_values = true},
+          90, 88, 45);
+}
+
+enum { FAMILIES = 10, FAMILY_ONES = 10, OWN_ONES = 6, MEMBER_ONES = FAMILY_ONES + OWN_ONES };
+
+static List draw_member(int number, uint32_t *positions)
+{
+    draw_subset(draw(7, number), OWN_ONES, 500, positions);
+    for (int i = 0; i < FAMILY_ONES; i++)
+        positions[OWN_ONES + i] = 500 + number % FAMILIES * FAMILY_ONES + i;
+    return (List){positions, MEMBER_ONES};
+}
+
+// Most strangers share their family's ones, and one or two more, with some member.
+TEST(a_stranger_gets_no_member_of_its_family)
+{
+    enum { STORED = 500, READS = 200 };
+    for (bpar_sdm_design design = BPAR_SDM_CS; design <= BPAR_SDM_JAECKEL; design += 2) {
+        bpar_sdm_parameters parameters = {design, 600, MEMBER_ONES, .cells = 4000000};
+        g_autoptr(bpar_sdm) memory = new_memory(&parameters, 0);
+        uint32_t member[MEMBER_ONES], cue[MEMBER_ONES], positions[600];
+        for (int i = 0; i < STORED; i++)
+            assert_done(bpar_sdm_write(memory, draw_member(i, member).items, MEMBER_ONES, NULL, 0,
+                                       1, NULL, &error));
+        int found = 0;
+        for (int i = 0; i < READS; i++) {
+            bpar_sdm_recall recall = {0};
+            draw_member(STORED + i, cue);
+            assert_done(bpar_sdm_read(memory, cue, MEMBER_ONES, &recall, positions, &error));
+            found += recall.is_found;
+            draw_member(i, cue);
+            cue[MEMBER_ONES - 1] = 500 + (i + 1) % FAMILIES * FAMILY_ONES;
+            assert_recalls(memory, (List){cue, MEMBER_ONES}, draw_member(i, member));
+        }
+        assert_in_range(found, 0, READS / 100);
+    }
+}
+
+TEST(heavy_values_are_recalled_from_far_cues)
+{
+    enum { STORED = 100 };
+    uint32_t weights[STORED];
+    for (int i = 0; i < STORED; i++)
+        weights[i] = 1000;
+    for (Role role = CUE_EXACT; role <= OTHER_VALUE; role += OTHER_VALUE) {
+        g_autoptr(bpar_sdm) memory = new_memory(&small, 0);
+        g_autoptr(Workload) workload = workload_new(&small, 0, 2);
+        bpar_sdm_vectors values = workload_draw(workload, role, 0, 1, STORED);
+        bpar_sdm_vectors addresses = workload_draw(workload, CUE_EXACT, 0, 1, STORED);
+        bpar_sdm_vectors cues = workload_draw(workload, CUE_MOVED, 0, 1, STORED);
+        assert_done(bpar_sdm_write_batch(memory, &addresses, &values, weights, NULL, &error));
+        for (int i = 0; i < STORED; i++)
+            assert_recalls(memory, list_at(&cues, i), list_at(&values, i));
+    }
 }
 
 TEST(a_memory_recalls_up_to_its_capacity_and_invents_nothing_beyond)
@@ -243,6 +305,9 @@ int main(void)
         cmocka_unit_test(heavy_damage_is_mended),
         cmocka_unit_test(values_at_other_addresses_are_recalled),
         cmocka_unit_test(skewed_data_is_recalled),
+        cmocka_unit_test(popular_positions_make_no_match),
+        cmocka_unit_test(a_stranger_gets_no_member_of_its_family),
+        cmocka_unit_test(heavy_values_are_recalled_from_far_cues),
         cmocka_unit_test(a_memory_recalls_up_to_its_capacity_and_invents_nothing_beyond),
         cmocka_unit_test(the_default_memory_takes_two_million),
         cmocka_unit_test(a_vector_inside_another_is_recalled),
