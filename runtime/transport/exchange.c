@@ -26,8 +26,8 @@ typedef struct {
 struct bpar_exchange {
     bpar_route out, in;
     bool planned, in_flight;
-    BPAR_VECTOR(MPI_Request) requests; // the receives, then the sends
-    transfer window[WINDOW];           // a stream's transfers in flight, the oldest first
+    BPAR_VECTOR(MPI_Request) requests;  // the receives, then the sends
+    const bpar_message *window[WINDOW]; // a stream's sends in flight, the oldest first
 };
 
 static void check_idle(const char *function, const bpar_exchange *exchange)
@@ -219,26 +219,34 @@ void bpar_exchange_end(bpar_exchange *exchange)
     exchange->in_flight = false;
 }
 
-// Completes the oldest transfer in flight, and starts the next. Either may be missing.
-static void slide(bpar_exchange *exchange, transfer next)
+// Completes the oldest send in flight, and starts the next. Either may be missing.
+static void slide(bpar_exchange *exchange, const bpar_message *out)
 {
-    transfer *window = exchange->window;
-    if (window->in)
-        complete(exchange, (transfer){.in = window->in});
-    if (window->out)
-        complete(exchange, (transfer){.out = window->out});
-    memmove(window, window + 1, (WINDOW - 1) * sizeof *window);
-    window[WINDOW - 1] = next;
-    post(exchange, next);
+    const bpar_message **window = exchange->window;
+    if (*window)
+        complete(exchange, (transfer){.out = *window});
+    for (int i = 1; i < WINDOW; i++)
+        window[i - 1] = window[i];
+    window[WINDOW - 1] = out;
+    post(exchange, (transfer){.out = out});
+}
+
+static void post_receive(bpar_exchange *exchange, transfer next)
+{
+    post(exchange, (transfer){.in = next.in});
 }
 
 void bpar_exchange_stream(bpar_exchange *exchange)
 {
     check_idle(__func__, exchange);
     BPAR_DURING(BPAR_TRANSFERRING, NULL);
-    for_each_transfer(exchange, slide);
+    for_each_transfer(exchange, post_receive);
+    BPAR_EACH (out, &exchange->out.messages)
+        slide(exchange, out);
     for (int i = 0; i < WINDOW; i++)
-        slide(exchange, (transfer){0});
+        slide(exchange, NULL);
+    BPAR_EACH (in, &exchange->in.messages)
+        complete(exchange, (transfer){.in = in});
 }
 
 void bpar_cyclic_transfer(int shift, const void *sent, long sent_bytes, void *received,

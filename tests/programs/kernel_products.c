@@ -60,6 +60,24 @@ static void triangular_in_place(int n, double (*a)[n], double (*b)[n])
         }
 }
 
+// More rows than a panel has, a depth that starts below zero, and totals that are not the output.
+static void tall_and_narrow(void)
+{
+    enum { ROWS = 1190, COLUMNS = 11, REACH = 270 };
+    static short signal[ROWS + 2 * REACH];
+    static signed char filters[2 * REACH][COLUMNS], response[ROWS][COLUMNS];
+    for (int i = 0; i < ROWS + 2 * REACH; i++) signal[i] = rand() % 2001 - 1000;
+    for (int k = 0; k < 2 * REACH; k++)
+        for (int j = 0; j < COLUMNS; j++) filters[k][j] = rand() % 201 - 100;
+    for (int i = 0; i < ROWS; i++)
+        for (int j = 0; j < COLUMNS; j++) {
+            int sum = i - j;
+            for (int k = -REACH; k < REACH; k++) sum += signal[i + REACH + k] * filters[k + REACH][j];
+            response[i][j] = sum % 101;
+        }
+    show("tall", response, sizeof response);
+}
+
 int main(void)
 {
     for (int n = 3; n < 120; n = 2 * n + 1) {
@@ -75,5 +93,16 @@ int main(void)
         show("triangular", b, n * n * sizeof *b);
         free(a), free(b), free(c);
     }
+    // Depths of just one layer, of one term more, and of several layers.
+    for (int m = 512; m < 1500; m = m == 512 ? 513 : 2 * m + 77) {
+        enum { N = 45 };
+        double *a = noise(N * m), *b = noise(N * m), *c = noise(N * N);
+        by_rows(N, m, a, b, c);
+        show("deep by rows", c, N * N * sizeof *c);
+        distances(N, m, a, c);
+        show("deep distances", c, N * N * sizeof *c);
+        free(a), free(b), free(c);
+    }
+    tall_and_narrow();
     return 0;
 }

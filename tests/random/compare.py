@@ -95,7 +95,10 @@ def generate(recipe: Recipe, quick: bool) -> Case:
         level = level.removesuffix(" -march=native")
     translates_main = unseen != "main" or not sources.library
     runs = random_runs(recipe.seed, sources.arrays)
-    case = Case(sources, (*level.split(), *EXACT), translates_main, unseen != "library", runs)
+    # Thin layers make small matrix products take the path of deep ones.
+    layers = ("-DBPAR_LAYER_DEPTH=7",) if recipe.seed % 2 else ()
+    flags = (*level.split(), *EXACT, *layers)
+    case = Case(sources, flags, translates_main, unseen != "library", runs)
     return replace(case, runs=(runs[recipe.seed % 3 // 2],), asks_clang=False) if quick else case
 
 

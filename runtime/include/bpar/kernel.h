@@ -164,23 +164,31 @@ BPAR_INLINE float bpar_from_bitsf(int bpar_bits)
 /* ---- Matrix products ---- */
 
 /* A tile of totals fills three quarters of the vector registers. */
+#define BPAR_TILE_ROWS 6
 #if defined(__AVX512F__)
-#define BPAR_TILE_ROWS 8
-#define BPAR_TILE_BYTES 192
-#elif defined(__AVX__) || defined(__aarch64__)
-#define BPAR_TILE_ROWS 4
-#define BPAR_TILE_BYTES 96
+#define BPAR_TILE_BYTES 256
 #else
-#define BPAR_TILE_ROWS 4
 #define BPAR_TILE_BYTES 64
+#endif
+
+/* A layer of one tile's columns stays in the second cache, and of a panel's rows in the last. */
+#define BPAR_PANEL_HEIGHT 576
+#ifndef BPAR_LAYER_DEPTH
+#define BPAR_LAYER_DEPTH 512
 #endif
 
 #define BPAR_TILES_PAY(rows, columns, depth) ((rows) >= 4 && (columns) >= 8 && (depth) >= 16)
 
-/* How many rows of that many bytes to pack at once: about 4 MiB, to stay in the last cache. */
-BPAR_INLINE long bpar_panel_height(long bpar_row_bytes)
+BPAR_INLINE long bpar_round_up(long bpar_count, long bpar_unit)
 {
-    return bpar_min((1L << 22) / bpar_row_bytes / BPAR_TILE_ROWS + 1, 128) * BPAR_TILE_ROWS;
+    return (bpar_count + bpar_unit - 1) / bpar_unit * bpar_unit;
+}
+
+/* The elements from one packed row to the next: an odd multiple of 32, so that the rows of a tile
+ * do not compete for a place in the cache. */
+BPAR_INLINE long bpar_packed_length(long bpar_depth)
+{
+    return bpar_round_up(bpar_min(bpar_depth, BPAR_LAYER_DEPTH), 32) | 32;
 }
 
 /* Takes room for `count` elements from the front of the space. */
