@@ -301,10 +301,11 @@ static void write_tiled(const Tiling *tiling)
     Unit *unit = tiling->unit;
     Writer *writer = tiling->writer;
     const char *end = bound(unit, tiling->product.rows->end);
-    const char *depth = unit_format(unit, "(long)%s - %s", tiling->end_depth, tiling->first_depth);
-    write_line(writer, "enum { bpar_width = BPAR_TILE_BYTES / sizeof(%s) };", tiling->type);
-    write_line(writer, "const int bpar_is_layered = %s > BPAR_LAYER_DEPTH;", depth);
-    write_line(writer, "const long bpar_room = bpar_packed_length(%s);", depth);
+    write_line(writer,
+               "enum { bpar_width = BPAR_TILE_BYTES / sizeof(%s), bpar_room = BPAR_PACKED_ROW };",
+               tiling->type);
+    write_line(writer, "const int bpar_is_layered = (long)%s - %s > BPAR_LAYER_DEPTH;",
+               tiling->end_depth, tiling->first_depth);
     write_for(writer, NULL, "long", "bpar_top", bound(unit, tiling->product.rows->begin), end,
               "BPAR_PANEL_HEIGHT");
     write_line(writer, "const long bpar_bottom = bpar_min(bpar_top + BPAR_PANEL_HEIGHT, %s);", end);

@@ -59,8 +59,6 @@ static void populate_piece(const bpar_piece *piece)
 
 // ---- Exchanges ----
 
-enum { MOST_NEIGHBOURS = 16, LONG_MOVE_BYTES = 32 << 10 };
-
 static bpar_exchange *exchange;
 
 static bpar_exchange *loaded(const move_list *list)
@@ -79,42 +77,22 @@ static bpar_exchange *loaded(const move_list *list)
     return exchange;
 }
 
-// Counts no further than MOST_NEIGHBOURS + 1.
-static int count_peers(const move_list *list)
+static bool has_many_peers(const move_list *list)
 {
-    int peers[MOST_NEIGHBOURS + 1], count = 0;
-    for (const bpar_move *move = list->first; move < list->end && count <= MOST_NEIGHBOURS;
-         move++) {
-        int known = 0;
-        while (known < count && peers[known] != move->peer)
-            known++;
-        if (known == count)
-            peers[count++] = move->peer;
+    int first = list->first->peer, second = first;
+    for (const bpar_move *move = list->first; move < list->end; move++) {
+        second = second == first ? move->peer : second;
+        if (move->peer != first && move->peer != second)
+            return true;
     }
-    return count;
+    return false;
 }
 
-static bool are_long(const move_list *list)
-{
-    long bytes = 0;
-    for (const bpar_move *move = list->first; move < list->end; move++)
-        bytes += bytes_of(move);
-    return bytes >= (list->end - list->first) * LONG_MOVE_BYTES;
-}
-
-// Taking many shifts in turn adds up their latencies, and passes each rank's delays on. But long
-// messages from many peers at once only compete for the link.
+// Taking many shifts in turn would add up their latencies, and pass each rank's delays on.
 static void run_exchange(const move_list *list)
 {
-    int peers = count_peers(list);
-    if (peers <= 2) {
-        bpar_exchange_run(loaded(list));
-    } else if (peers > MOST_NEIGHBOURS && are_long(list)) {
-        bpar_exchange_stream(loaded(list));
-    } else {
-        bpar_exchange_begin(loaded(list));
-        bpar_exchange_end(exchange);
-    }
+    (list->first < list->end && has_many_peers(list) ? bpar_exchange_stream
+                                                     : bpar_exchange_run)(loaded(list));
 }
 
 // ---- Broadcasts ----

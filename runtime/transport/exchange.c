@@ -1,7 +1,7 @@
 // Exchanges, as cyclic transfers.
 //
-// Every rank takes its own shifts in rising order. That cannot deadlock: the peers of a rank that
-// waits at the least shift have not passed it, and wait at no lesser one.
+// Every rank takes its own shifts in one order that all share. That cannot deadlock: the peers of a
+// rank that waits at the earliest shift have not passed it, and wait at no earlier one.
 #include <bpar/transfer.h>
 
 #include "base/allocate.h"
@@ -13,10 +13,9 @@
 #include "transport/transport.h"
 #include "transport/world.h"
 
-#include <string.h>
-
-// Enough transfers to hide the latency of each behind the bytes of the others.
-enum { WINDOW = 4 };
+// Sends in flight: enough for a block's neighbours on a plane, and to hide the latency of each
+// behind the bytes of the others. More would only compete for the links.
+enum { WINDOW = 8 };
 
 // What one MPI_Sendrecv does. Either side may be missing.
 typedef struct {
@@ -26,8 +25,7 @@ typedef struct {
 struct bpar_exchange {
     bpar_route out, in;
     bool planned, in_flight;
-    BPAR_VECTOR(MPI_Request) requests;  // the receives, then the sends
-    const bpar_message *window[WINDOW]; // a stream's sends in flight, the oldest first
+    BPAR_VECTOR(MPI_Request) requests; // the receives, then the sends
 };
 
 static void check_idle(const char *function, const bpar_exchange *exchange)
@@ -89,7 +87,7 @@ void bpar_exchange_receive(bpar_exchange *exchange, int peer, const bpar_piece *
 
 static bool precedes(const bpar_message *a, const bpar_message *b)
 {
-    return a->shift != b->shift ? a->shift < b->shift : a->part < b->part;
+    return a->shift != b->shift ? bpar_shift_precedes(a->shift, b->shift) : a->part < b->part;
 }
 
 static transfer next_transfer(const bpar_exchange *exchange, long sent, long received)
@@ -219,18 +217,6 @@ void bpar_exchange_end(bpar_exchange *exchange)
     exchange->in_flight = false;
 }
 
-// Completes the oldest send in flight, and starts the next. Either may be missing.
-static void slide(bpar_exchange *exchange, const bpar_message *out)
-{
-    const bpar_message **window = exchange->window;
-    if (*window)
-        complete(exchange, (transfer){.out = *window});
-    for (int i = 1; i < WINDOW; i++)
-        window[i - 1] = window[i];
-    window[WINDOW - 1] = out;
-    post(exchange, (transfer){.out = out});
-}
-
 static void post_receive(bpar_exchange *exchange, transfer next)
 {
     post(exchange, (transfer){.in = next.in});
@@ -241,10 +227,12 @@ void bpar_exchange_stream(bpar_exchange *exchange)
     check_idle(__func__, exchange);
     BPAR_DURING(BPAR_TRANSFERRING, NULL);
     for_each_transfer(exchange, post_receive);
-    BPAR_EACH (out, &exchange->out.messages)
-        slide(exchange, out);
-    for (int i = 0; i < WINDOW; i++)
-        slide(exchange, NULL);
+    const bpar_message *out = exchange->out.messages.items;
+    for (long next = 0, done = 0; done < exchange->out.messages.count;)
+        if (next < bpar_min(done + WINDOW, exchange->out.messages.count))
+            post(exchange, (transfer){.out = &out[next++]});
+        else
+            complete(exchange, (transfer){.out = &out[done++]});
     BPAR_EACH (in, &exchange->in.messages)
         complete(exchange, (transfer){.in = in});
 }

@@ -4,6 +4,7 @@
 #include "transport/piece.h"
 
 #include <stdint.h>
+#include <string.h>
 
 // Up to here a packed copy stays in the cache, and costs less than building a datatype. Beyond,
 // MPI overlaps packing with sending, and needs no second copy of the data.
@@ -47,7 +48,17 @@ static MPI_Datatype type_of_pieces(const bpar_piece *pieces, long count)
     return all;
 }
 
-void bpar_message_describe(bpar_message *message, const bpar_piece *pieces)
+static bool have_one_shape(const bpar_message *a, const bpar_message *b, const bpar_piece *pieces)
+{
+    const bpar_piece *ours = pieces + a->first_piece, *theirs = pieces + b->first_piece;
+    return a->pieces == 1 && b->pieces == 1 && ours->bytes == theirs->bytes &&
+           ours->dims == theirs->dims &&
+           memcmp(ours->count, theirs->count, ours->dims * sizeof(long)) == 0 &&
+           memcmp(ours->stride, theirs->stride, ours->dims * sizeof(long)) == 0;
+}
+
+void bpar_message_describe(bpar_message *message, const bpar_message *previous,
+                           const bpar_piece *pieces)
 {
     const bpar_piece *own = pieces + message->first_piece;
     bool contiguous = message->pieces == 1 && own->dims == 0;
@@ -55,19 +66,24 @@ void bpar_message_describe(bpar_message *message, const bpar_piece *pieces)
     message->buffer = message->packed ? bpar_reallocate(NULL, 1, message->bytes) : own->address;
     message->count = (int)message->bytes;
     message->type = MPI_BYTE;
-    if (!contiguous && !message->packed) {
-        message->count = 1;
-        message->type =
-            message->pieces == 1 ? type_of_piece(own) : type_of_pieces(own, message->pieces);
-        MPI_Type_commit(&message->type);
+    if (contiguous || message->packed)
+        return;
+    message->count = 1;
+    if (previous && have_one_shape(message, previous, pieces)) {
+        message->type = previous->type;
+        return;
     }
+    message->type =
+        message->pieces == 1 ? type_of_piece(own) : type_of_pieces(own, message->pieces);
+    message->owns_type = true;
+    MPI_Type_commit(&message->type);
 }
 
 void bpar_message_release(bpar_message *message)
 {
     if (message->packed)
         free(message->buffer);
-    if (message->type != MPI_BYTE)
+    if (message->owns_type)
         MPI_Type_free(&message->type);
 }
 

@@ -16,10 +16,13 @@ typedef struct {
     int count;
     MPI_Datatype type;
     bool packed;
+    bool owns_type;
 } bpar_message;
 
 // `pieces` is the exchange's whole list.
-void bpar_message_describe(bpar_message *message, const bpar_piece *pieces);
+// The message may borrow the datatype of `previous`, if there is one, and must not outlast it.
+void bpar_message_describe(bpar_message *message, const bpar_message *previous,
+                           const bpar_piece *pieces);
 void bpar_message_release(bpar_message *message);
 
 // These do nothing unless the message is packed.

@@ -9,10 +9,16 @@ void bpar_route_add(bpar_route *route, int peer, int shift, const bpar_piece *pi
         BPAR_PUSH(&route->parcels, (bpar_parcel){peer, shift, route->parcels.count, *piece});
 }
 
+bool bpar_shift_precedes(int first, int second)
+{
+    int differing = first ^ second;
+    return second & differing & -differing;
+}
+
 static int compare_parcels(const void *first, const void *second)
 {
     const bpar_parcel *a = first, *b = second;
-    return a->shift != b->shift ? a->shift - b->shift
+    return a->shift != b->shift ? (bpar_shift_precedes(a->shift, b->shift) ? -1 : 1)
                                 : (a->order > b->order) - (a->order < b->order);
 }
 
@@ -64,7 +70,8 @@ void bpar_route_plan(bpar_route *route)
     BPAR_EACH (parcel, &route->parcels)
         load(route, parcel);
     BPAR_EACH (message, &route->messages)
-        bpar_message_describe(message, route->pieces.items);
+        bpar_message_describe(message, message > route->messages.items ? message - 1 : NULL,
+                              route->pieces.items);
 }
 
 void bpar_route_clear(bpar_route *route)

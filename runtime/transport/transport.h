@@ -42,5 +42,5 @@ long bpar_transport_tell_node(long value);
 // Lets MPI advance the transfers that are in flight.
 void bpar_transport_progress(void);
 
-// As bpar_exchange_run, but ready for all that comes, and with a few sends in flight at a time.
+// As bpar_exchange_run, but ready for all that comes, and with many sends in flight at a time.
 void bpar_exchange_stream(bpar_exchange *exchange);

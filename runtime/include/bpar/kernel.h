@@ -176,19 +176,15 @@ BPAR_INLINE float bpar_from_bitsf(int bpar_bits)
 #ifndef BPAR_LAYER_DEPTH
 #define BPAR_LAYER_DEPTH 512
 #endif
+/* The elements from one packed row to the next: an odd multiple of 32, so that the rows of a tile
+ * do not compete for a place in the cache. */
+#define BPAR_PACKED_ROW ((BPAR_LAYER_DEPTH + 31) / 32 * 32 | 32)
 
 #define BPAR_TILES_PAY(rows, columns, depth) ((rows) >= 4 && (columns) >= 8 && (depth) >= 16)
 
 BPAR_INLINE long bpar_round_up(long bpar_count, long bpar_unit)
 {
     return (bpar_count + bpar_unit - 1) / bpar_unit * bpar_unit;
-}
-
-/* The elements from one packed row to the next: an odd multiple of 32, so that the rows of a tile
- * do not compete for a place in the cache. */
-BPAR_INLINE long bpar_packed_length(long bpar_depth)
-{
-    return bpar_round_up(bpar_min(bpar_depth, BPAR_LAYER_DEPTH), 32) | 32;
 }
 
 /* Takes room for `count` elements from the front of the space. */
