@@ -47,3 +47,5 @@ struct Backend {
 
 // Borrows the model.
 Backend *sdm_cpu_backend_new(Model *model);
+// For that back end only, in place of `activate`: borrows any number of lists of cells.
+void sdm_cpu_select(Backend *backend, const Batch *cells);

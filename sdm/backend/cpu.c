@@ -27,6 +27,11 @@ static bool activate(Backend *backend, const Batch *addresses, G_GNUC_UNUSED GEr
     return true;
 }
 
+void sdm_cpu_select(Backend *backend, const Batch *cells)
+{
+    ((Cpu *)backend)->active = *cells;
+}
+
 static bool active_cells(Backend *backend, Batch *cells, G_GNUC_UNUSED GError **error)
 {
     *cells = ((Cpu *)backend)->active;
@@ -38,7 +43,8 @@ static bool write_values(Backend *backend, const Batch *values, const uint32_t *
 {
     Cpu *cpu = (Cpu *)backend;
     Cells *cells = &cpu->model->cells;
-    sdm_cells_reserve(cells, cells->first_tier, cpu->active.starts[cpu->active.count]);
+    const uint32_t *starts = cpu->active.starts;
+    sdm_cells_reserve(cells, cells->first_tier, starts[cpu->active.count] - starts[0]);
     cpu->kernels->write(cpu->model, &cpu->active, values, weights, &cpu->scratch);
     for (int i = 0; active && i < values->count; i++)
         active[i] = batch_list(&cpu->active, i).count;
@@ -105,7 +111,8 @@ static bool decode(Backend *backend, const Decoding *decoding, const Batch *cues
             ones = geometry->is_compressed
                        ? decode_compressed(cpu, decoding, batch_list(cues, i), reading, own)
                        : decode_classic(geometry, decoding->decoder, reading, own);
-        guesses[i] = weigh_guess(geometry, reading, decoding->totals, (List){own, ones});
+        guesses[i] =
+            cpu->kernels->weigh_guess(geometry, reading, decoding->totals, (List){own, ones});
     }
     return true;
 }

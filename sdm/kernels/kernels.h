@@ -3,6 +3,7 @@
 #pragma once
 
 #include "sdm/decode/problem.h"
+#include "sdm/model/evidence.h"
 
 enum {
     MOST_QUERIES = 256, // in one scan
@@ -60,6 +61,14 @@ typedef struct {
     void (*estimate)(const Geometry *geometry, const int64_t *reading, int totals,
                      float *estimates);
     int (*pass_messages)(const Problem *problem, const Scratch *scratch, uint32_t *positions);
+    Guess (*weigh_guess)(const Geometry *geometry, const int64_t *reading, int totals,
+                         List positions);
+
+    // False unless each number fits in its word.
+    bool (*narrow)(const int64_t *numbers, int count, uint32_t *words);
+    // Adds numbers of `width` words, 1 or 2.
+    void (*add_words)(const uint32_t *words, int width, int count, int64_t *sums);
+    void (*make_raw)(const Geometry *geometry, const int64_t *reading, float *raw);
 } Kernels;
 
 extern const Kernels sdm_portable_kernels, sdm_avx2_kernels, sdm_avx512_kernels;

@@ -6,11 +6,16 @@
 Memory *sdm_memory_new(int flags)
 {
     Memory *memory = g_new(Memory, 1);
-    *memory = (Memory){.is_writable = flags & BPAR_SDM_WRITABLE,
+    *memory = (Memory){sdm_group(flags & BPAR_SDM_ALL_RANKS),
+                       .kernels = sdm_kernels(),
+                       .is_writable = flags & BPAR_SDM_WRITABLE,
                        .culprit = -1,
                        .parcel = ARRAY_NEW(uint32_t),
-                       .counts = ARRAY_NEW(uint32_t)};
-    sdm_group_init(&memory->group, flags & BPAR_SDM_ALL_RANKS);
+                       .counts = ARRAY_NEW(uint32_t),
+                       .cues = lists_new(),
+                       .sent = lists_new(),
+                       .received = lists_new()};
+    sdm_dealer_init(&memory->dealer, &memory->group);
     return memory;
 }
 
@@ -38,6 +43,8 @@ static void drop_backend(Memory *memory)
     g_free(memory->guesses);
     g_free(memory->positions);
     g_free(memory->raw);
+    g_free(memory->recalls);
+    g_free(memory->recalled);
 }
 
 static void set_backend(Memory *memory, Backend *backend)
@@ -50,17 +57,20 @@ static void set_backend(Memory *memory, Backend *backend)
     memory->guesses = ALIGNED_NEW(Guess, batch);
     memory->positions = ALIGNED_NEW(uint32_t, (size_t)batch * geometry->most_ones);
     memory->raw = ALIGNED_NEW(float, (size_t)batch * geometry->sums);
+    memory->recalls = ZEROED_NEW(bpar_sdm_recall, batch);
+    memory->recalled = ALIGNED_NEW(uint32_t, (size_t)batch * geometry->most_ones);
 }
 
 bool sdm_memory_build(Memory *memory, const Geometry *geometry, bool must_fit_whole, GError **error)
 {
     const Group *group = &memory->group;
-    CellRange range = sdm_group_cells(group, geometry->parameters.cells);
+    CellRange range = sdm_group_cells(group, group->rank, geometry->parameters.cells);
     double room = sdm_group_room(group);
     if (!sdm_group_agree(group, check_fit(geometry, range, room, must_fit_whole, error), error))
         return false;
     sdm_model_init(&memory->model, geometry, range, room);
     set_backend(memory, sdm_cpu_backend_new(&memory->model));
+    memory->router = sdm_router_new(group, geometry);
     memory->marks = ZEROED_NEW(uint64_t, geometry->length);
     return true;
 }
@@ -88,7 +98,11 @@ void sdm_memory_free(Memory *memory)
 {
     drop_backend(memory);
     sdm_model_clear(&memory->model);
-    sdm_group_clear(&memory->group);
+    sdm_dealer_clear(&memory->dealer);
+    g_clear_pointer(&memory->router, sdm_router_free);
+    lists_clear(&memory->cues);
+    lists_clear(&memory->sent);
+    lists_clear(&memory->received);
     g_array_unref(memory->parcel);
     g_array_unref(memory->counts);
     g_free(memory->marks);
@@ -126,6 +140,27 @@ bool sdm_check_vectors(Memory *memory, const bpar_sdm_vectors *vectors, Limits l
             return false;
         }
     }
+    return true;
+}
+
+int sdm_memory_step(const Memory *memory)
+{
+    enum { MOST_BATCHES = 8 }; // a rank may have a part of every reading, and keeps them all
+    return memory->backend->batch * MIN(memory->group.size, MOST_BATCHES);
+}
+
+Batch sdm_memory_request(Memory *memory, const Batch *own)
+{
+    Batch sent = is_routed(memory) ? sdm_route(memory->router, own, &memory->sent) : *own;
+    sdm_dealer_ask(&memory->dealer, &sent, &memory->received);
+    return lists_view(&memory->received);
+}
+
+bool sdm_memory_serve(Memory *memory, const Batch *requests, GError **error)
+{
+    if (!is_routed(memory))
+        return memory->backend->activate(memory->backend, requests, error);
+    sdm_cpu_select(memory->backend, requests);
     return true;
 }
 

@@ -3,7 +3,9 @@
 #pragma once
 
 #include "sdm/backend/backend.h"
-#include "sdm/memory/group.h"
+#include "sdm/kernels/kernels.h"
+#include "sdm/memory/dealing.h"
+#include "sdm/memory/router.h"
 #include "sdm/model/parcel.h"
 #include "sdm/store/snapshot.h"
 
@@ -22,6 +24,9 @@ typedef struct bpar_sdm {
     Group group;
     Model model;
     Backend *backend;
+    const Kernels *kernels;
+    Dealer dealer;
+    Router *router; // or NULL
     bpar_device device;
     History history;
     bpar_sdm_options options;
@@ -31,11 +36,16 @@ typedef struct bpar_sdm {
     bool is_culprit_a_value;
 
     GArray *parcel, *counts;
-    uint64_t *marks, mark; // by position, to find one that is given twice
-    int64_t *readings;     // these four for a batch of the back end
+    Lists cues, sent, received; // this home's, and what last passed between ranks
+    uint64_t *marks, mark;      // by position, to find those that were met before
+    // For a batch of the back end:
+    int64_t *readings;
     Guess *guesses;
     uint32_t *positions;
+    // The same, for the answers that go to rank 0:
     float *raw;
+    bpar_sdm_recall *recalls;
+    uint32_t *recalled;
 } Memory;
 
 // With no cells yet.
@@ -60,5 +70,18 @@ typedef struct {
 // Not collective. Refuses a position that is out of range or given twice, too.
 bool sdm_check_vectors(Memory *memory, const bpar_sdm_vectors *vectors, Limits limits,
                        GError **error);
-// Not collective. Adds the writes to this rank's cells. `active` may be NULL.
+
+static inline bool is_routed(const Memory *memory)
+{
+    return memory->router && memory->device == BPAR_CPU;
+}
+
+// How many vectors to deal out at a time. No home gets more than a batch of the back end.
+int sdm_memory_step(const Memory *memory);
+// Takes this home's addresses, and returns a request for each of the whole batch: its active cells
+// on this rank if the memory is routed, and else the address. They last until the next transfer.
+Batch sdm_memory_request(Memory *memory, const Batch *own);
+// Not collective. Activates the cells of some requests.
+bool sdm_memory_serve(Memory *memory, const Batch *requests, GError **error);
+// Not collective. Finds this rank's cells itself, and adds the writes. `active` may be NULL.
 bool sdm_memory_apply(Memory *memory, const Parcel *parcel, uint32_t *active, GError **error);

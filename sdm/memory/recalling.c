@@ -1,9 +1,10 @@
-// Rank 0 broadcasts a parcel of cues. Every rank reads its own cells for all of them, and then
-// sums and decodes the readings of its slice, whose results go back to rank 0.
+// Rank 0 deals the cues out. Each home takes the readings of its own, decodes and judges them, and
+// sends rank 0 the answers.
 #include "sdm/memory/recalling.h"
 
 #include "common/memory.h"
 #include "sdm/decode/completion.h"
+#include "sdm/memory/readings.h"
 #include "sdm/memory/storage.h"
 #include "sdm/memory/verdict.h"
 
@@ -27,10 +28,29 @@ static long start_reading(Memory *memory, const bpar_sdm_vectors *cues, GError *
     return count;
 }
 
-static Batch share_cues(Memory *memory)
+// Other ranks have no cues to send.
+static Batch view_cues(Memory *memory, const bpar_sdm_vectors *cues, long first, int count)
 {
-    sdm_group_share_array(&memory->group, memory->parcel);
-    return sdm_parcel_view(ARRAY_ITEMS(memory->parcel, uint32_t)).addresses;
+    uint32_t *starts = lists_resize(&memory->sent, is_root(memory) ? count : 0);
+    Batch view = lists_view(&memory->sent);
+    for (int i = 1; i <= view.count; i++)
+        starts[i] = (uint32_t)(cues->starts[first + i] - cues->starts[first]);
+    if (starts[view.count] > 0)
+        view.items = cues->positions + cues->starts[first];
+    return view;
+}
+
+// Deals out the next cues of `left`, and returns this home's.
+static Batch deal_cues(Memory *memory, const bpar_sdm_vectors *cues, long first, long left)
+{
+    sdm_dealer_divide(&memory->dealer, (int)MIN(sdm_memory_step(memory), left));
+    Batch whole = view_cues(memory, cues, first, memory->dealer.count);
+    sdm_dealer_scatter(&memory->dealer, &whole, &memory->cues);
+    Batch own = lists_view(&memory->cues);
+    for (int i = 0; i < own.count; i++)
+        sdm_sort_positions(ARRAY_ITEMS(memory->cues.items, uint32_t) + own.starts[i],
+                           batch_list(&own, i).count);
+    return own;
 }
 
 static bool activate(Memory *memory, const Batch *cues, GError **error)
@@ -39,51 +59,29 @@ static bool activate(Memory *memory, const Batch *cues, GError **error)
            sdm_storage_load_active(memory, error);
 }
 
-// Leaves whole readings in this rank's slice of memory->readings.
-static bool take_readings(Memory *memory, const Batch *cues, int totals, GError **error)
-{
-    Backend *backend = memory->backend;
-    bool is_read =
-        activate(memory, cues, error) && backend->read(backend, totals, memory->readings, error);
-    if (!sdm_group_agree(&memory->group, is_read, error))
-        return false;
-    sdm_group_sum_slices(&memory->group, memory->readings, cues->count,
-                         reading_size(&memory->model.geometry, totals));
-    return true;
-}
-
 // ---- Raw reads ----
 
-static void convert_reading(const Geometry *geometry, const int64_t *reading, float *raw)
-{
-    const int64_t *total = reading_total(geometry, reading, raw_total(geometry->is_compressed));
-    double scale = raw_scale(geometry->is_compressed, total[COUNT]);
-    for (int i = 0; i < geometry->sums; i++)
-        raw[i] = (float)((double)total[FIRST_SUM + i] * scale);
-}
-
-// Only rank 0 has `raw`.
-static bool read_raw_parcel(Memory *memory, float *raw, long *active, GError **error)
+static bool read_raw_dealt(Memory *memory, const Batch *own, float *raw, long *active,
+                           GError **error)
 {
     const Geometry *geometry = &memory->model.geometry;
-    Batch cues = share_cues(memory);
     if (memory->backend->read_raw)
-        return activate(memory, &cues, error) &&
+        return activate(memory, own, error) &&
                memory->backend->read_raw(memory->backend, raw, active, error);
-    int totals = raw_total(geometry->is_compressed) + 1;
-    if (!take_readings(memory, &cues, totals, error))
+    int total = raw_total(geometry->is_compressed);
+    Wanted wanted = {total + 1, reading_size(geometry, total) + COUNT};
+    const int64_t *reading = sdm_take_readings(memory, own, wanted, error);
+    if (!reading)
         return false;
-    Slice own = sdm_group_slice(&memory->group, memory->group.rank, cues.count);
-    uint32_t *counts = ARRAY_ITEMS(g_array_set_size(memory->counts, cues.count), uint32_t);
-    raw = raw ? raw : memory->raw;
-    for (size_t i = own.first; i < (size_t)own.first + own.count; i++) {
-        const int64_t *reading = memory->readings + i * reading_size(geometry, totals);
-        convert_reading(geometry, reading, raw + i * geometry->sums);
+    int count = memory->dealer.count;
+    uint32_t *counts = ARRAY_ITEMS(g_array_set_size(memory->counts, count), uint32_t);
+    for (long i = 0; i < own->count; i++, reading += reading_size(geometry, wanted.totals)) {
+        memory->kernels->make_raw(geometry, reading, raw + i * geometry->sums);
         counts[i] = (uint32_t)reading[TALLY_ACTIVE];
     }
-    sdm_group_gather_slices(&memory->group, raw, cues.count, geometry->sums * sizeof *raw);
-    sdm_group_gather_slices(&memory->group, counts, cues.count, sizeof *counts);
-    for (int i = 0; active && i < cues.count; i++)
+    sdm_dealer_gather(&memory->dealer, counts, sizeof *counts);
+    sdm_dealer_gather(&memory->dealer, raw, geometry->sums * sizeof *raw);
+    for (int i = 0; active && i < count; i++)
         active[i] = counts[i];
     return true;
 }
@@ -91,13 +89,12 @@ static bool read_raw_parcel(Memory *memory, float *raw, long *active, GError **e
 bool sdm_read_raw(Memory *memory, const bpar_sdm_vectors *cues, float *raw, long *active,
                   GError **error)
 {
-    long count = start_reading(memory, cues, error), step = memory->backend->batch;
+    long count = start_reading(memory, cues, error), sums = memory->model.geometry.sums;
     bool leads = is_root(memory);
-    for (long first = 0; first < count; first += step) {
-        if (leads)
-            sdm_parcel_pack(memory->parcel, cues, NULL, NULL, first, (int)MIN(step, count - first));
-        if (!read_raw_parcel(memory, leads ? raw + first * memory->model.geometry.sums : NULL,
-                             leads && active ? active + first : NULL, error))
+    for (long first = 0; first < count; first += memory->dealer.count) {
+        Batch own = deal_cues(memory, cues, first, count - first);
+        if (!read_raw_dealt(memory, &own, leads ? raw + first * sums : memory->raw,
+                            leads && active ? active + first : NULL, error))
             return false;
     }
     return count >= 0;
@@ -115,46 +112,36 @@ static Decoding decoding_of(const Memory *memory)
                       memory->history};
 }
 
-static void complete_cues(Memory *memory, const Batch *cues, Slice own)
+static void complete_cues(Memory *memory, const Batch *own, const int64_t *readings)
 {
     const Geometry *geometry = &memory->model.geometry;
-    for (size_t i = own.first; i < (size_t)own.first + own.count; i++)
-        sdm_complete_cue(geometry, &memory->history,
-                         memory->readings + i * reading_size(geometry, TOTALS),
-                         batch_list(cues, (int)i), memory->guesses + i,
+    for (long i = 0; i < own->count; i++)
+        sdm_complete_cue(geometry, &memory->history, readings + i * reading_size(geometry, TOTALS),
+                         batch_list(own, (int)i), memory->guesses + i,
                          memory->positions + i * geometry->most_ones);
 }
 
-// Leaves rank 0 with memory->guesses and memory->positions.
-static bool take_guesses(Memory *memory, const Batch *cues, GError **error)
+// Fills in memory->guesses and memory->positions.
+static bool take_guesses(Memory *memory, const Batch *own, GError **error)
 {
-    const Geometry *geometry = &memory->model.geometry;
-    Group *group = &memory->group;
+    Backend *backend = memory->backend;
     Decoding decoding = decoding_of(memory);
-    if (memory->backend->recall)
-        return activate(memory, cues, error) &&
-               memory->backend->recall(memory->backend, &decoding, cues, memory->guesses,
-                                       memory->positions, error);
-    if (!take_readings(memory, cues, decoding.totals, error))
+    if (backend->recall)
+        return activate(memory, own, error) &&
+               backend->recall(backend, &decoding, own, memory->guesses, memory->positions, error);
+    const int64_t *readings =
+        sdm_take_readings(memory, own, (Wanted){decoding.totals, TALLY_FIELDS}, error);
+    if (!readings)
         return false;
-    Slice own = sdm_group_slice(group, group->rank, cues->count);
-    Batch own_cues = batch_slice(cues, own.first, own.count);
-    size_t first = own.first;
-    bool is_decoded = memory->backend->decode(
-        memory->backend, &decoding, &own_cues,
-        memory->readings + first * reading_size(geometry, decoding.totals), memory->guesses + first,
-        memory->positions + first * geometry->most_ones, error);
-    if (!sdm_group_agree(group, is_decoded, error))
-        return false;
-    if (decoding.decoder == BPAR_SDM_MESSAGE_PASSING && memory->history.foreign_writes == 0)
-        complete_cues(memory, cues, own);
-    sdm_group_gather_slices(group, memory->guesses, cues->count, sizeof(Guess));
-    sdm_group_gather_slices(group, memory->positions, cues->count,
-                            geometry->most_ones * sizeof(uint32_t));
-    return true;
+    bool is_decoded = backend->decode(backend, &decoding, own, readings, memory->guesses,
+                                      memory->positions, error);
+    if (is_decoded && decoding.decoder == BPAR_SDM_MESSAGE_PASSING &&
+        memory->history.foreign_writes == 0)
+        complete_cues(memory, own, readings);
+    return sdm_group_agree(&memory->group, is_decoded, error);
 }
 
-// Rank 0's view of a parcel of the user's cues.
+// For a home's share of the user's cues.
 typedef struct {
     Standard standard;
     Batch cues;
@@ -169,19 +156,33 @@ static List guessed_by(const Memory *memory, int index)
                   memory->guesses[index].ones};
 }
 
-// Answers a cue with one of the guesses.
-static void answer(const Memory *memory, const Answers *answers, int cue, int index)
+// Marks are several times faster than a merge, whose steps wait for each other.
+static Overlap overlap_of(Memory *memory, List cue, List guessed)
 {
-    const Geometry *geometry = &memory->model.geometry;
-    const Guess *guess = &memory->guesses[index];
+    uint64_t mark = ++memory->mark, *marks = memory->marks;
+    Overlap overlap = {cue.count, 0};
+    for (int i = 0; i < cue.count; i++)
+        marks[cue.items[i]] = mark;
+    for (int i = 0; i < guessed.count; i++)
+        overlap.shared += marks[guessed.items[i]] == mark;
+    return overlap;
+}
+
+// Answers a cue with one of the guesses. Its other positions are 0, as they cross ranks too.
+static void answer(Memory *memory, const Answers *answers, int cue, int index)
+{
+    size_t most_ones = memory->model.geometry.most_ones;
     List guessed = guessed_by(memory, index);
+    Overlap overlap = overlap_of(memory, batch_list(&answers->cues, cue), guessed);
     bpar_sdm_recall *recall = &answers->recalls[cue];
-    recall->confidence = sdm_confidence(&answers->standard, batch_list(&answers->cues, cue),
-                                        &answers->firsts[cue], guess, guessed);
+    recall->confidence =
+        sdm_confidence(&answers->standard, overlap, &answers->firsts[cue], &memory->guesses[index]);
     recall->is_found = recall->confidence > 0.5f;
-    recall->ones = recall->is_found || memory->options.guesses ? guess->ones : 0;
-    memcpy(answers->positions + (size_t)cue * geometry->most_ones, guessed.items,
-           recall->ones * sizeof *guessed.items);
+    recall->ones = recall->is_found || memory->options.guesses ? guessed.count : 0;
+    recall->active = answers->firsts[cue].active;
+    uint32_t *positions = answers->positions + cue * most_ones;
+    memcpy(positions, guessed.items, recall->ones * sizeof *positions);
+    memset(positions + recall->ones, 0, (most_ones - recall->ones) * sizeof *positions);
 }
 
 static bool is_hopeful(const Memory *memory, List cue, List asked, List guessed)
@@ -193,75 +194,79 @@ static bool is_hopeful(const Memory *memory, List cue, List asked, List guessed)
            closeness(cue, guessed, geometry->length) > HOPEFUL_CLOSENESS;
 }
 
-// Packs the guesses that are worth reading again. Guess i is for cue pending[i], before and after.
-static void pack_retries(Memory *memory, const Answers *answers, const Batch *asked, int *pending)
+// Lists the guesses that are worth reading again. Guess i is for cue pending[i], before and after.
+static Batch list_retries(const Memory *memory, const Answers *answers, const Batch *asked,
+                          int *pending, Lists *retries)
 {
-    g_autofree long *starts = ZEROED_NEW(long, asked->count + 1);
+    uint32_t *starts = lists_resize(retries, asked->count);
     int count = 0;
     for (int i = 0; i < asked->count; i++) {
         List guessed = guessed_by(memory, i), cue = batch_list(&answers->cues, pending[i]);
         if (answers->recalls[pending[i]].is_found ||
             !is_hopeful(memory, cue, batch_list(asked, i), guessed))
             continue;
-        memmove(memory->positions + starts[count], guessed.items, guessed.count * sizeof(uint32_t));
         starts[count + 1] = starts[count] + guessed.count;
+        memcpy(lists_reserve(retries, starts[count + 1]) + starts[count], guessed.items,
+               guessed.count * sizeof *guessed.items);
         pending[count++] = pending[i];
     }
-    sdm_parcel_pack(memory->parcel, &(bpar_sdm_vectors){count, starts, memory->positions}, NULL,
-                    NULL, 0, count);
+    lists_resize(retries, count);
+    return lists_view(retries);
 }
 
 // A guess is nearer the stored vector than the cue was, so Kanerva reads until it settles.
-static bool converge(Memory *memory, Answers *answers, Batch asked, GError **error)
+static bool converge(Memory *memory, Answers answers, GError **error)
 {
-    bool leads = answers->recalls != NULL;
-    g_autoptr(GArray) original = g_array_copy(memory->parcel);
+    Batch asked = answers.cues;
+    g_auto(Lists) even = lists_new();
+    g_auto(Lists) odd = lists_new();
     g_autofree int *pending = ZEROED_NEW(int, asked.count);
     g_autofree Guess *firsts = g_memdup2(memory->guesses, asked.count * sizeof *firsts);
-    answers->firsts = firsts;
-    answers->cues = sdm_parcel_view(ARRAY_ITEMS(original, uint32_t)).addresses;
+    answers.firsts = firsts;
     for (int i = 0; i < asked.count; i++)
         pending[i] = i;
     for (int round = 1; round < CLASSIC_ROUNDS; round++) {
-        if (leads)
-            pack_retries(memory, answers, &asked, pending);
-        asked = share_cues(memory);
-        if (asked.count == 0)
+        asked = list_retries(memory, &answers, &asked, pending, round % 2 ? &odd : &even);
+        sdm_dealer_recount(&memory->dealer, asked.count);
+        if (memory->dealer.count == 0)
             break;
         if (!take_guesses(memory, &asked, error))
             return false;
-        for (int i = 0; leads && i < asked.count; i++)
-            answer(memory, answers, pending[i], i);
+        for (int i = 0; i < asked.count; i++)
+            answer(memory, &answers, pending[i], i);
     }
     return true;
 }
 
-static bool recall_parcel(Memory *memory, Answers *answers, GError **error)
+static bool recall_dealt(Memory *memory, const Answers *answers, GError **error)
 {
-    Batch cues = answers->cues = share_cues(memory);
-    answers->firsts = memory->guesses;
-    if (!take_guesses(memory, &cues, error))
+    const Geometry *geometry = &memory->model.geometry;
+    int count = memory->dealer.count;
+    if (!take_guesses(memory, &answers->cues, error))
         return false;
-    for (int i = 0; answers->recalls && i < cues.count; i++) {
+    for (int i = 0; i < answers->cues.count; i++)
         answer(memory, answers, i, i);
-        answers->recalls[i].active = memory->guesses[i].active;
-    }
-    return memory->model.geometry.is_compressed || memory->history.foreign_writes > 0 ||
-           converge(memory, answers, cues, error);
+    if (!geometry->is_compressed && memory->history.foreign_writes == 0 &&
+        !converge(memory, *answers, error))
+        return false;
+    sdm_dealer_divide(&memory->dealer, count);
+    sdm_dealer_gather(&memory->dealer, answers->recalls, sizeof *answers->recalls);
+    sdm_dealer_gather(&memory->dealer, answers->positions, geometry->most_ones * sizeof(uint32_t));
+    return true;
 }
 
 bool sdm_recall(Memory *memory, const bpar_sdm_vectors *cues, bpar_sdm_recall *recalls,
                 uint32_t *positions, GError **error)
 {
-    long count = start_reading(memory, cues, error), step = memory->backend->batch;
-    for (long first = 0; first < count; first += step) {
-        Answers answers = {.standard = sdm_standard(&memory->model.geometry, &memory->history)};
-        if (is_root(memory)) {
-            sdm_parcel_pack(memory->parcel, cues, NULL, NULL, first, (int)MIN(step, count - first));
-            answers.recalls = recalls + first;
-            answers.positions = positions + first * memory->model.geometry.most_ones;
-        }
-        if (!recall_parcel(memory, &answers, error))
+    const Geometry *geometry = &memory->model.geometry;
+    long count = start_reading(memory, cues, error);
+    bool leads = is_root(memory);
+    for (long first = 0; first < count; first += memory->dealer.count) {
+        Answers answers = {sdm_standard(geometry, &memory->history),
+                           deal_cues(memory, cues, first, count - first), memory->guesses,
+                           leads ? recalls + first : memory->recalls,
+                           leads ? positions + first * geometry->most_ones : memory->recalled};
+        if (!recall_dealt(memory, &answers, error))
             return false;
     }
     return count >= 0;

@@ -81,13 +81,13 @@ static bool is_crowded(const Standard *standard, const Holding *holding)
 
 // If m of the shared ones are common, the crowded part of the shared cells is (m / shared)^K. The
 // other shared ones single the guess out, and must be about as many as those that differ.
-static float stand_out_by_ones(const Geometry *geometry, const Holding *holding, int cue_ones,
-                               int shared, int differing)
+static float stand_out_by_ones(const Geometry *geometry, const Holding *holding, Overlap overlap,
+                               int differing)
 {
-    int bits = geometry->parameters.mask_bits;
+    int bits = geometry->parameters.mask_bits, shared = overlap.shared;
     if (shared < bits)
         return 0;
-    float held = (float)(sdm_choose(shared, bits) / sdm_choose(cue_ones, bits));
+    float held = (float)(sdm_choose(shared, bits) / sdm_choose(overlap.cue, bits));
     float luck = 0.7f / holding->active; // in how many of the shared subsets have a cell
     float common =
         powf(CLAMP(1 - (holding->owned / holding->fair - luck) / held, 0, 1), 1 / (float)bits);
@@ -115,19 +115,18 @@ Standard sdm_standard(const Geometry *geometry, const History *history)
                       (float)sqrt(others / (4 + others * others))};
 }
 
-static float match_own_address(const Standard *standard, List cue, const Guess *first,
-                               const Guess *guess, List guessed)
+static float match_own_address(const Standard *standard, Overlap overlap, const Guess *first,
+                               const Guess *guess)
 {
     const Geometry *geometry = standard->geometry;
-    int shared = shared_ones(cue, guessed);
-    float close = closeness_of_counts(shared, cue.count, guessed.count, geometry->length);
+    float close = closeness_of_counts(overlap.shared, overlap.cue, guess->ones, geometry->length);
     float match = match_by_ones(standard, guess, close);
-    int differing = MIN(cue.count, guessed.count) - shared;
+    int differing = MIN(overlap.cue, guess->ones) - overlap.shared;
     if (differing <= 1) // always taken for damage
         return match;
     Holding holding = holding_of(standard, first);
     return is_crowded(standard, &holding)
-               ? fminf(match, stand_out_by_ones(geometry, &holding, cue.count, shared, differing))
+               ? fminf(match, stand_out_by_ones(geometry, &holding, overlap, differing))
                : match;
 }
 
@@ -138,12 +137,12 @@ static float match_other_address(const Standard *standard, const Guess *guess)
     return is_crowded(standard, &holding) ? fminf(match, stand_out_by_cells(&holding)) : match;
 }
 
-float sdm_confidence(const Standard *standard, List cue, const Guess *first, const Guess *guess,
-                     List guessed)
+float sdm_confidence(const Standard *standard, Overlap overlap, const Guess *first,
+                     const Guess *guess)
 {
     if (guess->correlation <= 0)
         return 0;
-    return exactness(guess->correlation) *
-           (standard->knows_addresses ? match_own_address(standard, cue, first, guess, guessed)
-                                      : match_other_address(standard, guess));
+    return exactness(guess->correlation) * (standard->knows_addresses
+                                                ? match_own_address(standard, overlap, first, guess)
+                                                : match_other_address(standard, guess));
 }

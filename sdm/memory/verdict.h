@@ -15,7 +15,12 @@ typedef struct {
 
 Standard sdm_standard(const Geometry *geometry, const History *history);
 
-// That `guessed` is exactly a stored vector, and one that was written at an address near the cue.
+// The ones of a cue, and how many of them a guess has.
+typedef struct {
+    int cue, shared;
+} Overlap;
+
+// That the guess is exactly a stored vector, and one that was written at an address near the cue.
 // `first` is the guess from the cue's own cells, and `guess` the same or one from a later reading.
-float sdm_confidence(const Standard *standard, List cue, const Guess *first, const Guess *guess,
-                     List guessed);
+float sdm_confidence(const Standard *standard, Overlap overlap, const Guess *first,
+                     const Guess *guess);

@@ -1,5 +1,4 @@
-// Rank 0 checks a whole batch, then broadcasts it in parcels. Every rank finds its own active
-// cells, so no cell's number or contents ever travels.
+// Rank 0 checks a whole batch, then broadcasts it in parcels. Every rank adds to its own cells.
 #include "sdm/memory/writing.h"
 
 #include "common/memory.h"
@@ -77,6 +76,22 @@ static void remember(History *history, const Parcel *parcel)
     }
 }
 
+// The CPU's back end, which alone is routed, cannot fail to write.
+static void apply_routed(Memory *memory, const Parcel *parcel, uint32_t *active)
+{
+    Backend *backend = memory->backend;
+    Dealer *dealer = &memory->dealer;
+    for (int first = 0; first < parcel->addresses.count; first += dealer->count) {
+        sdm_dealer_divide(dealer, MIN(sdm_memory_step(memory), parcel->addresses.count - first));
+        Batch own = batch_slice(&parcel->addresses, first + dealer->own.first, dealer->own.count);
+        Batch cells = sdm_memory_request(memory, &own);
+        Batch values = batch_slice(&parcel->values, first, dealer->count);
+        sdm_cpu_select(backend, &cells);
+        backend->write(backend, &values, parcel->weights ? parcel->weights + first : NULL,
+                       active + first, NULL);
+    }
+}
+
 // Leaves the numbers of active cells in rank 0's memory->counts.
 static bool write_parcel(Memory *memory, GError **error)
 {
@@ -84,7 +99,10 @@ static bool write_parcel(Memory *memory, GError **error)
     Parcel parcel = sdm_parcel_view(ARRAY_ITEMS(memory->parcel, uint32_t));
     int count = parcel.addresses.count;
     uint32_t *counts = ARRAY_ITEMS(g_array_set_size(memory->counts, count), uint32_t);
-    if (!sdm_group_agree(&memory->group, sdm_memory_apply(memory, &parcel, counts, error), error))
+    if (is_routed(memory))
+        apply_routed(memory, &parcel, counts);
+    else if (!sdm_group_agree(&memory->group, sdm_memory_apply(memory, &parcel, counts, error),
+                              error))
         return false;
     sdm_group_add_up(&memory->group, counts, count);
     remember(&memory->history, &parcel);
