@@ -13,6 +13,7 @@ typedef struct {
     GPtrArray *addressed; // Variable: those whose address `call` takes, which may be `register`
     GPtrArray *arrays;    // Variable: named arrays and structs that the kernels touch directly
     bool writes_memory;
+    bool has_tables; // an array is a table of row pointers
 } Site;
 
 // The first five tell how a nest, or a part of one, runs. They go from the most shared to the

@@ -180,6 +180,8 @@ void write_launch(Writer *writer, Writer *prototypes, const Interface *interface
     list_append(launch.all, nest->epilogue);
     const char *opening = unit_format(nest->unit, "static __inline__ int %s(", interface->name);
     describe_site(&launch);
+    FOR_EACH (Array, array, interface->plan->analysis->arrays)
+        site->has_tables |= array->tables > 0;
     write_heading(&launch, prototypes, opening, false);
     write_full_launch(&launch, footprints);
     write_entry(&launch, opening);

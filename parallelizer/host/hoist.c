@@ -67,18 +67,25 @@ static bool surely_exists(const Scope *scope, const Expr *lvalue)
            g_ptr_array_find_with_equal_func(scope->valid, pointer, are_equal, NULL);
 }
 
-static bool can_hoist_load(const Scope *scope, Expr *lvalue, bool is_reached)
+bool keeps_contents(const Scope *scope, Expr *lvalue)
 {
-    if (lvalue->type->is_volatile || !can_hoist_address(scope, lvalue, is_reached) ||
-        !(is_reached || surely_exists(scope, lvalue)))
-        return false;
     const Variable *variable = enclosing_lvalue(lvalue)->variable;
-    if (lvalue->variable && !is_reached && may_be_unset(scope->program, lvalue))
+    if (lvalue->type->is_volatile)
         return false;
     if (variable)
         return keeps_value(scope, variable, lvalue->type);
     return !changes_memory(&scope->changes, lvalue->type) &&
            !(scope->must_last && scope->changes.frees);
+}
+
+static bool can_hoist_load(const Scope *scope, Expr *lvalue, bool is_reached)
+{
+    if (!can_hoist_address(scope, lvalue, is_reached) ||
+        !(is_reached || surely_exists(scope, lvalue)))
+        return false;
+    if (lvalue->variable && !is_reached && may_be_unset(scope->program, lvalue))
+        return false;
+    return keeps_contents(scope, lvalue);
 }
 
 static bool can_hoist_cast(const Scope *scope, Expr *cast, bool is_reached)

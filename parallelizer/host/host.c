@@ -88,6 +88,8 @@ static void append_start(GString *output, const Program *program, bool has_kerne
         append_extents(text, program);
     if (program->has_siblings && program->offsets_numbers)
         g_string_append(text, "    bpar_has_offset_pointers = 1;\n");
+    if (program->sites_have_tables)
+        g_string_append(text, "    bpar_has_tables = 1;\n");
     if (program->unit->has_hooks)
         g_string_append(text, "    bpar_release(); /* a destructor may read any array */\n");
     g_string_append(text, "}\n");

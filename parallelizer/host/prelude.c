@@ -19,10 +19,17 @@ const char *join_actions(Unit *unit, GPtrArray *actions)
     return unit_format(unit, "%s", text->str);
 }
 
-static const char *print_touch(Unit *unit, const Touch *touch)
+static const char *print_touch(const Program *program, const Touch *touch)
 {
+    Unit *unit = program->unit;
     const char *mode = touch->writes ? "BPAR_WRITE" : "BPAR_READ";
-    const char *expr = print_expr(unit, touch->expr);
+    const Expr *start = touch->expr;
+    int depth = 0;
+    for (; start->kind == EXPR_INDEX && start->operands[1] == program->any_subscript; depth++)
+        start = start->operands[0];
+    const char *expr = print_expr(unit, start);
+    if (depth)
+        return unit_format(unit, "BPAR_ACQUIRE_ROWS(%s, %d, %s)", expr, depth, mode);
     if (touch->kind == TOUCH_BYTES)
         return unit_format(unit, "BPAR_ACQUIRE_BYTES(%s, %s, %s)", expr,
                            print_expr(unit, touch->bytes), mode);
@@ -35,16 +42,16 @@ static Reach reach_of(const Effects *effects)
     return effects->forwards_arguments ? REACH_WRITE : effects->everything;
 }
 
-static GPtrArray *acquires_of(Unit *unit, const Effects *effects)
+static GPtrArray *acquires_of(const Program *program, const Effects *effects)
 {
-    GPtrArray *actions = unit_list(unit);
+    GPtrArray *actions = unit_list(program->unit);
     Reach reach = reach_of(effects);
     if (reach != REACH_NONE)
         g_ptr_array_add(actions, reach == REACH_WRITE ? "BPAR_ACQUIRE_ALL(BPAR_WRITE)"
                                                       : "BPAR_ACQUIRE_ALL(BPAR_READ)");
     FOR_EACH (Touch, touch, effects->touches)
         if (reach < (touch->writes ? REACH_WRITE : REACH_READ))
-            g_ptr_array_add(actions, (void *)print_touch(unit, touch));
+            g_ptr_array_add(actions, (void *)print_touch(program, touch));
     if (effects->reads_clock)
         g_ptr_array_add(actions, "bpar_synchronize()");
     if (effects->exits)
@@ -92,7 +99,7 @@ static bool interrupt(Program *program, Facts *function, Stretch stretch, Prelud
     FOR_EACH (Expr, call, effects->active_calls)
         if (!can_wrap(program->unit->source, call))
             return false;
-    prelude->again = join_actions(program->unit, acquires_of(program->unit, effects));
+    prelude->again = join_actions(program->unit, acquires_of(program, effects));
     prelude->interrupting = *prelude->again ? effects->active_calls : NULL;
     return true;
 }
@@ -145,7 +152,7 @@ Prelude prelude_of(Program *program, Facts *function, Stretch stretch, Circumsta
                        (effects->exits && !(exits_plainly && watchful_main(program)));
     Prelude prelude = {.actions = circumstances.is_idle || is_released
                                       ? unit_list(unit)
-                                      : acquires_of(unit, effects)};
+                                      : acquires_of(program, effects)};
     function->changes_caller |= is_released || launches || effects->allocates || effects->exits ||
                                 circumstances.is_whole || function->changes.is_foreign;
     if (is_released) {

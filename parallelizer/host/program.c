@@ -239,6 +239,7 @@ static void add_site(Program *program, Site *site)
     g_hash_table_insert(program->sites, site->stmt, site);
     FOR_EACH (Variable, variable, site->arrays)
         g_hash_table_add(program->launched, variable);
+    program->sites_have_tables |= site->has_tables;
     mark_launching(program, site->stmt->parent);
     activate(program, facts_of(program, site->function));
 }
@@ -285,6 +286,7 @@ Program *program_new(Unit *unit, const Parallelization *parallelization)
     Program *program = g_new(Program, 1);
     *program = (Program){
         .unit = unit,
+        .any_subscript = expr_new(unit, EXPR_OPAQUE, type_long(unit), 0),
         .sites = g_hash_table_new(NULL, NULL),
         .facts = g_hash_table_new_full(NULL, NULL, NULL, facts_free),
         .escaped = g_hash_table_new(NULL, NULL),

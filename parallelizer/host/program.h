@@ -42,7 +42,8 @@ struct Program {
     bool has_signal_handlers, has_custom_streams, has_mappings, has_threads;
     bool has_offset_pointers; // a pointer may lie outside its array, as for one-based subscripts
     bool offsets_numbers;     // and it is not just one to characters
-    bool sites_write_pointers;
+    bool sites_write_pointers, sites_have_tables;
+    Expr *any_subscript; // in a touch: each row of a table
 };
 
 // Without a parallelization, nothing is instrumented.

@@ -164,6 +164,30 @@ static bool is_library_table(const Expr *pointer)
     return callee && g_str_has_prefix(callee->name, "__ctype_");
 }
 
+static bool can_hoist_pointer(const Trace *trace, Expr *pointer)
+{
+    const Scope *scope = trace->scope;
+    return is_small(pointer) && can_hoist(scope, pointer, is_reached(scope) && !trace->is_indirect);
+}
+
+// For a pointer from a table that can be hoisted, or from a table of such: the same element with
+// any subscripts. Otherwise NULL.
+static Expr *any_row(const Trace *trace, Expr *pointer)
+{
+    const Program *program = trace->scope->program;
+    if (pointer->kind != EXPR_INDEX || pointer->type->kind != TYPE_POINTER ||
+        !keeps_contents(trace->scope, pointer))
+        return NULL;
+    Expr *table = pointer->operands[0];
+    table = can_hoist_pointer(trace, table) ? table : any_row(trace, table);
+    if (!table)
+        return NULL;
+    Expr *row = expr_copy(program->unit, pointer);
+    row->operands[0] = table;
+    row->operands[1] = program->any_subscript;
+    return row;
+}
+
 // Returns false if the pointer may lead anywhere.
 static bool trace_pointer(Trace *trace, Expr *pointer)
 {
@@ -181,8 +205,9 @@ static bool trace_pointer(Trace *trace, Expr *pointer)
                              pointer->operands[1]) &&
                trace_pointer(&(Trace){trace->scope, trace->touches, trace->followed, true},
                              pointer->operands[2]);
-    if (is_small(pointer) && can_hoist(scope, pointer, is_reached(scope) && !trace->is_indirect))
-        return found_pointer(trace, pointer);
+    Expr *hoisted = can_hoist_pointer(trace, pointer) ? pointer : any_row(trace, pointer);
+    if (hoisted)
+        return found_pointer(trace, hoisted);
     if (pointer->kind == EXPR_ASSIGN || pointer->kind == EXPR_INCREMENT)
         return trace_pointer(trace, pointer->operands[pointer->op == OP_NONE]);
     if (pointer->kind == EXPR_CALL)

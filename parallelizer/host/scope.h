@@ -24,6 +24,8 @@ typedef struct {
 bool can_hoist(const Scope *scope, Expr *expr, bool is_reached);
 // The same for the address of an lvalue.
 bool can_hoist_address(const Scope *scope, Expr *lvalue, bool is_reached);
+// Whether nothing in the stretch so far may have changed the lvalue.
+bool keeps_contents(const Scope *scope, Expr *lvalue);
 bool can_name(const Scope *scope, const Variable *variable);
 // An expression of a summary, with a call's arguments in place of the callee's parameters.
 Expr *substitute_arguments(Unit *unit, Expr *expr, const Expr *call);

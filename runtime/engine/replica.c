@@ -57,17 +57,55 @@ static bpar_piece piece_of(const bpar_strided *bytes, int dim, long address)
     return piece;
 }
 
+static long host_address(const bpar_replica *self, long address)
+{
+    const bpar_row_form *form = &self->outline.form;
+    return (long)self->rows.rows[address / form->pitch] + form->low + address % form->pitch;
+}
+
+// How many of `most` rows, each `step` after the one before, lie at an even, rising spacing.
+static long count_even(char *const *rows, long step, long most)
+{
+    long spacing = most > 1 ? (long)rows[step] - (long)rows[0] : 0, count = 1;
+    while (spacing > 0 && count < most &&
+           (long)rows[count * step] - (long)rows[(count - 1) * step] == spacing)
+        count++;
+    return count;
+}
+
+// `dim` is the last dimension that steps from row to row. Rows at an even spacing, as malloc mostly
+// gives them, make one piece.
+static void add_even_runs(const bpar_replica *self, const bpar_strided *bytes, int dim, long start,
+                          bpar_piece_vector *pieces)
+{
+    long pitch = self->outline.form.pitch, step = bytes->stride[dim] / pitch;
+    for (long done = 0; done < bytes->count[dim];) {
+        long first = start + done * bytes->stride[dim];
+        char *const *rows = self->rows.rows + first / pitch;
+        bpar_piece run = piece_of(bytes, dim, host_address(self, first));
+        run.count[0] = count_even(rows, step, bytes->count[dim] - done);
+        run.stride[0] = run.count[0] > 1 ? (long)rows[step] - (long)rows[0] : 0;
+        BPAR_PUSH(pieces, run);
+        done += run.count[0];
+    }
+}
+
+static bool crosses_rows(const bpar_replica *self, const bpar_strided *bytes, int dim)
+{
+    return dim < bytes->dims && bytes->stride[dim] >= self->outline.form.pitch;
+}
+
 static void add_rows(const bpar_replica *self, const bpar_strided *bytes, int dim, long start,
                      bpar_piece_vector *pieces)
 {
-    const bpar_row_form *form = &self->outline.form;
-    if (dim == bytes->dims || bytes->stride[dim] < form->pitch) {
-        long row = (long)self->rows.rows[start / form->pitch];
-        BPAR_PUSH(pieces, piece_of(bytes, dim, row + form->low + start % form->pitch));
-        return;
-    }
-    for (long i = 0; i < bytes->count[dim]; i++)
-        add_rows(self, bytes, dim + 1, start + i * bytes->stride[dim], pieces);
+    if (!crosses_rows(self, bytes, dim))
+        BPAR_PUSH(pieces, piece_of(bytes, dim, host_address(self, start)));
+    else if (!crosses_rows(self, bytes, dim + 1) &&
+             bytes->stride[dim] % self->outline.form.pitch == 0)
+        add_even_runs(self, bytes, dim, start, pieces);
+    else
+        for (long i = 0; i < bytes->count[dim]; i++)
+            add_rows(self, bytes, dim + 1, start + i * bytes->stride[dim], pieces);
 }
 
 void bpar_replica_locate(const bpar_replica *replica, const bpar_strided *bytes,

@@ -20,11 +20,13 @@ enum {
 static const long LEAST_SLACK = 256L << 20;
 // Huge pages save kernels about a tenth of their time, and changing to them takes 1.7 ns a byte.
 static const double MERGING_PAYS_AT_SECONDS_PER_BYTE = 1.7e-8;
+// MPI copies scattered rows twice, through small buffers.
+static const double SCATTERED_SECONDS_PER_BYTE = 3e-10, ROW_SECONDS = 5e-9;
 
 bpar_allocation_vector bpar_allocations;
-bpar_range_set bpar_stretches;
 long bpar_tracked_count, bpar_shared_count, bpar_small_count;
 static bpar_int_vector spare_identities;
+static bpar_range_set stretches;
 
 bpar_allocation *bpar_allocation_new(void)
 {
@@ -34,7 +36,6 @@ bpar_allocation *bpar_allocation_new(void)
     }
     bpar_allocation *self = BPAR_NEW(bpar_allocation, 1);
     self->identity = spare_identities.items[--spare_identities.count];
-    self->stretch.allocation = self;
     self->untouched = -1;
     bpar_tracked_count++;
     bpar_small_count++;
@@ -49,7 +50,9 @@ bool bpar_allocation_is_small(const bpar_allocation *self)
 void bpar_allocation_set_range(bpar_allocation *self, bpar_range range, bool whole)
 {
     bpar_small_count -= bpar_allocation_is_small(self);
-    self->outline.range = self->stretch.range = range;
+    bpar_ranges_remove(&stretches, self->outline.range);
+    bpar_ranges_insert(&stretches, (bpar_entry){range, self->identity, 0});
+    self->outline.range = range;
     self->whole = whole;
     bpar_small_count += bpar_allocation_is_small(self);
 }
@@ -62,15 +65,15 @@ static void unshare(bpar_allocation *self)
     bpar_shared_count--;
     self->untouched = self->dragged_bytes = 0;
     self->most_fragments = 0;
+    if (self->table)
+        self->table->vacated = (bpar_range){0};
 }
 
 static void free_table(bpar_table *table, long rows)
 {
-    for (long row = 0; row < rows && table->attached; row++)
-        if (table->rows.rows[row])
-            bpar_ranges_remove(&bpar_stretches, &table->stretches[row].range);
+    for (long row = rows - 1; row >= 0 && table->attached; row--)
+        bpar_ranges_remove(&stretches, bpar_row_range(table, row));
     bpar_rows_release(&table->rows);
-    free(table->stretches);
     free(table);
 }
 
@@ -80,7 +83,7 @@ void bpar_allocation_forget(bpar_allocation *self)
     if (self->table)
         free_table(self->table, bpar_row_count(&self->outline.form));
     else
-        bpar_ranges_remove(&bpar_stretches, &self->stretch.range);
+        bpar_ranges_remove(&stretches, self->outline.range);
     bpar_allocations.items[self->identity] = NULL;
     BPAR_PUSH(&spare_identities, self->identity);
     bpar_tracked_count--;
@@ -99,12 +102,80 @@ void bpar_allocation_expect_work(bpar_allocation *self, double seconds)
         bpar_pages_merge(self->outline.range);
 }
 
+double bpar_allocation_handling(const bpar_allocation *self)
+{
+    return self->table ? SCATTERED_SECONDS_PER_BYTE + ROW_SECONDS / (double)self->outline.form.pitch
+                       : 0;
+}
+
+// ---- Stretches ----
+
+bpar_stretch bpar_stretch_in(bpar_range range)
+{
+    const bpar_entry *found = bpar_ranges_find(&stretches, range);
+    if (!found)
+        return (bpar_stretch){0};
+    bpar_allocation *owner = bpar_allocations.items[found->owner];
+    const bpar_row_form *form = &owner->outline.form;
+    long row = found->part;
+    long offset =
+        owner->table ? row * form->pitch - form->low - (long)owner->table->rows.rows[row] : 0;
+    return (bpar_stretch){found->range, owner, offset, row};
+}
+
+bpar_range bpar_row_range(const bpar_table *table, long number)
+{
+    const char *row = table->rows.rows[number];
+    return row ? bpar_range_moved(table->columns, (long)row) : (bpar_range){0};
+}
+
+// A row that has died must be the host's before anything is fetched, since it has no place there.
+static void claim_vacated(bpar_allocation *self)
+{
+    if (!self->table || bpar_range_empty(self->table->vacated))
+        return;
+    bpar_region boxes = {0};
+    bpar_range *vacated = &self->table->vacated;
+    bpar_shape_range(&bpar_allocation_state(self)->shape, vacated->low, vacated->high, &boxes);
+    *vacated = (bpar_range){0};
+    bpar_allocation_take(self, &boxes, BPAR_TO_OVERWRITE);
+    BPAR_RELEASE(&boxes);
+}
+
+void bpar_allocation_add_row(bpar_allocation *self, long number, char *row)
+{
+    claim_vacated(self);
+    self->table->rows.rows[number] = row;
+    self->table->attached++;
+    bpar_ranges_insert(
+        &stretches, (bpar_entry){bpar_row_range(self->table, number), self->identity, (int)number});
+}
+
+// Programs free rows in order, so one claim serves for many.
+static void vacate(bpar_allocation *self, bpar_range row)
+{
+    bpar_range *vacated = &self->table->vacated;
+    if (row.low != vacated->high && row.high != vacated->low)
+        claim_vacated(self);
+    *vacated = bpar_range_hull(*vacated, row);
+}
+
+void bpar_allocation_remove_row(bpar_allocation *self, long number)
+{
+    long pitch = self->outline.form.pitch;
+    if (bpar_allocation_state(self))
+        vacate(self, (bpar_range){number * pitch, (number + 1) * pitch});
+    bpar_ranges_remove(&stretches, bpar_row_range(self->table, number));
+    self->table->rows.rows[number] = NULL;
+    self->table->attached--;
+}
+
 // ---- Sharing ----
 
 // Empty unless the row is on the heap, and may be all zeros.
 static bpar_range promising_row(const bpar_table *table, long number)
 {
-    bpar_range row = table->rows.rows[number] ? table->stretches[number].range : (bpar_range){0};
+    bpar_range row = bpar_row_range(table, number);
     bpar_extent extent = bpar_extent_at(row.low);
     return extent.starts_zeroed && bpar_range_holds(extent.range, row) ? row : (bpar_range){0};
 }
@@ -207,6 +278,7 @@ void bpar_allocation_share(bpar_allocation *self)
 long bpar_allocation_take(bpar_allocation *self, const bpar_region *boxes, bpar_purpose purpose)
 {
     long fetched = 0;
+    claim_vacated(self);
     for (long i = 0; i < boxes->count && purpose & BPAR_TO_READ; i++)
         if (!bpar_coherence_valid(bpar_allocation_state(self), &boxes->items[i]))
             fetched += bpar_coherence_shortfall(bpar_allocation_state(self), 0, &boxes->items[i])

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "engine/replica.h"
+#include "memory/range_set.h"
 #include "schedule/layout.h"
 
 typedef struct bpar_allocation bpar_allocation;
@@ -12,15 +13,16 @@ typedef struct bpar_allocation bpar_allocation;
 // Host addresses that belong to an allocation: all of a flat one, or a row of a table.
 typedef struct {
     bpar_range range;
-    bpar_allocation *allocation;
-    long offset; // from a host address to the allocation's
+    bpar_allocation *allocation; // NULL if there is no such stretch
+    long offset;                 // from a host address to the allocation's
+    long row;                    // its number, in a table
 } bpar_stretch;
 
 typedef struct {
-    bpar_range source; // the hull of the pointers that have been read from the program's tables
-    bpar_rows rows;    // the pointers as they were then; NULL for a row that is not attached
-    bpar_stretch *stretches;
+    bpar_rows rows; // the program's pointers, as last read; NULL for a row that is not attached
     long attached;
+    // Among the allocation's addresses: rows that have died, and that workers may still own.
+    bpar_range vacated;
     bpar_range columns; // each row's stretch, from its pointer
     bool guessed;       // `columns` is wider than nests have asked for
     // From their pointers, the bytes that every row's object has, and that any row's has.
@@ -30,8 +32,7 @@ typedef struct {
 struct bpar_allocation {
     int identity;
     bpar_outline outline; // as the next chain needs it
-    bpar_stretch stretch; // if it is flat
-    bpar_table *table;    // if it is not
+    bpar_table *table;    // NULL if it is flat
     const void *anchor;   // the base of the array that it was made for
     bool whole;           // it is exactly one object, and not just the hull of what was touched
     bool starts_zeroed;
@@ -50,7 +51,6 @@ typedef BPAR_VECTOR(bpar_allocation *) bpar_allocation_vector;
 
 // By identity, with NULL for those not in use.
 extern bpar_allocation_vector bpar_allocations;
-extern bpar_range_set bpar_stretches;
 extern long bpar_tracked_count, bpar_shared_count;
 
 // Objects below this size are not recorded, since that would cost a noticeable part of using them.
@@ -61,17 +61,21 @@ extern long bpar_small_count;
 
 // It counts as small until it is known not to be.
 bpar_allocation *bpar_allocation_new(void);
-// For a flat one.
+// For a flat one. The range meets no other's stretch.
 void bpar_allocation_set_range(bpar_allocation *self, bpar_range range, bool whole);
 bool bpar_allocation_is_small(const bpar_allocation *self);
 // Its data is lost, unless it has been brought home. The queue does not touch it.
 void bpar_allocation_forget(bpar_allocation *self);
 
-// Any stretch that meets the range, or NULL.
-static inline bpar_stretch *bpar_stretch_in(bpar_range range)
-{
-    return (bpar_stretch *)bpar_ranges_find(&bpar_stretches, range);
-}
+// The lowest stretch that meets the range.
+bpar_stretch bpar_stretch_in(bpar_range range);
+
+// The bytes of a table's row, which are empty if it is not attached.
+bpar_range bpar_row_range(const bpar_table *table, long number);
+// The row is not attached, and its bytes meet no stretch.
+void bpar_allocation_add_row(bpar_allocation *self, long number, char *row);
+// The queue does not touch the row. Its data is lost, unless it has been brought home.
+void bpar_allocation_remove_row(bpar_allocation *self, long number);
 
 // NULL while it is private.
 static inline bpar_coherence *bpar_allocation_state(const bpar_allocation *self)
@@ -90,6 +94,9 @@ static inline bool bpar_allocation_zeroed(const bpar_allocation *self)
 // Notes that the queue is about to run for so long. Small pages that serial code has filled become
 // huge ones once that is sure to pay.
 void bpar_allocation_expect_work(bpar_allocation *self, double seconds);
+
+// What a byte takes to move beyond the link's time, in seconds.
+double bpar_allocation_handling(const bpar_allocation *self);
 
 // Lets the host's engine find its bytes, even while it is private.
 void bpar_allocation_lend_rows(const bpar_allocation *self);

@@ -1,6 +1,7 @@
 // Gives a nest's arrays their allocations, and checks that they do not overlap.
 #include "host/custody.h"
 #include "host/draft.h"
+#include "host/tables.h"
 #include "host/tracking.h"
 #include "schedule/footprint.h"
 
@@ -67,9 +68,9 @@ static void view_on_host(bpar_use *use)
 
 static void place_flat(bpar_use *use)
 {
-    const bpar_stretch *stretch = bpar_track_flat(use->array, use->hull);
-    use->allocation = stretch->allocation;
-    use->offset = stretch->offset;
+    bpar_stretch stretch = bpar_track_flat(use->array, use->hull);
+    use->allocation = stretch.allocation;
+    use->offset = stretch.offset;
     use->view.base += use->offset, use->view.low += use->offset, use->view.high += use->offset;
     use->hull.low += use->offset, use->hull.high += use->offset;
     if (!use->allocation->table)
@@ -87,10 +88,10 @@ static bool is_tiny(const bpar_use *use)
 // is only read, it travels as a copy, as does any other element that is not tracked yet.
 static bool place_tiny(const bpar_draft *draft, bpar_use *use)
 {
-    const bpar_stretch *stretch = bpar_stretch_in(use->hull);
-    if (!stretch && !use->written && !draft->nest->result)
+    bpar_stretch stretch = bpar_stretch_in(use->hull);
+    if (!stretch.allocation && !use->written && !draft->nest->result)
         return true;
-    if (!(stretch && bpar_range_holds(stretch->range, use->hull)) &&
+    if (!(stretch.allocation && bpar_range_holds(stretch.range, use->hull)) &&
         !bpar_range_holds(bpar_extent_of(use->array, use->hull.low).range, use->hull))
         return false;
     place_flat(use);
@@ -190,15 +191,15 @@ static bool cell_conflicts(const bpar_draft *draft, const bpar_cell *cell)
         if ((cell->written || other->written) &&
             bpar_ranges_meet(range, bpar_range_at(other->address, other->bytes)))
             return true;
-    const bpar_stretch *stretch = bpar_stretch_in(range);
+    bpar_stretch stretch = bpar_stretch_in(range);
     BPAR_EACH (use, &draft->uses) {
         if (cell->written && holds_pointers(use, range))
             return true;
-        if (!stretch || use->allocation != stretch->allocation)
+        if (!stretch.allocation || use->allocation != stretch.allocation)
             continue;
         boxes.count = 0;
-        bpar_shape_range(&use->allocation->outline.shape, range.low + stretch->offset,
-                         range.high + stretch->offset, &boxes);
+        bpar_shape_range(&use->allocation->outline.shape, range.low + stretch.offset,
+                         range.high + stretch.offset, &boxes);
         if (conflicts(draft, use, &boxes, cell->written))
             return true;
     }

@@ -60,7 +60,7 @@ static void become_host(bpar_link link)
     if (bpar_settings.never)
         return;
     bpar_least_operations = bpar_settings.machine.always ? 0 : LEAST_OPERATIONS;
-    bpar_gate_open = true;
+    bpar_gate_start();
 }
 
 static void be_worker(void)

@@ -8,7 +8,7 @@
 // sqrt(n / 128) of them, while a few scattered ones move little.
 enum { LOOKAHEAD_BYTES = 256 };
 
-long bpar_evictions;
+long bpar_evictions, bpar_lost_rows;
 
 static void drain(const bpar_allocation *allocation, bpar_range range, bool write)
 {
@@ -53,20 +53,22 @@ static bool take(bpar_allocation *allocation, bpar_range range, bool write)
     return fetched > 0;
 }
 
-static bpar_range moved(bpar_range range, long offset)
-{
-    return (bpar_range){range.low + offset, range.high + offset};
-}
-
+// Neighbouring rows are taken together.
 static bool take_stretches(bpar_range range, bool write)
 {
-    const bpar_stretch *stretch = bpar_stretch_in(range);
-    if (!stretch)
-        return false;
-    bpar_range common = bpar_range_common(range, stretch->range);
-    bool fetched = take_stretches((bpar_range){range.low, common.low}, write);
-    fetched |= take(stretch->allocation, moved(common, stretch->offset), write);
-    return take_stretches((bpar_range){common.high, range.high}, write) || fetched;
+    bool fetched = false;
+    for (bpar_stretch next = bpar_stretch_in(range); next.allocation;) {
+        bpar_stretch last;
+        bpar_range taken = {0};
+        do {
+            last = next;
+            bpar_range part = bpar_range_common(range, last.range);
+            taken = bpar_range_hull(taken, bpar_range_moved(part, last.offset));
+            next = bpar_stretch_in((bpar_range){part.high, range.high});
+        } while (next.allocation == last.allocation && next.row == last.row + 1);
+        fetched |= take(last.allocation, taken, write);
+    }
+    return fetched;
 }
 
 bool bpar_take_range(bpar_range range, bool write)
@@ -102,6 +104,7 @@ void bpar_take_all(bool write)
 
 static void forget(bpar_allocation *allocation)
 {
+    bpar_lost_rows += allocation->table ? bpar_row_count(&allocation->outline.form) : 0;
     bpar_allocation_forget(allocation);
     bpar_evictions++;
 }
@@ -121,19 +124,14 @@ void bpar_evict_all(void)
             forget(bpar_allocations.items[i]);
 }
 
-void bpar_detach_row(bpar_stretch *row, bool keep)
+void bpar_detach_row(bpar_allocation *allocation, long number, bool keep)
 {
-    bpar_allocation *allocation = row->allocation;
-    bpar_table *table = allocation->table;
-    long number = row - table->stretches, pitch = allocation->outline.form.pitch;
+    long pitch = allocation->outline.form.pitch;
     bpar_range range = {number * pitch, (number + 1) * pitch};
     drain(allocation, range, true);
-    if (bpar_allocation_state(allocation))
-        bpar_allocation_take(allocation, boxes_of(allocation, range),
-                             keep ? BPAR_TO_UPDATE : BPAR_TO_OVERWRITE);
-    bpar_ranges_remove(&bpar_stretches, &row->range);
-    table->rows.rows[number] = NULL;
-    table->attached--;
+    if (keep && bpar_allocation_state(allocation))
+        bpar_allocation_take(allocation, boxes_of(allocation, range), BPAR_TO_UPDATE);
+    bpar_allocation_remove_row(allocation, number);
     bpar_allocation_limit_fragments(allocation);
     bpar_evictions++;
 }
@@ -141,11 +139,11 @@ void bpar_detach_row(bpar_stretch *row, bool keep)
 void bpar_discard(bpar_range range)
 {
     bpar_watches_disturb(range);
-    for (bpar_stretch *stretch; (stretch = bpar_stretch_in(range));) {
-        bpar_allocation *allocation = stretch->allocation;
-        bool outlives = !bpar_range_holds(range, stretch->range);
+    for (bpar_stretch stretch; (stretch = bpar_stretch_in(range)).allocation;) {
+        bpar_allocation *allocation = stretch.allocation;
+        bool outlives = !bpar_range_holds(range, stretch.range);
         if (allocation->table) {
-            bpar_detach_row(stretch, outlives);
+            bpar_detach_row(allocation, stretch.row, outlives);
             if (allocation->table->attached)
                 continue;
         }

@@ -15,9 +15,11 @@ void bpar_take_all(bool write);
 void bpar_evict(bpar_allocation *allocation);
 void bpar_evict_all(void);
 // Takes a row out of its table. Its data comes home if `keep` is set.
-void bpar_detach_row(bpar_stretch *row, bool keep);
+void bpar_detach_row(bpar_allocation *allocation, long number, bool keep);
 // Forgets memory whose life ends, without fetching it.
 void bpar_discard(bpar_range range);
 
 // Counts the allocations and rows that have been dropped, after which pointers to them are stale.
 extern long bpar_evictions;
+// Counts the rows of the tables that have been dropped.
+extern long bpar_lost_rows;

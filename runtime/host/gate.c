@@ -4,6 +4,7 @@
 #include "host/queue.h"
 #include "host/settings.h"
 #include "host/watch.h"
+#include "transport/transport.h"
 
 #include <errno.h>
 #include <math.h>
@@ -13,6 +14,10 @@ static const double ALLOWANCE = 0.04, MOST_SAVED_SECONDS = 2e-3;
 static const double LEAST_PATIENCE_SECONDS = 2e-5;
 // An embargo grows by this factor with each loss in a row, until the losses are within allowance.
 static const double EMBARGO_GROWTH = 5;
+// The shares of the run so far that one risk may take, and all that came to nothing.
+static const double RISKED_PART = 0.1, LOST_PART = 0.02;
+// Any run can spare this much, since MPI's start takes far longer.
+static const double SPARE_SECONDS = 2e-3;
 
 int bpar_live, bpar_tracks_small;
 double bpar_least_operations = INFINITY;
@@ -24,6 +29,13 @@ static double overhead, patience;
 // before it goes out again.
 static double earned, embargo;
 static double embargo_factor = 1;
+static double start, saved;
+
+void bpar_gate_start(void)
+{
+    start = bpar_seconds();
+    bpar_gate_open = true;
+}
 
 bool bpar_enter(void)
 {
@@ -55,7 +67,15 @@ void bpar_note_work(double seconds)
 void bpar_note_saving(double seconds)
 {
     earned += seconds;
+    saved += seconds;
     forgive(seconds);
+}
+
+bool bpar_can_risk(double seconds, double work, double lost)
+{
+    double run = bpar_seconds() - start + work;
+    return seconds <= SPARE_SECONDS + RISKED_PART * run &&
+           lost <= SPARE_SECONDS + LOST_PART * run + saved;
 }
 
 bool bpar_embargo_holds(double seconds)

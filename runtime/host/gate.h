@@ -10,6 +10,8 @@ extern __thread bool bpar_gate_open;
 // As <bpar/serial.h> declares it.
 extern int bpar_tracks_small;
 
+// Opens the gate for the first time.
+void bpar_gate_start(void);
 // Closes the gate. Returns false, and does nothing, if it was not open.
 bool bpar_enter(void);
 // Opens it, restores errno, and sets bpar_live.
@@ -22,6 +24,9 @@ void bpar_note_overhead(double seconds);
 void bpar_note_work(double seconds);
 // Notes the seconds that workers have saved the host.
 void bpar_note_saving(double seconds);
+// Whether the run can bear to spend `seconds` on a chance of a gain, before a nest that takes
+// `work`, when `lost` have gone that way already.
+bool bpar_can_risk(double seconds, double work, double lost);
 // Data that was sent out at a loss stays home for a while. Tells whether a chain that would take
 // `seconds` there must stay too, and counts it as time served.
 bool bpar_embargo_holds(double seconds);

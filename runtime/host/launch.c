@@ -4,6 +4,7 @@
 #include "host/gate.h"
 #include "host/queue.h"
 #include "host/settings.h"
+#include "host/tables.h"
 #include "host/timers.h"
 #include "host/verdict.h"
 #include "host/watch.h"
@@ -14,6 +15,8 @@
 
 // Of queuing a step and of planning it.
 static const double STEP_SECONDS = 1e-6;
+// The part of a nest's time that may go into checking its tables, for as long as data is at home.
+static const double MOST_TOLL = 0.25;
 
 static bpar_argument copy_of(const bpar_use *use)
 {
@@ -179,6 +182,33 @@ static void queue_nest(bpar_draft *draft)
         BPAR_PUSH(&bpar_queue.chain.bounds, *bounds);
 }
 
+static bpar_toll toll_of(const bpar_draft *draft)
+{
+    bpar_toll total = {0};
+    BPAR_EACH (use, &draft->uses)
+        if (use->array->tables && !bpar_box_empty(&use->subscripts)) {
+            bpar_toll toll = bpar_table_toll(use->array, &use->subscripts);
+            total = (bpar_toll){total.once + toll.once, total.always + toll.always};
+        }
+    return total;
+}
+
+// Tables cost by the row. While data is away, a refusal would cost more: all would come home.
+static bool pays_its_toll(const bpar_draft *draft)
+{
+    bpar_toll toll = toll_of(draft);
+    if (toll.always == 0 || bpar_settings.machine.always)
+        return true;
+    double work = 0;
+    BPAR_EACH (pattern, &draft->patterns)
+        work += pattern->operations * bpar_seconds_per_operation(pattern->kernel);
+    bool pays = bpar_shared_count || bpar_queue.chain.steps.count ||
+                (toll.always <= MOST_TOLL * work &&
+                 (toll.once == 0 || bpar_can_risk(toll.once, work, bpar_tolls_lost())));
+    bpar_note_overhead(pays ? toll.always : 0);
+    return pays;
+}
+
 int bpar_launch(const bpar_nest *bpar_this)
 {
     static bpar_draft draft;
@@ -187,8 +217,8 @@ int bpar_launch(const bpar_nest *bpar_this)
     BPAR_DURING(BPAR_PLANNING, NULL);
     if (bpar_profiling && bpar_this->step_count)
         bpar_charge_to(bpar_kernel_number(bpar_this->steps->kernel));
-    bool accepted = bpar_draft_steps(&draft, bpar_this) && bpar_draft_arrays(&draft) &&
-                    bpar_draft_disjoint(&draft);
+    bool accepted = bpar_draft_steps(&draft, bpar_this) && pays_its_toll(&draft) &&
+                    bpar_draft_arrays(&draft) && bpar_draft_disjoint(&draft);
     bpar_note_overhead(STEP_SECONDS * bpar_this->step_count);
     if (accepted && draft.patterns.count) {
         queue_nest(&draft);

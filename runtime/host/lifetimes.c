@@ -17,14 +17,26 @@ enum {
     // glibc's calloc writes zeros to blocks of these sizes, even where their pages are new.
     LEAST_CLEARED_BYTES = 32 << 10,
     MOST_CLEARED_BYTES = 128 << 10,
+    // So many small blocks may be recorded, and so many freed while any are, in a few milliseconds.
+    MOST_SMALL_BLOCKS = 1 << 18,
 };
 
 // Of looking for a small object among what is tracked.
 static const double LOOKUP_SECONDS = 2e-8;
 
-static bool worth_recording(unsigned long bytes)
+int bpar_has_tables;
+static long small_births, small_deaths;
+
+static bool is_always_recorded(unsigned long bytes)
 {
     return bytes >= BPAR_SMALL_BYTES || bpar_settings.machine.always;
+}
+
+// Where nests index tables, a small block may be a row or a table.
+static bool records_small(void)
+{
+    return bpar_has_tables && bpar_gate_open && bpar_caller != BPAR_FOREIGN &&
+           small_births < MOST_SMALL_BLOCKS && small_deaths < MOST_SMALL_BLOCKS;
 }
 
 // Huge pages would multiply the memory of a vast array that is used sparsely, so such a one gets
@@ -39,11 +51,17 @@ static void prefer_huge_pages(bpar_range range)
 
 static void *recorded(void *address, unsigned long bytes)
 {
-    if (!address || !worth_recording(bytes) || !bpar_enter())
+    if (!address || !(is_always_recorded(bytes) || records_small()) || !bpar_enter())
         return address;
-    prefer_huge_pages(bpar_range_at(address, bytes));
-    if (bpar_caller != BPAR_FOREIGN)
-        bpar_extent_add_heap(bpar_range_at(address, bytes));
+    bpar_range block = bpar_range_at(address, bytes);
+    prefer_huge_pages(block);
+    bpar_pages_renew(block);
+    if (!is_always_recorded(bytes)) {
+        small_births++;
+        bpar_extent_add_small(block);
+    } else if (bpar_caller != BPAR_FOREIGN) {
+        bpar_extent_add_heap(block);
+    }
     bpar_leave();
     return address;
 }
@@ -124,6 +142,15 @@ static void discard(bpar_range object)
     bpar_discard(object);
 }
 
+// A pointer to an unknown object may now lead into any table.
+static void forget_small_blocks(void)
+{
+    bpar_extents_forget_small();
+    BPAR_EACH (allocation, &bpar_allocations)
+        if (*allocation && (*allocation)->table)
+            (*allocation)->table->in_all = (bpar_range){0};
+}
+
 static void end_block(void *address, bool keep_data)
 {
     // Asking for a block's size costs a cache miss.
@@ -131,12 +158,17 @@ static void end_block(void *address, bool keep_data)
         !(bpar_tracked_count || bpar_tracks_small || bpar_extents_have_heap()))
         return;
     unsigned long bytes = malloc_usable_size(address);
-    if (!(may_be_tracked(bytes) || worth_recording(bytes)) || !bpar_enter())
+    if (!(may_be_tracked(bytes) || is_always_recorded(bytes) || bpar_extents_have_small()) ||
+        !bpar_enter())
         return;
+    if (!is_always_recorded(bytes) && bpar_extents_have_small() &&
+        ++small_deaths == MOST_SMALL_BLOCKS)
+        forget_small_blocks();
     bpar_range block = bpar_range_at(address, bytes);
     if (keep_data)
         bpar_take_range(block, true);
-    discard(block);
+    if (may_be_tracked(bytes))
+        discard(block);
     bpar_extent_remove_heap(block);
     bpar_leave();
 }

@@ -3,6 +3,7 @@
 #include "host/draft.h"
 #include "host/inspector.h"
 #include "host/settings.h"
+#include "host/tables.h"
 #include "host/tracking.h"
 #include "schedule/footprint.h"
 #include "schedule/pattern.h"
@@ -54,24 +55,61 @@ static bool clip_flat(bpar_use *use, bpar_span *spans)
     return true;
 }
 
+// The subscripts of the pointers that lie within `bytes` of a table.
+static bpar_range entries_within(bpar_range bytes)
+{
+    long size = sizeof(void *);
+    return (bpar_range){bpar_ceil_divide(bytes.low, size), bpar_floor_divide(bytes.high, size)};
+}
+
+static bpar_range part_within(const bpar_span *span, bpar_range entries)
+{
+    return bpar_range_common((bpar_range){span->min, span->max + 1}, entries);
+}
+
+static void set_span(bpar_span *span, bpar_range subscripts)
+{
+    span->min = subscripts.low, span->max = subscripts.high - 1;
+}
+
+// The second subscript must lose the same in every plane.
+static bool clip_planes(const bpar_array *array, bpar_span *spans)
+{
+    bpar_range common = {0};
+    for (long plane = spans[0].min; plane <= spans[0].max; plane++) {
+        bpar_range object = bpar_extent_from(bpar_table_entry(array->base, plane));
+        bpar_range own = part_within(&spans[1], entries_within(object));
+        common = plane == spans[0].min ? own : common;
+        if (bpar_range_empty(own) || own.low != common.low || own.high != common.high)
+            return false;
+    }
+    set_span(&spans[1], common);
+    return true;
+}
+
 // Rows are clipped to the first one's object. That they are all alike is checked once they are
-// known.
+// known, which takes a touch that is not empty.
 static bool clip_table(bpar_use *use, bpar_span *spans)
 {
     const bpar_array *array = use->array;
     bpar_range table = from(array->base, bpar_extent_of(array, (long)array->base).range);
-    if (array->tables > 1 || bpar_range_empty(table))
+    if (bpar_range_empty(table))
         return false;
-    spans[0].min = bpar_max(spans[0].min, bpar_ceil_divide(table.low, sizeof(void *)));
-    spans[0].max = bpar_min(spans[0].max, table.high / (long)sizeof(void *) - 1);
+    set_span(spans, part_within(spans, entries_within(table)));
     if (spans[0].min > spans[0].max)
         return true;
+    if (array->tables > 1 && !clip_planes(array, spans))
+        return false;
     if (bpar_range_empty(use->limits)) {
-        const void *row = bpar_table_entry(array->base, spans[0].min);
-        use->limits = from(row, bpar_extent_at((long)row).range);
+        const void *row = array->base;
+        for (int dim = 0; dim < array->tables; dim++)
+            row = bpar_table_entry(row, spans[dim].min);
+        use->limits = bpar_extent_from(row);
     }
-    use->clipped |= !bpar_range_empty(use->limits) && cut_to(spans, array, 1, use->limits);
-    return !bpar_range_empty(use->limits);
+    if (bpar_range_empty(use->limits))
+        return false;
+    use->clipped |= cut_to(spans, array, array->tables, use->limits);
+    return !bpar_spans_empty(spans, array->dims);
 }
 
 static bool make_finite(bpar_use *use, bpar_span *spans)

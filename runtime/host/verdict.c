@@ -93,9 +93,9 @@ static bpar_situation situation_of(const bpar_chain *chain, const bpar_placement
         bpar_coherence *state = bpar_allocation_state(it);
         BPAR_PUSH(&states, state);
         double untouched = may_spread && !state ? bpar_allocation_untouched(it) : 0;
-        BPAR_PUSH(&standings,
-                  (bpar_standing){it->outline.shape, it->layout, untouched,
-                                  bpar_allocation_zeroed(it) ? untouched : 0, it->changing});
+        BPAR_PUSH(&standings, (bpar_standing){it->outline.shape, it->layout, untouched,
+                                              bpar_allocation_zeroed(it) ? untouched : 0,
+                                              it->changing, bpar_allocation_handling(it)});
     }
     return (bpar_situation){chain,           &bpar_settings.machine,
                             standings.items, states.items,

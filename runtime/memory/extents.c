@@ -1,42 +1,40 @@
 #include "memory/extents.h"
 
-#include "base/allocate.h"
 #include "base/vector.h"
+#include "memory/range_set.h"
 
 // The linker's bounds of the zeroed statics; see end(3).
 extern char edata, end;
 
-static bpar_range_set statics, heap;
+static bpar_range_set statics, heap, small;
 static BPAR_VECTOR(bpar_range) locals;
 
 bpar_extent bpar_extent_at(long address)
 {
     bpar_range byte = {address, address + 1};
-    const bpar_range *found = bpar_ranges_find(&heap, byte);
-    if (found)
-        return (bpar_extent){*found, true};
+    const bpar_entry *found = bpar_ranges_find(&heap, byte);
+    if (found || (found = bpar_ranges_find(&small, byte)))
+        return (bpar_extent){found->range, true};
     if ((found = bpar_ranges_find(&statics, byte)))
-        return (bpar_extent){*found,
-                             bpar_range_holds((bpar_range){(long)&edata, (long)&end}, *found)};
+        return (bpar_extent){
+            found->range, bpar_range_holds((bpar_range){(long)&edata, (long)&end}, found->range)};
     for (long i = locals.count - 1; i >= 0; i--)
         if (bpar_range_holds(locals.items[i], byte))
             return (bpar_extent){locals.items[i], false};
     return (bpar_extent){0};
 }
 
-static void remove_all(bpar_range_set *set, bpar_range range)
+bpar_range bpar_extent_from(const void *pointer)
 {
-    for (bpar_range *old; (old = bpar_ranges_find(set, range));) {
-        bpar_ranges_remove(set, old);
-        free(old);
-    }
+    bpar_range object = bpar_extent_at((long)pointer).range;
+    return bpar_range_empty(object) ? object : bpar_range_moved(object, -(long)pointer);
 }
 
 static void replace(bpar_range_set *set, bpar_range range)
 {
-    remove_all(set, range);
+    bpar_ranges_remove(set, range);
     if (!bpar_range_empty(range))
-        bpar_ranges_insert(set, bpar_duplicate(&range, sizeof range));
+        bpar_ranges_insert(set, (bpar_entry){.range = range});
 }
 
 void bpar_extent_add_static(bpar_range range)
@@ -46,17 +44,35 @@ void bpar_extent_add_static(bpar_range range)
 
 void bpar_extent_add_heap(bpar_range range)
 {
+    bpar_ranges_remove(&small, range);
     replace(&heap, range);
+}
+
+void bpar_extent_add_small(bpar_range range)
+{
+    bpar_ranges_remove(&heap, range);
+    replace(&small, range);
 }
 
 void bpar_extent_remove_heap(bpar_range range)
 {
-    remove_all(&heap, range);
+    bpar_ranges_remove(&heap, range);
+    bpar_ranges_remove(&small, range);
 }
 
 bool bpar_extents_have_heap(void)
 {
-    return heap.root != NULL;
+    return bpar_ranges_exist(&heap) || bpar_ranges_exist(&small);
+}
+
+bool bpar_extents_have_small(void)
+{
+    return bpar_ranges_exist(&small);
+}
+
+void bpar_extents_forget_small(void)
+{
+    bpar_ranges_clear(&small);
 }
 
 void bpar_extent_push_local(bpar_range range)
@@ -76,7 +92,7 @@ void bpar_extent_pop_local(bpar_range range)
 
 void bpar_extents_forget(void)
 {
-    if (heap.root)
-        bpar_ranges_destroy(&heap);
+    bpar_ranges_clear(&heap);
+    bpar_ranges_clear(&small);
     locals.count = 0;
 }

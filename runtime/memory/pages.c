@@ -2,6 +2,7 @@
 
 #include "base/fatal.h"
 #include "base/integers.h"
+#include "memory/range_set.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -19,6 +20,9 @@ enum { COLLAPSE = 25 };
 
 // Of an entry of /proc/self/pagemap: the page is present, or swapped out.
 static const uint64_t TOUCHED = 3ULL << 62;
+
+// Ranges that had no untouched run. Reading their pages' entries takes a tenth of a pass over them.
+static bpar_range_set used;
 
 static bpar_range inner_pages(bpar_range range)
 {
@@ -96,13 +100,24 @@ static void scan_pagemap(int file, bpar_range pages, bpar_range_vector *runs)
 
 void bpar_pages_untouched(bpar_range range, bpar_range_vector *runs)
 {
-    if (range.high - range.low < LEAST_RUN_BYTES)
+    const bpar_entry *known = bpar_ranges_find(&used, range);
+    if (range.high - range.low < LEAST_RUN_BYTES ||
+        (known && bpar_range_holds(known->range, range)))
         return;
     int file = open_pagemap();
     if (file < 0)
         return;
+    long before = runs->count;
     scan_pagemap(file, inner_pages(range), runs);
     close(file);
+    bpar_pages_renew(range);
+    if (runs->count == before)
+        bpar_ranges_insert(&used, (bpar_entry){.range = range});
+}
+
+void bpar_pages_renew(bpar_range range)
+{
+    bpar_ranges_remove(&used, range);
 }
 
 static bool holds_zeros(bpar_range range)

@@ -20,6 +20,8 @@ void bpar_pages_populate(bpar_range range);
 void bpar_pages_zero(void *address, unsigned long bytes);
 // Appends the first few long runs of pages that have never been touched.
 void bpar_pages_untouched(bpar_range range, bpar_range_vector *runs);
+// Notes that a range which had none may have been mapped afresh.
+void bpar_pages_renew(bpar_range range);
 
 // Sets each flag to whether that range of private, anonymous memory holds only zeros. It reads only
 // the pages that have been touched. An empty range counts as not zero.

@@ -1,5 +1,7 @@
-// Sets of disjoint ranges of addresses. The ranges are the caller's, and must outlive their place.
+// Ranges of addresses.
 #pragma once
+
+#include "base/integers.h"
 
 #include <stdbool.h>
 
@@ -7,14 +9,14 @@ typedef struct {
     long low, high; // high is excluded
 } bpar_range;
 
-// A zeroed set is empty.
-typedef struct {
-    void *root;
-} bpar_range_set;
-
 static inline bpar_range bpar_range_at(const void *address, unsigned long bytes)
 {
     return (bpar_range){(long)address, (long)((unsigned long)address + bytes)};
+}
+
+static inline bpar_range bpar_range_moved(bpar_range range, long offset)
+{
+    return (bpar_range){range.low + offset, range.high + offset};
 }
 
 static inline bool bpar_range_empty(bpar_range range)
@@ -33,13 +35,14 @@ static inline bool bpar_range_holds(bpar_range outer, bpar_range inner)
 }
 
 // Either may be empty.
-bpar_range bpar_range_hull(bpar_range a, bpar_range b);
-bpar_range bpar_range_common(bpar_range a, bpar_range b);
+static inline bpar_range bpar_range_hull(bpar_range a, bpar_range b)
+{
+    if (bpar_range_empty(a) || bpar_range_empty(b))
+        return bpar_range_empty(a) ? b : a;
+    return (bpar_range){bpar_min(a.low, b.low), bpar_max(a.high, b.high)};
+}
 
-// Any member that meets `range`, or NULL.
-bpar_range *bpar_ranges_find(const bpar_range_set *set, bpar_range range);
-// The range meets no member.
-void bpar_ranges_insert(bpar_range_set *set, bpar_range *range);
-void bpar_ranges_remove(bpar_range_set *set, bpar_range *member);
-// Empties the set, and calls free() on its members.
-void bpar_ranges_destroy(bpar_range_set *set);
+static inline bpar_range bpar_range_common(bpar_range a, bpar_range b)
+{
+    return (bpar_range){bpar_max(a.low, b.low), bpar_min(a.high, b.high)};
+}

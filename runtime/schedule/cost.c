@@ -342,7 +342,8 @@ static double move_seconds(const bpar_situation *situation, const bpar_member *m
     if (!overwritten(chain, member))
         bytes +=
             other.from_host * fmin(senders, workers) + fmax(host.from_workers, other.from_workers);
-    return bytes * situation->machine->seconds_per_byte + faulted * FAULT_SECONDS_PER_BYTE;
+    double per_byte = situation->machine->seconds_per_byte + situation->standings[slot].handling;
+    return bytes * per_byte + faulted * FAULT_SECONDS_PER_BYTE;
 }
 
 static bool same_cuts(const bpar_template *a, const bpar_template *b, const bpar_box *positions)

@@ -12,6 +12,7 @@ typedef struct {
     double untouched; // the part that nothing has touched, while the host has all of it
     double blank;     // the same if that part is known to be zero, or else 0
     long changing;    // whether it has been written since a chain last read it
+    double handling;  // the seconds that a byte takes to move, beyond the link's
 } bpar_standing;
 
 // What a chain is placed from. The arrays are by slot.

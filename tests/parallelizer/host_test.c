@@ -31,7 +31,8 @@ static bool add_site(Stmt *stmt, void *data)
     if (!counter || !g_str_equal(counter->name, "site"))
         return true;
     Site *site = unit_allocate(search->unit, sizeof *site);
-    *site = (Site){search->function, stmt, "LAUNCH", NULL, unit_list(search->unit), true};
+    *site = (Site){search->function,     stmt, "LAUNCH", NULL, unit_list(search->unit),
+                   .writes_memory = true};
     walk_stmt(stmt, &(Visitor){NULL, add_array, site->arrays});
     g_ptr_array_add(search->sites, site);
     return false;
@@ -142,7 +143,20 @@ TEST(a_serial_loop_acquires_once)
     expect_prelude("for (p = a; p < a + n; p++) *p = 0;", "ACQUIRE(a, WRITE);");
     expect_prelude("while (n--) { *p = 0; p = a; }",
                    "ACQUIRE_OBJECT(p, WRITE); ACQUIRE(a, WRITE);");
-    expect_prelude("while (n--) i += (int)rows[n][0];", "ACQUIRE_ALL(READ);");
+}
+
+TEST(a_loop_over_a_table_acquires_its_rows_unless_they_change)
+{
+    expect_prelude("while (n--) i += (int)rows[n][0];", "ACQUIRE_ROWS(rows, 1, READ);");
+    expect_prelude("while (n--) { double *row = rows[n]; row[i] = rows[n + 1][0]; }",
+                   "ACQUIRE_ROWS(rows, 1, WRITE);");
+    expect_prelude_with("static double ***cubes[2];"
+                        "static void wipe(double ***u, int k) { while (k--) u[k][k][k] = 0; }",
+                        "wipe(cubes[i], n);", "ACQUIRE_ROWS(cubes[i], 2, WRITE);");
+    expect_prelude("while (n--) rows[n][0] = 1, rows[n] = p;", "ACQUIRE_ALL(WRITE);");
+    expect_prelude("while (n--) rows[n][0] = 1, rows++;", "ACQUIRE_ALL(WRITE);");
+    expect_prelude_with("static double *pair[2];", "while (n--) pair[n & 1][0] = 1, pair[i] = p;",
+                        "ACQUIRE_ALL(WRITE);");
 }
 
 TEST(serial_functions_are_summarized)
@@ -279,6 +293,7 @@ int main(void)
         cmocka_unit_test(a_comparison_that_draws_a_warning_is_not_repeated),
         cmocka_unit_test(a_pointer_that_may_be_unset_is_not_read),
         cmocka_unit_test(a_serial_loop_acquires_once),
+        cmocka_unit_test(a_loop_over_a_table_acquires_its_rows_unless_they_change),
         cmocka_unit_test(serial_functions_are_summarized),
         cmocka_unit_test(rare_work_is_paid_for_where_it_happens),
         cmocka_unit_test(clocks_wait_and_unknown_calls_release),

@@ -55,6 +55,48 @@ TEST(tiny_launches_end_by_bringing_everything_home)
     grid_free(&x);
 }
 
+static void churn(long blocks)
+{
+    while (blocks--)
+        bpar_free(bpar_malloc(200));
+}
+
+TEST(short_rows_are_acquired_without_other_arrays_and_also_once_their_sizes_are_forgotten)
+{
+    bpar_has_tables = 1;
+    grid x = grid_new("x", STORED_PLANES, 3, (long[]){40, 40, 200});
+    grid y = grid_new("y", STORED_KNOWN, 1, (long[]){200000});
+    statement update = over(MODIFY, &x, 0), other = over(MODIFY, &y, 0);
+    repeat_until_shared(&update);
+    repeat_until_shared(&other);
+    bpar_acquire_rows(x.base, 2, true);
+    assert_true(bpar_live);
+    assert_int_not_equal(*grid_element(&y, 150000), y.twin[150000]);
+    grid_check(&x);
+
+    churn((1 << 18) - 10);
+    repeat_until_shared(&update);
+    churn(20);
+    long last = grid_elements(&x) - 1;
+    bpar_acquire_object(grid_element(&x, last), false);
+    assert_int_equal(*grid_element(&x, last), x.twin[last]);
+    grid_free(&x);
+    grid_free(&y);
+}
+
+TEST(a_table_that_is_tracked_again_and_again_for_nothing_is_refused)
+{
+    grid x = grid_new("x", STORED_ROWS, 2, (long[]){100000, 2});
+    statement column = over(MODIFY, &x, 0);
+    column.domain.end[1] = 1;
+    for (int launches = 0; model_run(&column); launches++) {
+        bpar_release();
+        assert_true(launches < 200);
+    }
+    grid_check(&x);
+    grid_free(&x);
+}
+
 int main(void)
 {
     model_start();
@@ -62,6 +104,9 @@ int main(void)
         cmocka_unit_test(a_small_nest_sends_nothing),
         cmocka_unit_test(a_kernel_that_repeats_earns_its_scatter_and_a_serial_scan_ends_it),
         cmocka_unit_test(tiny_launches_end_by_bringing_everything_home),
+        cmocka_unit_test(
+            short_rows_are_acquired_without_other_arrays_and_also_once_their_sizes_are_forgotten),
+        cmocka_unit_test(a_table_that_is_tracked_again_and_again_for_nothing_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -80,7 +80,10 @@ element *grid_element(const grid *self, long number)
 
 void grid_check(const grid *self)
 {
-    bpar_acquire_object(self->base, false);
+    if (tables_of(self))
+        bpar_acquire_rows(self->base, tables_of(self), false);
+    else
+        bpar_acquire_object(self->base, false);
     for (long i = 0; i < grid_elements(self); i++)
         if (*grid_element(self, i) != self->twin[i])
             fail_msg("element %ld of %s is %u, not %u", i, self->name, *grid_element(self, i),

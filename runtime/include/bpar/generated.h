@@ -171,9 +171,11 @@ void bpar_start(void);
 
 /* Brings bytes up to date on the host. `write` also makes other copies stale. */
 void bpar_acquire(const void *bpar_address, unsigned long bpar_bytes, int bpar_write);
-/* The same for all that pointer arithmetic can reach from an address, in either direction; if the
- * address is a table of row pointers, for its rows too. */
+/* The same for all that pointer arithmetic can reach from an address, in either direction. */
 void bpar_acquire_object(const void *bpar_address, int bpar_write);
+/* The same for the objects that lie `depth` pointers beyond a table, as the rows of a double ** do
+ * at 1. The tables are acquired for reading. */
+void bpar_acquire_rows(const void *bpar_address, int bpar_depth, int bpar_write);
 /* The same for all memory. */
 void bpar_acquire_all(int bpar_write);
 /* Set if a file may hand others pointers that lie outside their arrays, and so lead anywhere. */
@@ -191,6 +193,9 @@ int bpar_posix_memalign(void **bpar_address, unsigned long bpar_alignment,
                         unsigned long bpar_bytes);
 void *bpar_realloc(void *bpar_address, unsigned long bpar_bytes) __attribute__((__alloc_size__(2)));
 void bpar_free(void *bpar_address);
+
+/* Set if a nest indexes a table of pointers. Small allocations are then recorded too. */
+extern int bpar_has_tables;
 
 /* States the extent of a variable with static storage. Repeating it is harmless. */
 void bpar_declare_static(const void *bpar_address, unsigned long bpar_bytes);

@@ -24,6 +24,8 @@ BPAR_INLINE const void *bpar_hide(unsigned long bpar_address)
     BPAR_IF_LIVE(bpar_acquire(bpar_hide((unsigned long)(bpar_address)), bpar_bytes, bpar_mode))
 #define BPAR_ACQUIRE_OBJECT(bpar_address, bpar_mode)                                               \
     BPAR_IF_LIVE(bpar_acquire_object(bpar_hide((unsigned long)(bpar_address)), bpar_mode))
+#define BPAR_ACQUIRE_ROWS(bpar_address, bpar_depth, bpar_mode)                                     \
+    BPAR_IF_LIVE(bpar_acquire_rows(bpar_hide((unsigned long)(bpar_address)), bpar_depth, bpar_mode))
 #define BPAR_ACQUIRE_ALL(bpar_mode) BPAR_IF_LIVE(bpar_acquire_all(bpar_mode))
 
 /* The value of a call that may launch, with acquires for the rest of the expression after it. */

@@ -30,6 +30,8 @@ STEPS: Sequence[tuple[float, Step]] = (
     (4, serial.library_call),
     (2, serial.row_swap),
     (2, serial.short_life),
+    (4, serial.serial_sweep),
+    (2, serial.new_row),
 )
 
 INCLUDES = ["#include <math.h>", "#include <stdio.h>", "#include <stdlib.h>", "#include <string.h>"]

@@ -76,6 +76,27 @@ def row_swap(choices: Choices, world: World) -> list[str]:
     return [f"for (int j = 0; j < {array.shape[1].text}; j++) {{", *swap, "}"]
 
 
+def serial_sweep(choices: Choices, world: World) -> list[str]:
+    """A loop that rand keeps serial, along a diagonal of one array."""
+    array = world.random_array(choices.fork(), (2, 3))
+    places = [f"(i * {choices.pick(1, 3, 7)}) % {size.text}" for size in array.shape]
+    place, mirror = array.at(places), array.at([*places[:-1], "0"])
+    action = choices.pick(f'printf("%lx ", bits({place}));', f"{place} = {mirror};")
+    return [f"for (int i = 0; i < {array.shape[0].text}; i++)", f"if (rand() % 3) {action}"]
+
+
+def new_row(choices: Choices, world: World) -> list[str]:
+    """A row of a table dies, and a copy elsewhere takes its place."""
+    arrays = [array for array in world.data if array.storage is Storage.ROWS and not array.start]
+    if not arrays:
+        return element_edit(choices, world)
+    array = choices.among(arrays)
+    row = array.name + "".join(f"[{size.text} * 2 / 3]" for size in array.shape[:-1])
+    size = f"{array.shape[-1].text} * sizeof({array.cell})"
+    copy = f"{array.cell} *fresh = memcpy(malloc({size}), {row}, {size});"
+    return [copy, f"free({row});", f"{row} = fresh;"]
+
+
 def short_life(choices: Choices, world: World) -> list[str]:
     """A buffer that nests fill and read, and whose memory is then used again."""
     source, target = world.families[world.random_shape(choices, (1,))][:2]
