@@ -2,8 +2,8 @@
 
 #include "emit/lanes.h"
 #include "emit/results.h"
+#include "emit/rounding.h"
 #include "emit/tiles.h"
-#include "emit/unfuse.h"
 #include "ir/print.h"
 #include "nest/algebra.h"
 #include "nest/flow.h"
@@ -195,8 +195,7 @@ static void write_kernel(Writer *writer, const Interface *interface, const Step 
     Unit *unit = writer->unit;
     GPtrArray *parameters = unit_list(unit), *arguments = unit_list(unit);
     list_parameters(step, parameters, arguments);
-    const char *tuning = needs_scalar_code(step) ? "BPAR_TUNED BPAR_SCALAR" : "BPAR_TUNED";
-    write_list(writer, unit_format(unit, "%s static void %s(", tuning, name), parameters, ")");
+    write_list(writer, unit_format(unit, "%s static void %s(", kernel_attributes(step), name), parameters, ")");
     write_open(writer, "%s", "");
     write_kernel_body(writer, interface, step);
     write_close(writer, "\n");

@@ -81,6 +81,15 @@ BPAR_INLINE double bpar_trips(long bpar_begin, long bpar_end)
 #define BPAR_ROUNDED(bpar_product) (bpar_product)
 #define BPAR_SCALAR
 #endif
+
+/* Where gcc 12 vectorises straight code, it may take (double)(float)x for x. Its neighbours get the
+ * same care. */
+#if __GNUC__ < 14 && !defined(__clang__)
+#define BPAR_ONLY_LOOPS __attribute__((__optimize__("no-tree-slp-vectorize")))
+#else
+#define BPAR_ONLY_LOOPS
+#endif
+
 /* A loop's range, in up to three parts, so that most of its vectors fill whole cache lines. Where
  * iterations may run twice, the first and the last part are whole vectors that overlap the rest. */
 typedef struct {

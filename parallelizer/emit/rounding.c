@@ -1,4 +1,4 @@
-#include "emit/unfuse.h"
+#include "emit/rounding.h"
 
 #include "nest/algebra.h"
 
@@ -95,7 +95,17 @@ static bool multiplies_complex(const Expr *expr, G_GNUC_UNUSED const void *data)
     return expr->kind == EXPR_BINARY && expr->op == OP_MULTIPLY && expr->type->kind == TYPE_COMPLEX;
 }
 
-bool needs_scalar_code(const Step *step)
+static bool narrows_double(const Expr *expr, G_GNUC_UNUSED const void *data)
 {
-    return nodes_any_expr(step->body, multiplies_complex, NULL);
+    const Expr *operand = expr->kind == EXPR_CAST ? expr->operands[0] : NULL;
+    return operand && operand->kind != EXPR_FLOATING && operand->type->kind == expr->type->kind &&
+           is_floating(expr, NULL) && operand->type->size > expr->type->size;
+}
+
+// The products within a complex one cannot be reached.
+const char *kernel_attributes(const Step *step)
+{
+    return nodes_any_expr(step->body, multiplies_complex, NULL) ? "BPAR_TUNED BPAR_SCALAR"
+           : nodes_any_expr(step->body, narrows_double, NULL)   ? "BPAR_TUNED BPAR_ONLY_LOOPS"
+                                                                : "BPAR_TUNED";
 }
