@@ -90,6 +90,24 @@ static void add_classes(Layout *layout, const Batch *members)
     }
 }
 
+// A lone query waits for memory. Planes in ascending order would look like a stream to the
+// processor, which would then fetch those at the query's zeros too. So they go in many runs that
+// take turns, more than it can follow, and each is asked for well ahead.
+static const uint32_t *scatter_planes(Layout *layout)
+{
+    enum { RUNS = 96, PLANES_AHEAD = 256 };
+    uint32_t count = layout->starts[1], run = (count + RUNS - 1) / RUNS;
+    uint32_t *offsets = layout->offsets, *ahead = offsets + count;
+    uint32_t tile_bytes = (layout->length + EXTRA_PLANES) * sizeof(Plane);
+    memcpy(ahead, offsets, count * sizeof *offsets);
+    for (uint32_t first = 0, next = 0; first < run; first++)
+        for (uint32_t i = first; i < count; i += run)
+            offsets[next++] = ahead[i];
+    for (uint32_t i = 0, later = PLANES_AHEAD; i < count; i++, later++)
+        ahead[i] = offsets[later % count] + later / count * tile_bytes;
+    return ahead;
+}
+
 // A group pays if its members have many ones in common.
 static void lay_out_offsets(Buffer *buffer, Queries *queries, int length)
 {
@@ -99,7 +117,7 @@ static void lay_out_offsets(Buffer *buffer, Queries *queries, int length)
     long ones = addresses->starts[count] - addresses->starts[0];
     queries->are_grouped = count > 1 && ones >= count * MAX(FEWEST_GROUPED_ONES, length / 4);
     long lists = queries->are_grouped ? divide_up(count, SCAN_GROUP) * SCAN_CLASSES : count;
-    uint32_t *starts = reserve(buffer, (ones + lists * SCAN_STEP + 1) * sizeof *starts, 0);
+    uint32_t *starts = reserve(buffer, 2 * (ones + lists * (SCAN_STEP + 1)) * sizeof *starts, 0);
     Layout layout = {starts, starts + lists + 1, 0, length};
     starts[0] = 0;
     for (int first = 0; queries->are_grouped && first < count; first += SCAN_GROUP) {
@@ -108,6 +126,7 @@ static void lay_out_offsets(Buffer *buffer, Queries *queries, int length)
     }
     for (int i = 0; !queries->are_grouped && i < count; i++)
         add_list(&layout, batch_list(addresses, i));
+    queries->ahead = count == 1 ? scatter_planes(&layout) : NULL;
     queries->offsets = (Batch){layout.count, starts, layout.offsets};
 }
 

@@ -6,7 +6,7 @@
 #include "sdm/kernels/vector.h"
 #include "sdm/model/reading.h"
 
-enum { SLOTS_AHEAD = 48, BYTES_AHEAD = 3072 };
+enum { SLOTS_AHEAD = 80, BYTES_AHEAD = 8192 };
 
 // A place in the active cells of a whole batch.
 typedef struct {
@@ -14,13 +14,14 @@ typedef struct {
     int rows_ahead;
 } Walk;
 
+// Into the second cache, for which a core can have more requests in flight.
 INLINE void prefetch_row(const Cells *cells, uint32_t cell)
 {
     uint32_t slot = cells->slots[cell];
     const char *row = slot_row(cells, slot);
     int bytes = cells->counters << slot_tier(slot);
     for (int offset = 0; offset < bytes; offset += CACHE_LINE)
-        __builtin_prefetch(row + offset);
+        __builtin_prefetch(row + offset, 0, 2);
 }
 
 INLINE Walk walk_start(const Cells *cells, const Batch *active)

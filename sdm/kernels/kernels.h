@@ -33,6 +33,8 @@ typedef struct {
     // lists instead: list i has the positions where just the members in gray_code(i + 1) have a 1.
     Batch offsets;
     bool are_grouped;
+    // For a lone address: with each offset, that of a later plane to prefetch. Else NULL.
+    const uint32_t *ahead;
     // For Jaeckel: at 2 * position + bit, the addresses that have that bit there.
     QuerySet *having;
 } Queries;

@@ -23,66 +23,50 @@ typedef struct {
     Words digits[SCORE_DIGITS];
 } Counts;
 
-// Each of these three returns the carry out of the digits that it adds to.
-INLINE Words add_2_planes(Words *digits, const char *column, const uint32_t *offsets)
+// The planes to add. A lone query asks memory for a later one with each.
+typedef struct {
+    const char *column;
+    const uint32_t *offsets, *ahead; // the second may be NULL
+} Source;
+
+INLINE Words load_plane(Source source, int index)
 {
-    return add_bits(&digits[0], *(const Words *)(column + offsets[0]),
-                    *(const Words *)(column + offsets[1]));
+    if (source.ahead)
+        __builtin_prefetch(source.column + source.ahead[index], 0, 2);
+    return *(const Words *)(source.column + source.offsets[index]);
 }
 
-INLINE Words add_8_planes(Words *digits, const char *column, const uint32_t *offsets)
+// Each of these three returns the carry out of the digits that it adds to.
+INLINE Words add_2_planes(Words *digits, Source source, int first)
+{
+    Words plane = load_plane(source, first);
+    return add_bits(&digits[0], plane, load_plane(source, first + 1));
+}
+
+INLINE Words add_8_planes(Words *digits, Source source, int first)
 {
     Words fours[2];
     for (int half = 0; half < 2; half++) {
-        Words first = add_2_planes(digits, column, offsets + 4 * half);
-        Words second = add_2_planes(digits, column, offsets + 4 * half + 2);
-        fours[half] = add_bits(&digits[1], first, second);
+        Words twos = add_2_planes(digits, source, first + 4 * half);
+        fours[half] =
+            add_bits(&digits[1], twos, add_2_planes(digits, source, first + 4 * half + 2));
     }
     return add_bits(&digits[2], fours[0], fours[1]);
 }
 
-INLINE Words add_16_planes(Words *digits, const char *column, const uint32_t *offsets)
+INLINE Words add_16_planes(Words *digits, Source source, int first)
 {
-    Words first = add_8_planes(digits, column, offsets);
-    Words second = add_8_planes(digits, column, offsets + 8);
-    return add_bits(&digits[3], first, second);
-}
-
-// What a lone query asks of memory while it adds. A core has few requests in flight, and gets more
-// only for streams, so a dense query asks for all planes, of several later tiles side by side.
-enum { STREAMS = 8, STREAM_STEP = 2 * SCAN_STEP / STREAMS };
-
-typedef struct {
-    const Plane *next;   // a tile, of which it wants its own planes; or NULL
-    const Plane *stream; // else where the first stream is; or NULL
-    int stride, left;    // the planes between streams, and still wanted of each
-} Fetch;
-
-INLINE void fetch_streams(Fetch *fetch, int planes)
-{
-    for (int i = 0; i < planes && fetch->left > 0; i++, fetch->left--, fetch->stream++)
-#pragma GCC unroll 8
-        for (int stream = 0; stream < STREAMS; stream++)
-            __builtin_prefetch(fetch->stream + stream * fetch->stride, 0, 2);
-}
-
-INLINE Fetch plan_fetch(const Plane *own, long tile, int planes, int ones)
-{
-    if (ones < planes / 4)
-        return (Fetch){.next = own + planes};
-    int turn = (int)(tile % STREAMS), part = (planes + STREAMS - 1) / STREAMS;
-    return (Fetch){NULL, own + (STREAMS - turn) * planes + turn * part, planes, part};
+    Words eights = add_8_planes(digits, source, first);
+    return add_bits(&digits[3], eights, add_8_planes(digits, source, first + 8));
 }
 
 // Adds each plane twice.
 INLINE void add_planes(Counts *counts, int digit_count, const char *column, List offsets,
-                       Fetch *fetch)
+                       const uint32_t *ahead)
 {
     for (int i = 0; i < offsets.count; i += SCAN_STEP) {
-        for (int k = 0; fetch->next && k < SCAN_STEP; k++)
-            __builtin_prefetch((const char *)fetch->next + offsets.items[i + k], 0, 2);
-        fetch_streams(fetch, STREAM_STEP);
-        Words carry = add_16_planes(counts->digits + 1, column, offsets.items + i);
+        Source source = {column, offsets.items + i, ahead ? ahead + i : NULL};
+        Words carry = add_16_planes(counts->digits + 1, source, 0);
 #pragma GCC unroll 32
         for (int digit = 1 + TREE_DIGITS; digit < digit_count; digit++) {
             Words old = counts->digits[digit];
@@ -114,7 +98,7 @@ INLINE void score_group(Counts *scores, int digit_count, const char *column, con
 {
     Counts running = {0};
     for (int step = 1; step <= SCAN_CLASSES; step++) {
-        add_planes(&running, digit_count, column, batch_list(classes, step - 1), &(Fetch){0});
+        add_planes(&running, digit_count, column, batch_list(classes, step - 1), NULL);
         int member = step < SCAN_CLASSES ? __builtin_ctz(step + 1) : SCAN_GROUP - 1;
         if (gray_code(step) >> member & 1)
             add_counts(&scores[member], &running, digit_count, false);
@@ -159,13 +143,12 @@ INLINE void collect_hits(Column *column, int query, const Counts *score, int dig
         }
 }
 
-INLINE void scan_alone(Column *column, int query, int digit_count, Fetch fetch)
+INLINE void scan_alone(Column *column, int query, int digit_count, const uint32_t *ahead)
 {
     Counts score;
     load_zeros(&score, digit_count, column->planes, column->model->geometry.length);
     add_planes(&score, digit_count, column->planes, batch_list(&column->queries->offsets, query),
-               &fetch);
-    fetch_streams(&fetch, fetch.left);
+               ahead);
     collect_hits(column, query, &score, digit_count);
 }
 
@@ -198,12 +181,10 @@ INLINE long scan_planes(const Model *model, const Queries *queries, long tile, i
             column.first_cell = tile * TILE_CELLS + word * 64;
             if (queries->are_grouped)
                 scan_group(&column, turn * SCAN_GROUP, digit_count);
+            else if (queries->ahead && word == 0)
+                scan_alone(&column, turn, digit_count, queries->ahead);
             else
-                scan_alone(
-                    &column, turn, digit_count,
-                    count == 1 && word == 0
-                        ? plan_fetch(own, tile, planes, batch_list(queries->addresses, 0).count)
-                        : (Fetch){0});
+                scan_alone(&column, turn, digit_count, NULL);
         }
     }
     return column.hits - hits;
