@@ -138,9 +138,10 @@ Backend *sdm_cpu_backend_new(Model *model)
     const Geometry *geometry = &model->geometry;
     double batch = MIN(BATCH_CELLS / (geometry->active_cells + 1),
                        (double)BATCH_COUNTERS / geometry->counters);
+    int most = geometry->activation == ACTIVATE_SUBSETS ? MOST_ADDRESSES : MOST_QUERIES;
     Cpu *cpu = g_new(Cpu, 1);
     *cpu = (Cpu){
-        .backend = {(int)CLAMP(batch, 1, MOST_QUERIES), activate, active_cells, write_values,
+        .backend = {(int)CLAMP(batch, 1, most), activate, active_cells, write_values,
                     read_cells, decode, lend_cells, free_cpu},
         .model = model,
         .kernels = sdm_kernels(),

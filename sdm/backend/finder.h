@@ -9,8 +9,11 @@ typedef struct {
     size_t bytes;
 } Buffer;
 
+// In a call, where no scan limits them. Fewer would leave ranks waiting for each other more.
+enum { MOST_ADDRESSES = 1024 };
+
 typedef struct {
-    uint32_t starts[MOST_QUERIES + 1];
+    uint32_t starts[MOST_ADDRESSES + 1];
     Buffer cells, hits, layout, sums[2], prefixes;
     int most_ones;     // that the sums have room for
     long most_subsets; // of so many ones
