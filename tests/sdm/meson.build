@@ -42,7 +42,12 @@ test(
     suite: ['unit', 'sdm'],
 )
 
-foreach name, suite : {'commands': 'end-to-end', 'durability': 'end-to-end', 'files': 'unit'}
+foreach name, suite : {
+    'commands': 'end-to-end',
+    'durability': 'end-to-end',
+    'files': 'unit',
+    'released': 'end-to-end',
+}
     test(
         'sdm ' + name,
         python,
