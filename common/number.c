@@ -20,6 +20,8 @@ static double power_of_ten(long exponent)
 
 static double scaled(double value, long exponent)
 {
+    if (exponent < -DBL_MAX_10_EXP) // that power is infinite
+        return value / 1e300 / power_of_ten(-exponent - 300);
     return exponent < 0 ? value / power_of_ten(-exponent) : value * power_of_ten(exponent);
 }
 

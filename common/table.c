@@ -4,11 +4,19 @@
 
 #include <string.h>
 
-enum { SNIFFED_BYTES = 4096 };
+enum { SNIFFED_BYTES = 4096, SHOWN_BYTES = 40 };
 
 static const char *span_find(Span span, char character)
 {
     return memchr(span.begin, character, span.end - span.begin);
+}
+
+int span_shown_bytes(Span span)
+{
+    if (span.end - span.begin <= SHOWN_BYTES)
+        return (int)(span.end - span.begin);
+    const char *cut = g_utf8_find_prev_char(span.begin, span.begin + SHOWN_BYTES + 1);
+    return cut ? (int)(cut - span.begin) : SHOWN_BYTES;
 }
 
 bool span_is(Span span, const char *word)
@@ -22,7 +30,7 @@ bool span_is(Span span, const char *word)
 bool table_open(Table *table, const char *path, GBytes *bytes, GError **error)
 {
     size_t size;
-    const char *text = g_bytes_get_data(bytes, &size);
+    const char *data = g_bytes_get_data(bytes, &size), *text = data ? data : "";
     Span all = {text, text + size}, start = {text, text + MIN(size, SNIFFED_BYTES)};
     *table = (Table){.path = path, .rest = all, .point = '.'};
     table->line_end = span_find(all, '\n') ? '\n' : '\r';

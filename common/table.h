@@ -11,7 +11,8 @@ typedef struct {
 } Span;
 
 // For "%.*s". A long field is cut short.
-#define SPAN_TEXT(span) (int)MIN((span).end - (span).begin, 40), (span).begin
+#define SPAN_TEXT(span) span_shown_bytes(span), (span).begin
+int span_shown_bytes(Span span);
 
 // In any letter case.
 bool span_is(Span span, const char *word);

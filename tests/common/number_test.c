@@ -75,6 +75,14 @@ TEST(numbers_are_read_as_libc_reads_them)
     }
 }
 
+TEST(many_digits_with_a_low_exponent_are_not_zero)
+{
+    static const char text[] = "-12345.634567891e-301";
+    double read = 0;
+    assert_non_null(number_parse(text, text + strlen(text), '.', &read));
+    assert_true(fabs(read / -12345.634567891e-301 - 1) <= 1e-15);
+}
+
 static long parse_list(const char *text, long length, double *values, long capacity)
 {
     // An exact copy lets a sanitizer see a read past the limit.
@@ -136,6 +144,7 @@ int main(void)
         cmocka_unit_test(numbers_print_as_people_write_them),
         cmocka_unit_test(printed_numbers_read_back_exactly),
         cmocka_unit_test(numbers_are_read_as_libc_reads_them),
+        cmocka_unit_test(many_digits_with_a_low_exponent_are_not_zero),
         cmocka_unit_test(a_list_gives_what_its_fields_do),
         cmocka_unit_test(other_text_is_no_list),
         cmocka_unit_test(other_text_is_no_number),
