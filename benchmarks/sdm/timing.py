@@ -70,11 +70,13 @@ def time_store(program: Path, folder: Path, design: str, count: int) -> list[flo
     steps = [("write", "all"), ("read", "cues"), ("read", "cue"), ("write", "one")]
     times = [seconds([program, "create", store, *shape])]
     times += [seconds([program, action, store, folder / name]) for action, name in steps]
+    times.append(seconds(["mpirun", "-n", "2", program, "read", store, folder / "cues"]))
     return [*times, store.stat().st_size / 1e6]
 
 
 def commands(build: Path) -> Misses:
-    print_heading("design", "vectors", "create", "write", "read", "read 1", "write 1", "MB")
+    steps = "create", "write", "read", "read 1", "write 1", "read on 2 ranks"
+    print_heading("design", "vectors", *steps, "MB")
     for design, count in ("cs", 1000), ("cs", 50_000), ("cs", 500_000), ("kanerva", 1000):
         with tempfile.TemporaryDirectory() as folder:
             *times, size = time_store(build / "sdm/bpar-sdm", Path(folder), design, count)
