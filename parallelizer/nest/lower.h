@@ -19,7 +19,8 @@ typedef struct {
     Frame *frame;
     Stmt *stmt;            // the one in hand
     int budget;            // nodes that may still be made
-    int hidden_effects;    // writes so far, by inlined calls, that their callers can see
+    int calls;             // inlined so far
+    GPtrArray *unordered;  // Unordered: the expressions in which calls may meet other operands
     const Expr *discarded; // the expression in hand, if nothing reads its value
 } Lowering;
 

@@ -64,6 +64,7 @@ static Expr *inline_call(Lowering *lowering, const Expr *call, GPtrArray *out)
     g_autoptr(GHashTable) values = g_hash_table_new(NULL, NULL);
     Frame frame = {.function = function, .values = values, .caller = lowering->frame};
     lowering->frame = &frame;
+    lowering->calls++;
     Expr *formula = formula_of(function);
     if (expr_any(function->lengths, has_effect, NULL))
         nest_refuse(lowering->nest, call->place, NULL, "an array's length has side effects");

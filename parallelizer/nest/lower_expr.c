@@ -2,54 +2,48 @@
 #include "nest/callee.h"
 #include "nest/failure.h"
 #include "nest/lower.h"
-
-// Whether a call could change the expression's value.
-static bool is_exposed(const Expr *expr, const void *nest)
-{
-    if (expr->kind != EXPR_VARIABLE)
-        return expr->kind == EXPR_INDEX;
-    const Variable *variable = expr->variable;
-    return !nest_owns(nest, variable) && !variable->is_const &&
-           (variable->address_taken || variable->storage == STORAGE_GLOBAL);
-}
-
-static bool address_is_exposed(const Nest *nest, const Expr *lvalue)
-{
-    if (lvalue->kind == EXPR_MEMBER || expr_is_decay(lvalue))
-        return address_is_exposed(nest, lvalue->operands[0]);
-    if (lvalue->kind != EXPR_INDEX)
-        return false;
-    const Expr *base = lvalue->operands[0];
-    return expr_any(lvalue->operands[1], is_exposed, nest) ||
-           (expr_is_decay(base) ? address_is_exposed(nest, base)
-                                : expr_any(base, is_exposed, nest));
-}
-
-static void refuse_unordered(Lowering *lowering)
-{
-    nest_refuse(lowering->nest, lowering->stmt->place, "give the call a statement of its own",
-                "C leaves the order of a call's side effects open");
-}
+#include "nest/order.h"
 
 Expr *nothing(Lowering *lowering)
 {
     return expr_integer(lowering->unit, type_int(lowering->unit), 0);
 }
 
-// C lets the compiler order operands as it likes, so none may see another's side effects.
+static Operand *lower_operand(Lowering *lowering, Expr *expr, GPtrArray *out)
+{
+    Operand *operand = unit_allocate(lowering->unit, sizeof *operand);
+    int calls = lowering->calls;
+    operand->nodes = unit_list(lowering->unit);
+    operand->value = lower_expr(lowering, expr, operand->nodes);
+    operand->has_call = lowering->calls > calls;
+    list_append(out, operand->nodes);
+    return operand;
+}
+
+static void note_unordered(const Lowering *lowering, GPtrArray *operands)
+{
+    bool has_call = false, has_nodes = false;
+    FOR_EACH (Operand, operand, operands) {
+        has_call |= operand->has_call;
+        has_nodes |= operand->nodes->len > 0;
+    }
+    if (!has_call || !has_nodes || operands->len < 2)
+        return;
+    Unordered *expression = unit_allocate(lowering->unit, sizeof *expression);
+    *expression = (Unordered){lowering->stmt->place, operands};
+    g_ptr_array_add(lowering->unordered, expression);
+}
+
 Expr *lower_operands(Lowering *lowering, const Expr *expr, int first, GPtrArray *out)
 {
     Expr *copy = expr_copy(lowering->unit, expr);
-    int acting = 0, involved = 0;
+    GPtrArray *operands = unit_list(lowering->unit);
     for (int k = first; k < expr->operand_count; k++) {
-        int before = lowering->hidden_effects;
-        copy->operands[k] = lower_expr(lowering, expr->operands[k], out);
-        bool acts = lowering->hidden_effects > before;
-        acting += acts;
-        involved += acts || expr_any(copy->operands[k], is_exposed, lowering->nest);
+        Operand *operand = lower_operand(lowering, expr->operands[k], out);
+        copy->operands[k] = operand->value;
+        g_ptr_array_add(operands, operand);
     }
-    if (acting > 0 && involved > 1)
-        refuse_unordered(lowering);
+    note_unordered(lowering, operands);
     return copy;
 }
 
@@ -96,16 +90,13 @@ static Expr *store(Lowering *lowering, Expr *target, Expr *value, bool is_needed
 static Expr *lower_assignment(Lowering *lowering, const Expr *expr, GPtrArray *out)
 {
     bool is_needed = is_used(lowering, expr);
-    int before = lowering->hidden_effects;
-    Expr *target = lower_expr(lowering, expr->operands[0], out);
-    bool target_acts = lowering->hidden_effects > before;
-    before = lowering->hidden_effects;
-    Expr *value = lower_expr(lowering, expr->operands[1], out);
-    bool target_sees = target_acts || address_is_exposed(lowering->nest, target) ||
-                       (expr->op != OP_NONE && expr_any(target, is_exposed, lowering->nest));
-    if ((lowering->hidden_effects > before && target_sees) ||
-        (target_acts && expr_any(value, is_exposed, lowering->nest)))
-        refuse_unordered(lowering);
+    Operand *left = lower_operand(lowering, expr->operands[0], out);
+    Operand *right = lower_operand(lowering, expr->operands[1], out);
+    left->is_place = expr->op == OP_NONE;
+    GPtrArray *operands = list_of(lowering->unit, left);
+    g_ptr_array_add(operands, right);
+    note_unordered(lowering, operands);
+    Expr *target = left->value, *value = right->value;
     if (expr->op != OP_NONE)
         value = updated(lowering->unit, target, expr->op, value, expr->computation);
     return store(lowering, target, value, is_needed, out);

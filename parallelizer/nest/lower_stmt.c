@@ -1,6 +1,7 @@
 #include "nest/algebra.h"
 #include "nest/failure.h"
 #include "nest/lower.h"
+#include "nest/order.h"
 
 // Far above any real nest, even with its calls inlined.
 enum { MOST_NODES = 3000 };
@@ -20,9 +21,6 @@ void lower_assign(Lowering *lowering, Expr *target, Expr *value, GPtrArray *out)
     Node *node = lower_add(lowering, NODE_ASSIGN, out);
     node->target = target;
     node->value = value;
-    const Variable *variable = variable_of(target);
-    if (lowering->frame->function && !(variable && nest_owns(lowering->nest, variable)))
-        lowering->hidden_effects++;
 }
 
 Expr *lower_declare(Lowering *lowering, const char *name, const Type *type, GPtrArray *out)
@@ -301,8 +299,10 @@ void lower_nest(Nest *nest)
 {
     g_autoptr(GHashTable) values = g_hash_table_new(NULL, NULL);
     Frame frame = {.values = values};
-    Lowering lowering = {nest, nest->unit, &frame, nest->stmt, MOST_NODES, 0, NULL};
+    Lowering lowering = {nest,       nest->unit, &frame,
+                         nest->stmt, MOST_NODES, .unordered = unit_list(nest->unit)};
     lower_stmt(&lowering, nest->stmt, nest->body);
     // Lowering skips branches that cannot be taken, but a jump could still enter them.
     walk_stmt(nest->stmt, &(Visitor){.stmt = refuse_label, .data = nest});
+    check_order(nest, lowering.unordered);
 }

@@ -15,6 +15,7 @@ parallelizer_sources += files(
     'lower_stmt.c',
     'mirror.c',
     'nest.c',
+    'order.c',
     'propagate.c',
     'scalars.c',
     'search.c',

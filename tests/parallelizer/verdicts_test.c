@@ -8,11 +8,12 @@ typedef struct {
     const char *loop, *words;
 } Case;
 
-static char *remarks_on(const char *loop)
+static char *remarks_on(const char *definitions, const char *loop)
 {
     g_autofree char *text = g_strconcat(
         "#include <assert.h>\n#include <math.h>\n#include <stdlib.h>\n#include <string.h>\n"
-        "double sum; int count, best;\n"
+        "double sum; int count, best;\n",
+        definitions,
         "void f(int n, int m, double *x, double *y, int *index, double (*a)[n], double (*b)[n],\n"
         "       double (*c)[n], double **rows) {\n",
         loop, "\n}\n", NULL);
@@ -25,13 +26,18 @@ static char *remarks_on(const char *loop)
     return g_string_free(remarks, false);
 }
 
-static void expect_words(const Case *cases, size_t count)
+static void expect_words_with(const char *definitions, const Case *cases, size_t count)
 {
     for (size_t k = 0; k < count; k++) {
-        g_autofree char *remarks = remarks_on(cases[k].loop);
+        g_autofree char *remarks = remarks_on(definitions, cases[k].loop);
         if (!strstr(remarks, cases[k].words))
             fail_msg("%s\nlacks \"%s\" in:\n%s", cases[k].loop, cases[k].words, remarks);
     }
+}
+
+static void expect_words(const Case *cases, size_t count)
+{
+    expect_words_with("", cases, count);
 }
 
 #define FOR(counter, begin, end)                                                                   \
@@ -114,6 +120,27 @@ TEST(says_why_loops_stay_serial)
     expect_words(cases, G_N_ELEMENTS(cases));
 }
 
+TEST(refuses_only_an_order_that_matters)
+{
+    static const char *const definitions =
+        "struct walker { double at; int seed; } *walkers;\n"
+        "static double draw(int *seed) { *seed = *seed * 5 % 97; return *seed / 97.0; }\n"
+        "static double peek(const int *seed) { int now = *seed; return now; }\n"
+        "static double counted(double v) { count++; return v * v; }\n";
+    static const Case cases[] = {
+        {FOR(i, 0, n) "x[i] += draw(&index[i]) < y[i];", "distributed along 'i'"},
+        {FOR(i, 0, n) "walkers[i].at += draw(&walkers[i].seed);", "distributed along 'i'"},
+        {FOR(i, 0, n) "{ int s = i, t = 1; x[i] = draw(&s) * draw(&t); }", "distributed along 'i'"},
+        {FOR(i, 0, n) "x[i] = counted(y[i]) - counted(i);", "distributed along 'i'"},
+        {FOR(i, 0, n) "{ int s = i; x[i] = draw(&s) - draw(&s); }", "C leaves the order"},
+        {FOR(i, 0, n) "{ int s = i; x[i] = s - draw(&s); }", "C leaves the order"},
+        {FOR(i, 0, n) "x[i] = peek(index + i) - draw(index + i);", "C leaves the order"},
+        {FOR(i, 0, n) "{ int *s = index + i; index[i] += 9 * draw(s); }", "C leaves the order"},
+        {FOR(i, 0, n) "x[i] = counted(i) + count;", "C leaves the order"},
+    };
+    expect_words_with(definitions, cases, G_N_ELEMENTS(cases));
+}
+
 TEST(gives_up_on_a_huge_nest)
 {
     g_autoptr(GString) loop = g_string_new(FOR(i, 0, n) "{");
@@ -155,6 +182,7 @@ int main(void)
         cmocka_unit_test(finds_results),
         cmocka_unit_test(shapes_kernels),
         cmocka_unit_test(says_why_loops_stay_serial),
+        cmocka_unit_test(refuses_only_an_order_that_matters),
         cmocka_unit_test(gives_up_on_a_huge_nest),
         cmocka_unit_test(parts_cover_a_row),
     };
