@@ -100,17 +100,23 @@ static void visit_branch(const Walk *walk, Expr *condition, bool truth, const GP
     isl_set_free(inner.position.domain);
 }
 
+// A guard is meant never to be reached, but the loop or the nest around it is.
+static isl_set *around_guard(const Walk *walk)
+{
+    const GPtrArray *loops = walk->position.loops;
+    return loops->len ? isl_set_copy(
+                            model_loop(walk->model, loops->pdata[loops->len - 1])->position.domain)
+                      : isl_set_universe(isl_set_get_space(walk->position.domain));
+}
+
 static void check_premise(const Walk *walk, const Node *loop)
 {
     Analysis *analysis = walk->model->analysis;
     bool is_exact = true;
     analysis_forbid(analysis,
                     affine_condition(analysis, &walk->position, loop->premise, false, &is_exact));
-    // A guard is meant never to be reached, but the loop around it is.
-    const GPtrArray *loops = walk->position.loops;
-    isl_set *wanted = is_failure_guard(loop) && loops->len
-                          ? model_loop(walk->model, loops->pdata[loops->len - 1])->position.domain
-                          : walk->position.domain;
+    g_autoptr(isl_set) wanted =
+        is_failure_guard(loop) ? around_guard(walk) : isl_set_copy(walk->position.domain);
     if (!walk->model->doubtful_loop && !set_is_empty(wanted) && !analysis_allows(analysis, wanted))
         walk->model->doubtful_loop = loop->source;
 }

@@ -184,6 +184,7 @@ static void write_kernel_body(Writer *writer, const Interface *interface, const 
     GPtrArray *stores = open_results(&printer, step, body);
     spread_lanes(nest, body, printer.declared);
     round_paired_products(step, body);
+    write_spaces(&printer, body);
     write_nodes(&printer, panels->counter ? list_of(nest->unit, panels) : body);
     FOR_EACH (char, line, stores)
         write_line(writer, "%s", line);

@@ -76,6 +76,35 @@ static void write_assignment(Printer *printer, const Node *node, bool declares)
     }
 }
 
+static bool add_allocated(const Node *node, const void *variables)
+{
+    if (node->room != ROOM_AUTOMATIC)
+        list_add_once((GPtrArray *)variables, node->target->variable);
+    return false;
+}
+
+void write_spaces(const Printer *printer, const GPtrArray *nodes)
+{
+    GPtrArray *variables = unit_list(printer->nest->unit);
+    nodes_any(nodes, add_allocated, variables);
+    FOR_EACH (Variable, variable, variables)
+        write_line(printer->writer, "BPAR_SPACE(bpar_space_%s);", variable->name);
+}
+
+static void write_row(const Printer *printer, const Node *node)
+{
+    Unit *unit = printer->nest->unit;
+    const Type *element = node->target->type->element;
+    const char *name = node->target->variable->name, *size = print_exactly(unit, node->value);
+    if (node->room == ROOM_AUTOMATIC)
+        write_line(printer->writer, "%s;",
+                   print_declaration(unit, element, unit_format(unit, "%s[%s]", name, size)));
+    else
+        write_line(printer->writer, "%s = bpar_reuse(&bpar_space_%s, %s, %d);",
+                   print_declaration(unit, type_pointer(unit, element), name), name, size,
+                   node->room == ROOM_ZEROED);
+}
+
 static void write_if(Printer *printer, const Node *node)
 {
     Writer *writer = printer->writer;
@@ -198,9 +227,7 @@ static void write_node(Printer *printer, Node *node, bool declares)
         break;
     case NODE_DECLARE:
         if (node->value)
-            write_line(printer->writer, "%s %s[%s];", node->target->type->element->name,
-                       node->target->variable->name,
-                       print_exactly(printer->nest->unit, node->value));
+            write_row(printer, node);
         break;
     case NODE_IF:
         write_if(printer, node);

@@ -13,6 +13,8 @@ typedef struct Printer {
     void (*write_product)(struct Printer *printer, Node *rows);
 } Printer;
 
+// Declares, at the start of a function, the memory that the allocations among its nodes reuse.
+void write_spaces(const Printer *printer, const GPtrArray *nodes);
 void write_nodes(Printer *printer, const GPtrArray *nodes);
 // A loop as it stands, whatever its style.
 void write_loop(Printer *printer, const Node *loop);

@@ -42,8 +42,10 @@ bool is_reference(const Expr *expr);
 // The ends of an integer type, as far as int64_t reaches.
 int64_t type_lowest(const Type *type);
 int64_t type_highest(const Type *type);
-// Whether it is a variable-length array of numbers.
+// Whether it is a variable-length array whose elements have a fixed size, and no pointers.
 bool is_variable_row(const Type *type);
+// The variable of such a type at whose start the pointer points, or NULL.
+Variable *row_at(const Expr *pointer);
 // What a pointer or an array finally leads to.
 const Type *type_innermost(const Type *type);
 // Whether every value of one integer type is a value of the other.

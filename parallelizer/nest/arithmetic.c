@@ -97,7 +97,14 @@ static Expr *simplify_logic(Unit *unit, Expr *expr)
         return expr;
     if ((left->value != 0) == (expr->op == OP_OR))
         return expr_integer(unit, expr->type, expr->op == OP_OR);
+    if (right->kind == EXPR_INTEGER)
+        return expr_integer(unit, expr->type, right->value != 0);
     return is_comparison(right) ? right : expr;
+}
+
+static bool is_null(const Expr *pointer)
+{
+    return pointer->kind == EXPR_CAST ? is_null(pointer->operands[0]) : is_constant(pointer, 0);
 }
 
 static Expr *simplify_binary(Unit *unit, Expr *expr)
@@ -105,6 +112,9 @@ static Expr *simplify_binary(Unit *unit, Expr *expr)
     Expr *left = expr->operands[0], *right = expr->operands[1];
     if (expr->op == OP_AND || expr->op == OP_OR)
         return simplify_logic(unit, expr);
+    if ((expr->op == OP_EQUAL || expr->op == OP_NOT_EQUAL) &&
+        ((row_at(left) && is_null(right)) || (row_at(right) && is_null(left))))
+        return expr_integer(unit, expr->type, expr->op == OP_NOT_EQUAL);
     if (!type_is_integer(left->type) || !type_is_integer(right->type))
         return expr;
     int64_t value = 0;
@@ -125,6 +135,8 @@ static Expr *simplify_unary(Unit *unit, Expr *expr)
     Expr *operand = expr->operands[0];
     if (expr->op == OP_NOT && operand->kind == EXPR_INTEGER)
         return expr_integer(unit, expr->type, !operand->value);
+    if (expr->op == OP_NOT && row_at(operand))
+        return expr_integer(unit, expr->type, 0);
     if (expr->op != OP_NEGATE || expr->type->kind != TYPE_SIGNED)
         return expr;
     if (is_small(operand))
@@ -156,6 +168,10 @@ static Expr *simplify_cast(Unit *unit, Expr *expr)
     Expr *operand = expr->operands[0];
     if (expr->type == operand->type)
         return operand;
+    if (expr->type->kind == TYPE_POINTER && operand->kind == EXPR_CAST &&
+        operand->type->kind == TYPE_POINTER && operand->operands[0]->type == expr->type &&
+        !type_is_variable(expr->type))
+        return operand->operands[0];
     if (!type_is_integer(expr->type) || !type_is_integer(operand->type))
         return expr;
     Expr *simple = make_cast(unit, expr->type, operand);

@@ -58,11 +58,23 @@ bool is_cheap_call(const Expr *call)
            calls_function(call, "abs") || calls_function(call, "labs");
 }
 
-bool is_block_call(const Expr *expr)
+bool calls_system(const Expr *expr, const char *name)
 {
     const Function *function = expr_callee(expr);
-    return function && function->is_system && !function->body && expr->operand_count == 4 &&
-           expr->operands[1]->type->kind == TYPE_POINTER &&
-           (g_str_equal(plain_name(function), "memcpy") ||
-            g_str_equal(plain_name(function), "memset"));
+    return function && function->is_system && !function->body &&
+           g_str_equal(plain_name(function), name);
+}
+
+bool is_allocation(const Expr *expr)
+{
+    return expr->operand_count == 2
+               ? calls_system(expr, "malloc")
+               : expr->operand_count == 3 &&
+                     (calls_system(expr, "calloc") || calls_system(expr, "aligned_alloc"));
+}
+
+bool is_block_call(const Expr *expr)
+{
+    return (calls_system(expr, "memcpy") || calls_system(expr, "memset")) &&
+           expr->operand_count == 4 && expr->operands[1]->type->kind == TYPE_POINTER;
 }

@@ -10,5 +10,9 @@ bool is_pure_library_function(const Function *function);
 bool calls_function(const Expr *expr, const char *name);
 // Whether the compiler expands the call in place, to a few instructions that it can vectorise.
 bool is_cheap_call(const Expr *call);
+// Whether it calls the C library's function of that name.
+bool calls_system(const Expr *expr, const char *name);
+// Whether it calls malloc, calloc or aligned_alloc.
+bool is_allocation(const Expr *expr);
 // Whether it calls memcpy or memset.
 bool is_block_call(const Expr *expr);

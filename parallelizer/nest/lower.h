@@ -22,6 +22,7 @@ typedef struct {
     int calls;             // inlined so far
     GPtrArray *unordered;  // Unordered: the expressions in which calls may meet other operands
     const Expr *discarded; // the expression in hand, if nothing reads its value
+    const Type *wanted;    // what the void * in hand is going to point at, or NULL
 } Lowering;
 
 // Fills nest->body.
@@ -41,6 +42,9 @@ Expr *lower_call(Lowering *lowering, const Expr *call, GPtrArray *out);
 void lower_loop(Lowering *lowering, Stmt *stmt, GPtrArray *out);
 // For a call of memcpy or memset whose operands are lowered. Returns whether it could.
 bool lower_block_call(Lowering *lowering, const Expr *call, GPtrArray *out);
+// For a call that allocates or frees. Returns NULL, having done nothing, if it is none that it
+// knows.
+Expr *lower_heap_call(Lowering *lowering, const Expr *call, GPtrArray *out);
 
 // What an expression with no value, or one that cannot be lowered, comes to.
 Expr *nothing(Lowering *lowering);

@@ -29,14 +29,21 @@ static Expr *without_constants(Unit *unit, Expr *size, int64_t *constant)
     return make_product(unit, left, without_constants(unit, size->operands[1], constant));
 }
 
-// The number of elements in that many bytes, or NULL if it may not be whole.
-static Expr *element_count(Unit *unit, Expr *bytes, const Type *element)
+// The number of elements in that many bytes, or NULL. If the form of the size does not show that
+// it is whole, the launch must.
+static Expr *element_count(Lowering *lowering, Expr *bytes, int64_t size, GPtrArray *out)
 {
+    Unit *unit = lowering->unit;
     int64_t constant = 1;
     Expr *rest = without_constants(unit, bytes, &constant);
-    if (element->size <= 0 || constant % element->size)
-        return NULL;
-    return make_product(unit, rest, make_long(unit, constant / element->size));
+    if (constant % size == 0)
+        return make_product(unit, rest, make_long(unit, constant / size));
+    bytes = make_cast(unit, type_long(unit), bytes);
+    Node *test = lower_add(lowering, NODE_IF, out);
+    test->value = expr_binary(unit, bytes->type, OP_REMAINDER, bytes, make_long(unit, size));
+    return rest->kind != EXPR_INTEGER && lower_failure(lowering, test->body)
+               ? make_quotient(unit, bytes, size)
+               : NULL;
 }
 
 // A nest must know an array by one name, so only a call that is a whole nest may flatten one.
@@ -100,8 +107,11 @@ bool lower_block_call(Lowering *lowering, const Expr *call, GPtrArray *out)
     bool is_copy = from->type->kind == TYPE_POINTER;
     from = is_copy ? with_fixed_rows(lowering, typed_pointer(from))
                    : filling(unit, type_innermost(element), from);
-    Expr *count = element_count(unit, call->operands[3], element);
-    if (!count || !from || !is_plain_data(element) || (is_copy && from->type != to->type))
+    if (!from || element->size <= 0 || !is_plain_data(element) ||
+        (is_copy && from->type != to->type))
+        return false;
+    Expr *count = element_count(lowering, call->operands[3], element->size, out);
+    if (!count)
         return false;
     // The loops may change what the arguments were computed from.
     to = lower_temporary(lowering, "to", to, out);

@@ -120,6 +120,9 @@ static Expr *lower_direct_call(Lowering *lowering, const Expr *call_as_written, 
                         expr_callee(expr)->name);
         return nothing(lowering);
     }
+    Expr *memory = lower_heap_call(lowering, expr, out);
+    if (memory)
+        return memory;
     bool is_library = is_pure_library_function(expr->operands[0]->function);
     if (!is_library && !may_inline(lowering, expr))
         return nothing(lowering);

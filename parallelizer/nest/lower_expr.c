@@ -123,8 +123,9 @@ Expr *lower_condition(Lowering *lowering, Expr *expr, GPtrArray *out)
     Expr *value = lower_expr(lowering, expr, out);
     if (value->type->kind != TYPE_POINTER)
         return value;
-    return expr_binary(lowering->unit, type_int(lowering->unit), OP_NOT_EQUAL, value,
-                       nothing(lowering));
+    Unit *unit = lowering->unit;
+    return simplify_node(unit,
+                         expr_binary(unit, type_int(unit), OP_NOT_EQUAL, value, nothing(lowering)));
 }
 
 // A choice whose arms have nodes of their own becomes an if.
@@ -173,7 +174,12 @@ static Expr *lower_name(Lowering *lowering, Expr *expr)
 
 static Expr *lower_plain(Lowering *lowering, const Expr *expr, GPtrArray *out)
 {
+    const Type *outer = lowering->wanted;
+    if (expr->kind == EXPR_CAST && expr->type->kind == TYPE_POINTER &&
+        expr->type->element->kind != TYPE_VOID)
+        lowering->wanted = expr->type->element;
     Expr *lowered = lower_operands(lowering, expr, 0, out);
+    lowering->wanted = outer;
     if (lowering->nest->obstacle.cause || expr->type->kind == TYPE_VOID)
         return nothing(lowering);
     bool changes_lengths = expr->kind == EXPR_CAST && expr->is_implicit && !expr_is_decay(expr) &&

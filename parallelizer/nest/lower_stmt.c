@@ -98,6 +98,21 @@ void lower_scope(Lowering *lowering, int label, GPtrArray *nodes, GPtrArray *out
     list_append(out, nodes);
 }
 
+// A pointer that only ever leads to new memory is replaced at once, so that the branch for a failed
+// allocation is never looked at. A case could jump past it.
+static void initialise(Lowering *lowering, Variable *variable, Expr *local, GPtrArray *out)
+{
+    Expr *value = lower_expr(lowering, variable->initializer, out);
+    lower_assign(lowering, local, value, out);
+    const Stmt *around = lowering->stmt->parent->parent;
+    Variable *row = row_at(value);
+    if (!row || !nest_owns(lowering->nest, row) || variable->is_assigned ||
+        variable->address_taken || (around && around->kind == STMT_SWITCH))
+        return;
+    row->name = variable->name;
+    g_hash_table_insert(lowering->frame->values, variable, value);
+}
+
 static void lower_variable(Lowering *lowering, Variable *variable, Expr *length, GPtrArray *out)
 {
     if (variable->storage == STORAGE_GLOBAL) {
@@ -115,7 +130,7 @@ static void lower_variable(Lowering *lowering, Variable *variable, Expr *length,
     ((Node *)out->pdata[out->len - 1])->value = length;
     g_hash_table_insert(lowering->frame->values, variable, local);
     if (variable->initializer)
-        lower_assign(lowering, local, lower_expr(lowering, variable->initializer, out), out);
+        initialise(lowering, variable, local, out);
 }
 
 static void list_lengths(Expr *lengths, GPtrArray *out)
@@ -142,7 +157,7 @@ static void lower_declaration(Lowering *lowering, const Stmt *stmt, GPtrArray *o
     }
     if (!is_understood || lengths->len)
         nest_refuse(lowering->nest, stmt->place, "declare it before the loop",
-                    "it declares a variable-length type other than a row of numbers");
+                    "it declares a variable-length type other than one row");
 }
 
 static void lower_if(Lowering *lowering, Stmt *stmt, GPtrArray *out)

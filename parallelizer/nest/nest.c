@@ -3,6 +3,7 @@
 #include "nest/algebra.h"
 #include "nest/capture.h"
 #include "nest/flow.h"
+#include "nest/heap.h"
 #include "nest/induction.h"
 #include "nest/lower.h"
 #include "nest/mirror.h"
@@ -102,6 +103,7 @@ static void simplify(Nest *nest)
     for (int round = 0, remaining = SETTLING_ROUNDS; remaining > 0 && round < MOST_ROUNDS;
          round++) {
         propagate(nest);
+        remove_releases(nest);
         capture_values(nest);
         remove_dead_code(nest);
         remaining = close_inductions(nest) ? SETTLING_ROUNDS : remaining - 1;
@@ -124,6 +126,7 @@ Nest *nest_build(Unit *unit, Function *function, Stmt *stmt, const GPtrArray *un
     if (nest->obstacle.cause)
         return nest;
     simplify(nest);
+    check_heap(nest);
     chain_mirrored_stores(nest->body);
     GPtrArray *all = unit_list(unit);
     list_append(all, nest->body);

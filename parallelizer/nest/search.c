@@ -34,7 +34,16 @@ int64_t type_lowest(const Type *type)
 
 bool is_variable_row(const Type *type)
 {
-    return type->kind == TYPE_ARRAY && type->length < 0 && type_is_arithmetic(type->element);
+    return type->kind == TYPE_ARRAY && type->length < 0 && type->element->size > 0 &&
+           type->element->kind != TYPE_VOID && !type->holds_pointer;
+}
+
+Variable *row_at(const Expr *pointer)
+{
+    while (pointer->kind == EXPR_CAST && pointer->type->kind == TYPE_POINTER)
+        pointer = pointer->operands[0];
+    return pointer->kind == EXPR_VARIABLE && is_variable_row(pointer->type) ? pointer->variable
+                                                                            : NULL;
 }
 
 const Type *type_innermost(const Type *type)

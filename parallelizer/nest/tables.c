@@ -90,10 +90,15 @@ static bool indexes_small_array(const Expr *expr, const void *data)
            expr_mentions(expr->operands[1], folding->counter->variable);
 }
 
+static bool declares_row(const Node *node, G_GNUC_UNUSED const void *data)
+{
+    return node->kind == NODE_DECLARE && node->value;
+}
+
 static bool is_worth_unrolling(Nest *nest, const Node *loop)
 {
     if (loop->kind != NODE_LOOP || loop->premise || loop_trip_count(loop) < 0 ||
-        loop_trip_count(loop) > MOST_TRIPS)
+        loop_trip_count(loop) > MOST_TRIPS || nodes_any(loop->body, declares_row, NULL))
         return false;
     Folding folding = {nest, expr_variable(nest->unit, loop->counter)};
     return nodes_flatten(nest->unit, loop->body)->len * loop_trip_count(loop) <=

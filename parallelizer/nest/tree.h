@@ -7,13 +7,13 @@
 
 typedef enum {
     NODE_ASSIGN,  // target = value
-    NODE_DECLARE, // target starts a new life, unset; value is its length if that is variable
+    NODE_DECLARE, // target starts a new life, unset; value is its size if that is variable
     NODE_IF,      // if (value) body else otherwise
     NODE_LOOP,    // body, for begin <= counter < end
     NODE_REPEAT,  // body, until an exit leaves it
     NODE_SCOPE,   // body, which an exit with the same label leaves
     NODE_EXIT,
-    NODE_CALL // value, for its effect; only kernels make these
+    NODE_CALL // value, for its effect
 } NodeKind;
 
 // How a loop is written out.
@@ -33,6 +33,9 @@ typedef enum {
     LOOP_PRODUCT // the outermost of three that make a matrix product
 } LoopStyle;
 
+// Where a declared array lives. Outside the stack, its size is given in bytes.
+typedef enum { ROOM_AUTOMATIC, ROOM_ALLOCATED, ROOM_ZEROED } Room;
+
 enum { NO_AXIS = -1 };
 
 typedef struct Node {
@@ -41,6 +44,7 @@ typedef struct Node {
     Expr *target, *value;
     GPtrArray *body, *otherwise; // Node
     int label;
+    Room room;
 
     Variable *counter;
     Expr *begin, *end;

@@ -1,10 +1,12 @@
 #include "engine/kernels.h"
 
 #include "base/allocate.h"
+#include "base/fatal.h"
 #include "base/integers.h"
 #include "base/vector.h"
 #include "memory/pages.h"
 
+#include <limits.h>
 #include <stdbool.h>
 
 enum { SCRATCH_ALIGNMENT = 64 };
@@ -67,4 +69,18 @@ void *bpar_scratch(long bpar_bytes)
         bpar_pages_advise(bpar_range_at(scratch.memory, scratch.bytes), true);
     }
     return (char *)scratch.memory + bpar_modulo(-(long)scratch.memory, SCRATCH_ALIGNMENT);
+}
+
+void bpar_grow_space(bpar_reusable *bpar_this, unsigned long bpar_bytes)
+{
+    free(bpar_this->memory);
+    bpar_this->bytes = bpar_bytes + bpar_this->bytes / 2 + SCRATCH_ALIGNMENT;
+    BPAR_REQUIRE(bpar_bytes <= LONG_MAX &&
+                     !posix_memalign(&bpar_this->memory, SCRATCH_ALIGNMENT, bpar_this->bytes),
+                 "out of memory: a loop's iteration allocates %lu bytes", bpar_bytes);
+}
+
+void bpar_free_space(bpar_reusable *bpar_this)
+{
+    free(bpar_this->memory);
 }

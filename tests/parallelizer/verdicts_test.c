@@ -141,6 +141,26 @@ TEST(refuses_only_an_order_that_matters)
     expect_words_with(definitions, cases, G_N_ELEMENTS(cases));
 }
 
+#define SWEEP(work) FOR(j, 0, m) #work "[j] = a[i][j]; x[i] = " #work "[index[i]]; "
+
+TEST(gives_iterations_what_they_allocate)
+{
+    static const Case cases[] = {
+        {FOR(i, 0, n) "{ double *w = malloc(8 * m); if (!w) return; " SWEEP(w) "free(w); }",
+         "distributed along 'i'"},
+        {"float *w; " FOR(i, 0,
+                          n) "{ w = calloc(m, 4); if (w == 0) exit(1); " SWEEP(w) "free(w); }",
+         "distributed along 'i'"},
+        {FOR(i, 0, n) "rows[i] = malloc(8 * m);", "may outlive the iteration"},
+        {FOR(i, 0, n) "{ y = malloc(8 * m); " SWEEP(y) "} free(y);", "may outlive the iteration"},
+        {FOR(i, 0, n) "free(rows[i]);", "it calls 'free'"},
+        {FOR(i, 0, n) "memcpy(a[i], x, m);", "distributed along 'i', 'element'"},
+        {FOR(i, 0, n) "memcpy(a[i], x, index[i]);", "may not be whole numbers"},
+        {FOR(i, 0, n) "y[i] = i; memcpy(x, y, m);", "distributed along 'element'"},
+    };
+    expect_words(cases, G_N_ELEMENTS(cases));
+}
+
 TEST(gives_up_on_a_huge_nest)
 {
     g_autoptr(GString) loop = g_string_new(FOR(i, 0, n) "{");
@@ -183,6 +203,7 @@ int main(void)
         cmocka_unit_test(shapes_kernels),
         cmocka_unit_test(says_why_loops_stay_serial),
         cmocka_unit_test(refuses_only_an_order_that_matters),
+        cmocka_unit_test(gives_iterations_what_they_allocate),
         cmocka_unit_test(gives_up_on_a_huge_nest),
         cmocka_unit_test(parts_cover_a_row),
     };

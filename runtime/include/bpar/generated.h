@@ -160,6 +160,15 @@ extern double bpar_least_operations;
 /* At least `bytes` bytes, aligned to 64, that a kernel may use until it returns or asks again. */
 void *bpar_scratch(long bpar_bytes);
 
+/* Memory of a kernel's own, aligned to 64. An empty one is all zeros. Growing loses its contents.
+ */
+typedef struct {
+    void *memory;
+    unsigned long bytes;
+} bpar_reusable;
+void bpar_grow_space(bpar_reusable *bpar_this, unsigned long bpar_bytes);
+void bpar_free_space(bpar_reusable *bpar_this);
+
 /* ---- Start ---- */
 
 /* Each translated file calls these from constructors, of priority 101 and 102. Kernels are known

@@ -38,6 +38,18 @@ BPAR_INLINE double bpar_trips(long bpar_begin, long bpar_end)
     return bpar_begin < bpar_end ? (double)bpar_end - (double)bpar_begin : 0;
 }
 
+/* ---- Memory that iterations allocate ---- */
+
+#define BPAR_SPACE(name) bpar_reusable name __attribute__((__cleanup__(bpar_free_space))) = {0, 0}
+
+/* In place of malloc or calloc, where what the last call gave is no longer used. */
+BPAR_INLINE void *bpar_reuse(bpar_reusable *bpar_this, unsigned long bpar_bytes, int bpar_zeroes)
+{
+    if (bpar_bytes >= bpar_this->bytes)
+        bpar_grow_space(bpar_this, bpar_bytes);
+    return bpar_zeroes ? __builtin_memset(bpar_this->memory, 0, bpar_bytes) : bpar_this->memory;
+}
+
 /* ---- Vectors ----
  *
  * Kernels are plain loops, shaped for the compiler's vectoriser. A build for a known processor gets

@@ -1,0 +1,38 @@
+// Memory that an iteration allocates becomes a variable-length array of the nest's own. Its pointer
+// must then be substituted wherever it is used, which also shows that no other iteration has it.
+#include "nest/algebra.h"
+#include "nest/library.h"
+#include "nest/lower.h"
+
+static Expr *bytes_of(Unit *unit, const Expr *call)
+{
+    const Type *size = type_integer(unit, sizeof(size_t), false);
+    Expr *last = make_cast(unit, size, call->operands[call->operand_count - 1]);
+    if (!calls_system(call, "calloc"))
+        return last;
+    return expr_binary(unit, size, OP_MULTIPLY, make_cast(unit, size, call->operands[1]), last);
+}
+
+static Expr *lower_allocation(Lowering *lowering, const Expr *call, GPtrArray *out)
+{
+    Unit *unit = lowering->unit;
+    const Type *type = type_array(unit, lowering->wanted, -1);
+    Expr *bytes = bytes_of(unit, lower_operands(lowering, call, 1, out));
+    Expr *row = lower_declare(lowering, "work", type, out);
+    Node *declaration = out->pdata[out->len - 1];
+    declaration->value = bytes;
+    declaration->room = calls_system(call, "calloc") ? ROOM_ZEROED : ROOM_ALLOCATED;
+    return expr_cast(unit, call->type, expr_cast(unit, type_pointer(unit, type->element), row));
+}
+
+Expr *lower_heap_call(Lowering *lowering, const Expr *call, GPtrArray *out)
+{
+    if (is_allocation(call) && lowering->wanted &&
+        is_variable_row(type_array(lowering->unit, lowering->wanted, -1)))
+        return lower_allocation(lowering, call, out);
+    if (!calls_system(call, "free") || call->operand_count != 2)
+        return NULL;
+    Expr *release = lower_operands(lowering, call, 1, out);
+    lower_add(lowering, NODE_CALL, out)->value = release;
+    return nothing(lowering);
+}
