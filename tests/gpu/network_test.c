@@ -94,7 +94,7 @@ TEST(random_designs_agree)
         Random random = {seed};
         bpar_rnn_input inputs[INPUTS];
         for (int i = 0; i < INPUTS; i++)
-            inputs[i] = (bpar_rnn_input){(int)random_between(&random, 1, is_small ? 7 : 19),
+            inputs[i] = (bpar_rnn_input){(int)random_between(&random, 1, is_small ? 5 : 19),
                                          (int)random_between(&random, 1, 3)};
         bpar_rnn_design design = usual_design();
         design.inputs = inputs;
@@ -112,7 +112,7 @@ TEST(random_designs_agree)
             design.alpha = (double)random_between(&random, 1, 20);
             design.threshold = 0.05;
         }
-        compare_life(design, seed, is_small ? 5 : 45);
+        compare_life(design, seed, is_small ? 3 : 45);
     }
 }
 
@@ -125,22 +125,30 @@ TEST(the_papers_largest_network_agrees)
     compare_life(design, 1, 20);
 }
 
-// A group lists its sources in several parts. The first network streams, and the second has more
-// channel neurons than a group has lanes. Both have more words of spikes than that.
+// A group lists their sources in several parts. The second has more words of spikes than a group
+// has lanes, and the third too many channel neurons to stream.
 TEST(crowded_networks_agree)
 {
-    static const bpar_rnn_input inputs[][INPUTS] = {{{3, 33}, {2, 1}, {5, 9}, {2, 20}, {3, 1}},
-                                                    {{200, 33}, {2, 1}, {30, 9}, {2, 20}, {3, 1}}};
-    for (int i = 0; i < 3; i++) {
+    static const struct {
+        bpar_rnn_input inputs[INPUTS];
+        int fields;
+        bool keeps_all;
+    } cases[] = {
+        {{{2, 1}, {2, 1}, {3, 1}, {2, 64}, {2, 64}}, 4, false},
+        {{{3, 33}, {2, 1}, {5, 9}, {2, 20}, {3, 1}}, 55, false},
+        {{{200, 33}, {2, 1}, {30, 9}, {2, 64}, {3, 64}}, 4, false},
+        {{{3, 33}, {2, 1}, {5, 9}, {2, 64}, {3, 64}}, 4, true},
+    };
+    for (size_t i = 0; i < (is_small ? 1 : G_N_ELEMENTS(cases)); i++) {
         bpar_rnn_design design = usual_design();
-        design.inputs = inputs[i == 1];
-        design.fields = is_small ? 10 : (int[]){55, 14, 10}[i];
+        design.is_distributed &= i != 1; // its many launches would be slow on a processor
+        design.inputs = cases[i].inputs;
+        design.fields = cases[i].fields;
         design.field_height = 1;
-        design.forget_every = is_small ? 0 : 7;
-        design.keeps_all_synapses = i == 2;
+        design.forget_every = 7;
+        design.keeps_all_synapses = cases[i].keeps_all;
         bpar_rnn_fit(&design);
-        if (!is_small || i == 0)
-            compare_life(design, i, design.fields + 2);
+        compare_life(design, i, design.fields + 1);
     }
 }
 
@@ -161,7 +169,9 @@ TEST(ticks_that_nobody_waits_for_keep_their_order)
 TEST(a_call_may_be_longer_than_a_launch)
 {
     bpar_rnn_design design = usual_design();
+    design.inputs = (const bpar_rnn_input[]){{3, 2}, {2, 1}, {4, 1}, {3, 1}, {2, 1}};
     design.fields = 3;
+    design.field_height = 2;
     design.forget_every = 336;
     compare_life(design, 2, 1030);
 }

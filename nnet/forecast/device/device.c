@@ -129,7 +129,8 @@ static long run_some(Resident *resident, long row, long most)
     const RnnPlan *plan = resident->plan;
     TickShape *shape = &resident->shape;
     int64_t tick = resident->states->tick + row;
-    bool streams = plan->is_delay_line && plan->ranks == 1 && plan->channel_neurons <= TICK_LANES;
+    bool streams =
+        plan->is_delay_line && plan->ranks == 1 && plan->channel_neurons <= MOST_STREAMED;
     long until_forgetting = shape->learns && plan->forget_every > 0
                                 ? plan->forget_every - tick % plan->forget_every
                                 : G_MAXLONG;

@@ -4,6 +4,8 @@
 #include <stdint.h>
 
 enum { TICK_LANES = 256 };
+// rnn_stream has a lane for each neuron of the channels, and for up to three before them.
+enum { MOST_STREAMED = TICK_LANES - 3 };
 
 // For each neuron of a phase's inputs, the tables have these numbers about its input.
 enum { INPUT_INDEX, INPUT_FIRST, INPUT_CODES, INPUT_WIDTH, INPUT_FIELDS };

@@ -32,15 +32,17 @@ typedef struct {
 enum { LISTED_SOURCES = 512 };
 
 typedef struct __attribute__((aligned(8))) {
-    int32_t neuron, beta_offset;
+    uint32_t neuron, beta_offset;
 } Source;
 
 // A group's own memory.
 typedef struct {
     Source sources[LISTED_SOURCES];
     uint32_t words[RNN_MOST_CHUNKS]; // the sources' spikes
-    int32_t potentials[TICK_LANES];
+    int32_t parts[4 * TICK_LANES];   // of the potentials, from each slice
+    int32_t potentials[TICK_LANES];  // of the channels, in rnn_stream
     uint32_t source_count, fired;
+    int8_t steps[TICK_LANES];
     int8_t gains[RNN_GAINS];
 } Bench;
 

@@ -1,36 +1,52 @@
 // Sums and learns the synapses from all spiking sources to a *tile* of neighbouring targets.
 //
-// The group lists the sources on its bench, a part at a time. Its lanes form *slices* as wide as
-// the tile, which take the sources in turn, so that a slice moves neighbouring counters of one row.
-// Every lane calls each function that synchronises, whether it has work or not.
+// The group lists the sources on its bench, a part at a time. Its lanes form *slices*, which take
+// the sources in turn. A slice moves the tile's counters in a row, with a *quad* of four in each
+// lane. Between summing and learning, lane i stands for the tile's neuron i.
+//
+// A few groups leave a device waiting on each load and branch, so the loops over sources start all
+// their loads first, and have no branch. Every lane calls each function that synchronises, whether
+// it has work or not.
 #pragma once
 
 #include "forecast/device/kernels/net.h"
 
-// So many loads of a lane are in flight at once.
-enum { FLIGHT = 8 };
+enum { FLIGHT = 8 }; // sources that a lane loads at once
+enum { MOST_SLICES = 32 };
 
-// A lane's share of the synapses into one neuron.
+// A lane's view of a tile.
 typedef struct {
-    GLOBAL int8_t *counters; // from source 0
+    GLOBAL uint32_t *counters; // its quad, from source 0
     GLOBAL const int16_t *betas;
-    int near;          // source, or negative
-    int place;         // in the tile
-    int slice, slices; // a lane that is left over has slice == slices
-} Target;
+    int quad, quads, slice, slices;
+    bool has_quad;
+} Tile;
 
-// The tile's chunks are own ones of one field, unless the lane will neither sum nor learn.
-static inline Target target_in(const Net *net, int layer, int first, int width)
+// It starts at a multiple of 4 neurons, and has room for some quads, of which it uses the first.
+// Those lie in own chunks of one field, or it uses none.
+static inline Tile tile_at(const Net *net, int layer, int first, int quads, int used)
 {
-    int own = MAX(own_place(net, first / RNN_CHUNK), 0), place = this_lane() % width;
-    int column = first % RNN_CHUNK + place;
-    Target target = {net->counters + layer * layer_bytes(net) + own * RNN_CHUNK + column,
-                     net->betas + net->tables[net->shape.chunk_offsets + own] + column,
-                     near_chunk(net, layer, first / RNN_CHUNK) * RNN_CHUNK + column,
-                     place,
-                     this_lane() / width,
-                     TICK_LANES / width};
-    return target;
+    Tile tile;
+    tile.quads = quads;
+    tile.quad = this_lane() % quads;
+    tile.slice = this_lane() / quads;
+    tile.slices = MIN(TICK_LANES / quads, MOST_SLICES);
+    tile.has_quad = tile.quad < used && tile.slice < tile.slices;
+    int own = MAX(own_place(net, first / RNN_CHUNK), 0), column = first % RNN_CHUNK + 4 * tile.quad;
+    tile.counters = (GLOBAL uint32_t *)(net->counters + layer * layer_bytes(net)) +
+                    (own * RNN_CHUNK + column) / 4;
+    tile.betas = net->betas + (net->tables[net->shape.chunk_offsets + own] + column);
+    return tile;
+}
+
+static inline GLOBAL uint32_t *quad_from(const Net *net, const Tile *tile, uint32_t source)
+{
+    return tile->counters + source * ((uint32_t)row_bytes(net) / 4);
+}
+
+static inline int gain_of(int counter, SHARED const Bench *bench)
+{
+    return bench->gains[counter & (RNN_GAINS - 1)];
 }
 
 // ---- Listing ----
@@ -61,12 +77,15 @@ static inline void list_part(const Net *net, const Volley *volley, SHARED Bench 
 {
     if (volley->start < 0 || volley->first < 0)
         return;
-    int place = volley->start - volley->first;
+    uint32_t place = volley->start - volley->first;
     FOR_LANES (word, net->shape.chunks, TICK_LANES) {
         int first = chunk_at(net, volley->turn, word) * RNN_CHUNK;
-        for (uint32_t bits = bench->words[word]; bits; bits &= bits - 1, place++)
-            if ((uint32_t)place < LISTED_SOURCES)
-                bench->sources[place].neuron = first + lowest_bit(bits);
+        ROLLED
+        for (uint32_t bits = bench->words[word]; bits; bits &= bits - 1, place++) {
+            int neuron = first + lowest_bit(bits);
+            if (place < LISTED_SOURCES)
+                bench->sources[place].neuron = neuron;
+        }
     }
 }
 
@@ -75,42 +94,51 @@ static inline int listed(const Volley *volley)
     return MIN(volley->count - volley->first, LISTED_SOURCES);
 }
 
-static inline int next_source(const Target *target, int index, int ahead)
-{
-    return index + ahead * target->slices;
-}
-
 // ---- Summing ----
 
-static inline int32_t sum_part(const Net *net, const Target *target, int count,
-                               SHARED const Bench *bench)
+static inline void sum_part(const Net *net, const Tile *tile, int count, int32_t *sums,
+                            SHARED const Bench *bench)
 {
-    int32_t sum = 0;
     ROLLED
-    for (int i = target->slice; i < count; i = next_source(target, i, FLIGHT)) {
-        int counters[FLIGHT], betas[FLIGHT], nears[FLIGHT];
+    for (int first = tile->slice; first < count; first += FLIGHT * tile->slices) {
+        uint32_t quads[FLIGHT];
+        int betas[FLIGHT][4];
 #pragma unroll
         for (int k = 0; k < FLIGHT; k++) {
-            Source source = bench->sources[MIN(next_source(target, i, k), count - 1)];
-            counters[k] = target->counters[(int64_t)source.neuron * row_bytes(net)];
-            betas[k] = target->betas[source.beta_offset];
-            nears[k] = source.neuron == target->near ? net->shape.near_beta : 0;
+            int index = first + k * tile->slices;
+            Source source = bench->sources[index < count ? index : first];
+            // A counter of 0 has no gain.
+            quads[k] = *quad_from(net, tile, source.neuron) & (index < count ? ~0U : 0);
+#pragma unroll
+            for (int i = 0; i < 4; i++)
+                betas[k][i] = (tile->betas + source.beta_offset)[i];
         }
 #pragma unroll
         for (int k = 0; k < FLIGHT; k++)
-            if (next_source(target, i, k) < count)
-                sum += bench->gains[counters[k] & (RNN_GAINS - 1)] * (betas[k] + nears[k]);
+#pragma unroll
+            for (int i = 0; i < 4; i++)
+                sums[i] += gain_of(byte_of(quads[k], i), bench) * betas[k][i];
     }
-    return sum;
 }
 
-// Leaves the tile's potentials on the bench if it `sums`, and the volley's last part listed.
-static inline void sum_volley(const Net *net, int layer, const Target *target, bool sums,
-                              Volley *volley, SHARED Bench *bench)
+static inline int32_t gather_parts(const Tile *tile, SHARED const Bench *bench)
+{
+    int32_t potential = 0;
+#pragma unroll
+    for (int slice = 0; slice < MOST_SLICES; slice++)
+        potential += bench->parts[MIN(slice, tile->slices - 1) * 4 * tile->quads + this_lane()] &
+                     -(slice < tile->slices);
+    return potential;
+}
+
+// Returns the potential of the lane's neuron, but for its near source, if the group `sums`. Leaves
+// the volley's last part listed.
+static inline int32_t sum_volley(const Net *net, int layer, const Tile *tile, bool sums,
+                                 Volley *volley, SHARED Bench *bench)
 {
     GLOBAL const int32_t *offsets =
         net->tables + net->shape.source_offsets + layer * net->shape.chunks * RNN_CHUNK;
-    bench->potentials[this_lane()] = 0;
+    int32_t own[4] = {0, 0, 0, 0};
     volley->first = -LISTED_SOURCES;
     do {
         volley->first += LISTED_SOURCES;
@@ -120,44 +148,74 @@ static inline void sum_volley(const Net *net, int layer, const Target *target, b
         FOR_LANES (i, sums ? listed(volley) : 0, TICK_LANES)
             bench->sources[i].beta_offset = offsets[bench->sources[i].neuron];
         synchronise();
-        if (sums && target->slice < target->slices)
-            fetch_add((SHARED uint32_t *)bench->potentials + target->place,
-                      (uint32_t)sum_part(net, target, listed(volley), bench));
+        sum_part(net, tile, sums && tile->has_quad ? listed(volley) : 0, own, bench);
+#pragma unroll
+        for (int i = 0; i < 4; i++)
+            bench->parts[4 * this_lane() + i] = own[i];
         synchronise();
     } while (volley->first + LISTED_SOURCES < volley->count);
+    return this_lane() < 4 * tile->quads ? gather_parts(tile, bench) : 0;
 }
 
 // ---- Learning ----
 
-static inline void learn_part(const Net *net, const Target *target, int step, int count,
+// For each counter of a quad, in its byte.
+typedef struct {
+    uint32_t rises, falls; // 0 or 1
+    uint32_t ends;         // the bound that it moves towards
+} Steps;
+
+static inline Steps steps_of(const Net *net, const Tile *tile, SHARED const Bench *bench)
+{
+    Steps steps = {0, 0, 0};
+#pragma unroll
+    for (int i = 0; i < 4; i++) {
+        int8_t step = bench->steps[4 * tile->quad + i];
+        steps.rises |= (uint32_t)(step > 0) << 8 * i;
+        steps.falls |= (uint32_t)(step < 0) << 8 * i;
+        steps.ends |= (uint32_t)(step * net->shape.bound & 0xff) << 8 * i;
+    }
+    return steps;
+}
+
+// Seven bits tell counters apart, and with the eighth flipped no step carries into the next byte.
+static inline uint32_t take_steps(uint32_t quad, Steps steps)
+{
+    uint32_t low = 0x7f7f7f7f, may_move = (((quad ^ steps.ends) & low) + low) >> 7;
+    return ((quad ^ ~low) + (steps.rises & may_move) - (steps.falls & may_move)) ^ ~low;
+}
+
+// Past the end a lane takes its first source again, and stores the same quad twice.
+static inline void learn_part(const Net *net, const Tile *tile, Steps steps, int count,
                               SHARED const Bench *bench)
 {
-    int end = step * net->shape.bound;
     ROLLED
-    for (int i = target->slice; i < count; i = next_source(target, i, FLIGHT)) {
-        GLOBAL int8_t *places[FLIGHT];
-        int counters[FLIGHT];
+    for (int first = tile->slice; first < count; first += FLIGHT * tile->slices) {
+        GLOBAL uint32_t *places[FLIGHT];
+        uint32_t quads[FLIGHT];
 #pragma unroll
         for (int k = 0; k < FLIGHT; k++) {
-            int index = next_source(target, i, k),
-                source = bench->sources[MIN(index, count - 1)].neuron;
-            places[k] = target->counters + (int64_t)source * row_bytes(net);
-            counters[k] = index < count ? *places[k] : end;
+            int index = first + k * tile->slices;
+            places[k] = quad_from(net, tile, bench->sources[index < count ? index : first].neuron);
+            quads[k] = *places[k];
         }
 #pragma unroll
         for (int k = 0; k < FLIGHT; k++)
-            if (counters[k] != end)
-                *places[k] = (int8_t)(counters[k] + step);
+            *places[k] = take_steps(quads[k], steps);
     }
 }
 
-// Follows sum_volley, and takes the parts from the last back. A step is -1, 0 or 1.
-static inline void learn_volley(const Net *net, const Target *target, int step, Volley *volley,
+// Follows sum_volley, and takes the parts from the last back. The step, of the counters into the
+// lane's neuron, is -1, 0 or 1.
+static inline void learn_volley(const Net *net, const Tile *tile, int step, Volley *volley,
                                 SHARED Bench *bench)
 {
+    bench->steps[this_lane()] = (int8_t)step;
+    synchronise();
+    Steps steps = steps_of(net, tile, bench);
+    bool learns = net->shape.learns && tile->has_quad && (steps.rises | steps.falls);
     do {
-        if (step && net->shape.learns && target->slice < target->slices)
-            learn_part(net, target, step, listed(volley), bench);
+        learn_part(net, tile, steps, learns ? listed(volley) : 0, bench);
         synchronise();
         volley->first -= LISTED_SOURCES;
         list_part(net, volley, bench);

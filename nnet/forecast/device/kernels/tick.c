@@ -35,13 +35,25 @@ static inline Task this_task(const Net *net)
     return task;
 }
 
-static inline bool is_refractory(const Net *net, const Task *task, int place)
+// What a lane fetches early for its neuron.
+typedef struct {
+    uint32_t resting; // the chunk's refractory neurons
+    int8_t near_counter;
+} Neuron;
+
+static inline Neuron neuron_of(const Net *net, const Task *task)
 {
-    uint32_t bits = 0;
+    Neuron neuron = {0, 0};
+    if (this_lane() >= RNN_CHUNK || is_delay_line(net))
+        return neuron;
+    int64_t near = near_chunk(net, task->layer, task->chunk) * RNN_CHUNK + this_lane();
+    if (task->is_kept && !task->is_input)
+        neuron.near_counter = net->counters[task->layer * layer_bytes(net) + near * row_bytes(net) +
+                                            own_place(net, task->chunk) * RNN_CHUNK + this_lane()];
     ROLLED
     for (int slot = 0; slot < net->shape.refractory; slot++)
-        bits |= spikes_in(net, task->layer, slot)[task->chunk];
-    return !is_delay_line(net) && bits >> place & 1;
+        neuron.resting |= spikes_in(net, task->layer, slot)[task->chunk];
+    return neuron;
 }
 
 typedef struct {
@@ -49,7 +61,7 @@ typedef struct {
     int step;
 } Response;
 
-static inline Response feed_neuron(const Net *net, int neuron, bool rests, bool reports,
+static inline Response feed_neuron(const Net *net, int neuron, bool rests,
                                    SHARED const Bench *bench)
 {
     Response response = {false, -rests};
@@ -57,24 +69,29 @@ static inline Response feed_neuron(const Net *net, int neuron, bool rests, bool 
         return response;
     Input input = input_at(net, neuron);
     int guess = guess_of(net, &input, bench);
-    if (reports && neuron < net->shape.channel_neurons)
+    if (neuron < net->shape.channel_neurons)
         report_guess(net, &input, guess, bench);
     response.fires = is_in_window(&input, input.code < 0 ? guess : input.code);
     response.step = input.code < 0 ? response.step : input_step(&input, guess);
     return response;
 }
 
-static inline Response respond(const Net *net, const Task *task, const Target *target, bool rests,
+static inline Response respond(const Net *net, const Task *task, Neuron own, int32_t potential,
                                SHARED const Bench *bench)
 {
-    int neuron = task->chunk * RNN_CHUNK + target->place;
+    int neuron = task->chunk * RNN_CHUNK + this_lane();
+    bool rests = own.resting >> this_lane() & 1;
+    Response response = {false, 0};
     if (task->feeds)
-        return feed_neuron(net, neuron - phase_start(net), rests, target->slice == 0, bench);
-    int32_t potential = bench->potentials[target->place];
-    if (task->is_input && task->is_kept && target->slice == 0)
+        return feed_neuron(net, neuron - phase_start(net), rests, bench);
+    if (task->is_input && task->is_kept)
         net->input_potentials[neuron] = potential;
-    bool fires = !rests && potential > net->shape.threshold;
-    Response response = {fires, task->is_input ? 0 : fires - rests};
+    if (task->is_input)
+        return response;
+    if (bench->words[near_chunk(net, task->layer, task->chunk)] >> this_lane() & 1)
+        potential += gain_of(own.near_counter, bench) * net->shape.near_beta;
+    response.fires = !rests && potential > net->shape.threshold;
+    response.step = response.fires - rests;
     return response;
 }
 
@@ -92,19 +109,22 @@ KERNEL(TICK_LANES) rnn_pass(NET_PARAMETERS)
     GROUP_VARIABLE Bench bench;
     Net net = THIS_NET();
     Task task = this_task(&net);
-    Target target = target_in(&net, task.is_kept * task.layer, task.chunk * RNN_CHUNK, RNN_CHUNK);
-    bool rests = is_refractory(&net, &task, target.place);
     lay_out_bench(&net, task.feeds ? net.earlier_spikes : source_spikes(&net, task.layer),
                   task.layer * shape.field_chunks, &bench);
     FOR_LANES (chunk, shape.layer == 0 && task.chunk == 0 ? shape.chunks : 0, TICK_LANES)
         net.earlier_spikes[chunk] = bench.words[chunk];
+    Tile tile = tile_at(&net, task.is_kept * task.layer, task.chunk * RNN_CHUNK, RNN_CHUNK / 4,
+                        task.is_kept ? RNN_CHUNK / 4 : 0);
     fire_inputs(&net, 0, task.layer == 1, &bench);
     Volley volley = start_volley(&net, 0, task.is_kept, &bench);
-    sum_volley(&net, task.layer, &target, task.is_kept && !task.feeds, &volley, &bench);
-    Response response = respond(&net, &task, &target, rests, &bench);
-    if (response.fires && target.slice == 0)
-        fetch_or(&bench.fired, 1U << target.place);
-    learn_volley(&net, &target, response.step, &volley, &bench);
+    Neuron own = neuron_of(&net, &task);
+    int32_t potential = sum_volley(&net, task.layer, &tile, !task.feeds, &volley, &bench);
+    Response response = {false, 0};
+    if (this_lane() < RNN_CHUNK)
+        response = respond(&net, &task, own, potential, &bench);
+    if (response.fires)
+        fetch_or(&bench.fired, 1U << this_lane());
+    learn_volley(&net, &tile, response.step, &volley, &bench);
     if (this_lane() == 0)
         record_spikes(&net, &task, &bench);
 }
@@ -114,17 +134,32 @@ KERNEL(TICK_LANES) rnn_pass(NET_PARAMETERS)
 // One group has all of a series, whose channels are one tile. The spikes stay on its bench, where a
 // shift only turns the ring of words, and the input takes the place of the last field.
 
-// Returns the ring's new turn.
-static inline int stream_tick(const Net *net, int turn, SHARED Bench *bench)
+static inline int guess_and_step(const Net *net, const Input *input, SHARED const Bench *bench)
 {
-    Target target = target_in(net, 0, phase_start(net), net->shape.channel_neurons);
-    Input input = input_at(net, target.place);
+    int guess = guess_of(net, input, bench);
+    report_guess(net, input, guess, bench);
+    return input->code < 0 ? 0 : input_step(input, guess);
+}
+
+static inline void stream_channels(const Net *net, int turn, SHARED Bench *bench)
+{
+    int neurons = net->shape.channel_neurons, before = phase_start(net) % 4;
+    int neuron = this_lane() - before;
+    bool is_channel = neuron >= 0 && neuron < neurons;
+    Tile tile =
+        tile_at(net, 0, phase_start(net) - before, (neurons + 6) / 4, (before + neurons + 3) / 4);
+    Input input = input_at(net, is_channel ? neuron : 0);
     Volley volley = start_volley(net, turn, true, bench);
-    sum_volley(net, 0, &target, true, &volley, bench);
-    int guess = guess_of(net, &input, bench);
-    if (target.slice == 0)
-        report_guess(net, &input, guess, bench);
-    learn_volley(net, &target, input.code < 0 ? 0 : input_step(&input, guess), &volley, bench);
+    int32_t potential = sum_volley(net, 0, &tile, true, &volley, bench);
+    if (is_channel)
+        bench->potentials[neuron] = potential;
+    synchronise();
+    learn_volley(net, &tile, is_channel ? guess_and_step(net, &input, bench) : 0, &volley, bench);
+}
+
+// Returns the ring's new turn.
+static inline int shift_ring(const Net *net, int turn, SHARED Bench *bench)
+{
     turn = (turn > 0 ? turn : net->shape.chunks) - net->shape.field_chunks;
     FOR_LANES (chunk, net->shape.field_chunks, TICK_LANES)
         bench->words[turn + chunk] = 0;
@@ -155,7 +190,8 @@ KERNEL(TICK_LANES) rnn_stream(NET_PARAMETERS)
     lay_out_bench(&net, source_spikes(&net, 0), 0, &bench);
     int turn = 0, left = shape.row_count;
     do {
-        turn = stream_tick(&net, turn, &bench);
+        stream_channels(&net, turn, &bench);
+        turn = shift_ring(&net, turn, &bench);
         if (left <= shape.refractory)
             record_ring(&net, turn, &bench);
         net.shape.row++;
@@ -166,7 +202,6 @@ KERNEL(TICK_LANES) rnn_stream(NET_PARAMETERS)
 
 // ---- Forgetting ----
 
-// Four counters are a *quad*.
 static inline uint32_t forget_quad(const Net *net, int layer, uint32_t index, uint32_t before)
 {
     uint32_t row_quads = row_bytes(net) / 4, after = 0;
