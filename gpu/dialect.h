@@ -30,6 +30,7 @@
 #define exchange atomicExch
 #define leading_zeros(word) __clz((int)(word))
 #define count_ones __popc
+#define magnitude llabs
 #define high_product __umul64hi
 #define INFINITY __int_as_float(0x7f800000)
 
@@ -55,6 +56,7 @@
 #define exchange atomic_xchg
 #define leading_zeros(word) ((int)clz(word))
 #define count_ones(word) ((int)popcount(word))
+#define magnitude(number) ((long)abs(number))
 #define high_product mul_hi
 #define floorf floor
 #define fmaxf fmax
@@ -83,6 +85,7 @@ uint32_t fetch_max(uint32_t *word, uint32_t other);
 uint32_t exchange(uint32_t *word, uint32_t other);
 int leading_zeros(uint32_t word);
 int count_ones(uint32_t word);
+int64_t magnitude(int64_t number);
 uint64_t high_product(uint64_t a, uint64_t b);
 
 #endif

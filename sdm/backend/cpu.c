@@ -141,8 +141,8 @@ Backend *sdm_cpu_backend_new(Model *model)
     int most = geometry->activation == ACTIVATE_SUBSETS ? MOST_ADDRESSES : MOST_QUERIES;
     Cpu *cpu = g_new(Cpu, 1);
     *cpu = (Cpu){
-        .backend = {(int)CLAMP(batch, 1, most), activate, active_cells, write_values,
-                    read_cells, decode, lend_cells, free_cpu},
+        .backend = {(int)CLAMP(batch, 1, most), activate, active_cells, write_values, read_cells,
+                    decode, lend_cells, free_cpu, NULL, NULL},
         .model = model,
         .kernels = sdm_kernels(),
         .scratch.wide = ALIGNED_NEW(int64_t, (TIERS + 1) * geometry->counters),

@@ -8,9 +8,9 @@
 #endif
 
 enum {
-    WIDE_LANES = 256,  // in a group of the scans, and of reading
+    WIDE_LANES = 256,  // in a group of the scans
     NARROW_LANES = 64, // in a group that works on one address, cell or cue
-    SCAN_CELLS = 32 * WIDE_LANES,
+    LANE_CELLS = 64,   // of Kanerva's scan
 };
 
 // The memory's part is as in Geometry and Subsets. A *query* is an address or a cue of the batch.
@@ -21,6 +21,7 @@ typedef struct {
 
     int32_t queries;
     int32_t parts;    // groups that share one query's work
+    int32_t bundle;   // queries that share a group of Kanerva's scan
     int32_t binomial; // the length of a row of the binomial coefficients
     int32_t totals;
 } SdmShape;
@@ -33,11 +34,10 @@ typedef struct {
     uint32_t old_slot, new_slot;
 } Visit;
 
-// Group g decodes cue first + g, in words g * workspace on. Its answer takes 1 + most_ones numbers:
-// how many ones it has, and their positions.
+// Group g decodes cue first + g, in words g * workspace on.
 typedef struct {
     SdmShape memory;
-    int32_t first, workspace, most_ones;
+    int32_t first, workspace, most_ones, usual_ones;
     int32_t fewest_written, most_written; // ones of the values
     int32_t has_hint;
     float least_closeness;

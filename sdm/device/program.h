@@ -10,6 +10,9 @@ typedef enum {
     PLACE,
     ADD,
     READ,
+    SCALE,
+    THRESHOLD,
     PASS_MESSAGES,
     PURSUE,
+    WEIGH,
 } SdmKernel;

@@ -4,6 +4,8 @@
 #include "sdm/device/program.h"
 
 enum { ENOUGH_GROUPS = 1 << 14, SPARE_CELLS = 32 };
+// So many queries share a group of Kanerva's scan. Each then has 32 lanes, which run in step.
+enum { MOST_BUNDLED = WIDE_LANES / 32 };
 
 void sdm_put_batch(Gpu *gpu, GpuBuffer *buffer, const Batch *batch)
 {
@@ -79,6 +81,16 @@ static void scan_masks(Search *search, SdmShape shape)
                &search->selectors, &search->starts, &search->counts, &search->cells);
 }
 
+static void scan_planes(Search *search, SdmShape shape)
+{
+    for (shape.bundle = MOST_BUNDLED; shape.bundle > MAX(shape.queries, 1);)
+        shape.bundle /= 2;
+    long groups = divide_up(shape.cells, WIDE_LANES / shape.bundle * LANE_CELLS) *
+                  divide_up(shape.queries, shape.bundle);
+    GPU_LAUNCH(search->gpu, SCAN_PLANES, groups, shape, &search->addresses, &search->selectors,
+               &search->starts, &search->counts, &search->cells);
+}
+
 static void launch(Search *search, SdmShape shape, const Batch *addresses)
 {
     Activation activation = search->model->geometry.activation;
@@ -87,9 +99,7 @@ static void launch(Search *search, SdmShape shape, const Batch *addresses)
     else if (activation == ACTIVATE_MASKS)
         scan_masks(search, shape);
     else
-        GPU_LAUNCH(search->gpu, SCAN_PLANES, divide_up(shape.cells, SCAN_CELLS) * shape.queries,
-                   shape, &search->addresses, &search->selectors, &search->starts, &search->counts,
-                   &search->cells);
+        scan_planes(search, shape);
 }
 
 // ---- Searching ----

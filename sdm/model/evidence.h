@@ -4,15 +4,6 @@
 #include "sdm/model/code.h"
 #include "sdm/model/reading.h"
 
-typedef struct {
-    int32_t ones;
-    uint32_t active, written; // cells
-    float correlation;        // of its signature with the checks, from -1 to 1
-    // In the mean, where a cell with count 1 has UNIT_WEIGHT:
-    float weight;   // of the written cells
-    float strength; // of the guess's signature
-} Guess;
-
 static inline int64_t vote_threshold(const Geometry *geometry, const int64_t *mean)
 {
     int64_t strength = 0;
@@ -47,15 +38,13 @@ static inline float least_closeness(const Geometry *geometry)
 static inline Guess weigh_signature(const Geometry *geometry, const int64_t *reading, int totals,
                                     uint64_t signature, int ones)
 {
-    Guess guess = {ones, (uint32_t)reading[TALLY_ACTIVE], (uint32_t)reading[TALLY_WRITTEN],
-                   .weight = (float)reading[TALLY_WEIGHT]};
+    Guess guess =
+        start_guess(ones, reading[TALLY_ACTIVE], reading[TALLY_WRITTEN], reading[TALLY_WEIGHT]);
     for (int total = 0; total < totals && reading[TALLY_WRITTEN] > 0; total++) {
         float checks[CHECKS];
         for (int check = 0; check < CHECKS; check++)
             checks[check] = (float)reading_total(geometry, reading, total)[check];
-        guess.correlation = fmaxf(guess.correlation, signature_correlation(signature, checks));
-        if (total == TOTAL_MEAN)
-            guess.strength = signature_product(signature, checks) / CHECKS;
+        weigh_checks(&guess, signature, total, checks);
     }
     return guess;
 }

@@ -52,6 +52,29 @@ static inline float signature_correlation(uint64_t signature, const float *check
     return amplitude > 0 ? signature_product(signature, checks) / (CHECKS * amplitude) : 0;
 }
 
+typedef struct {
+    int32_t ones;
+    uint32_t active, written; // cells
+    float correlation;        // of its signature with the checks, from -1 to 1
+    // In the mean, where a cell with count 1 has UNIT_WEIGHT:
+    float weight;   // of the written cells
+    float strength; // of the guess's signature
+} Guess;
+
+// From a reading's tally, before its checks are weighed.
+static inline Guess start_guess(int ones, int64_t active, int64_t written, int64_t weight)
+{
+    Guess guess = {ones, (uint32_t)active, (uint32_t)written, 0, (float)weight, 0};
+    return guess;
+}
+
+static inline void weigh_checks(Guess *guess, uint64_t signature, int total, const float *checks)
+{
+    guess->correlation = fmaxf(guess->correlation, signature_correlation(signature, checks));
+    if (total == TOTAL_MEAN)
+        guess->strength = signature_product(signature, checks) / CHECKS;
+}
+
 // In the classic designs, what the mean holds at a position on average for all vectors but the
 // strongest. Sparse vectors push every position down, so a sign would lose the ones. `strength` is
 // the sum of the checks' magnitudes.

@@ -120,7 +120,7 @@ static void compare_reads(Pair *pair, long count, bpar_sdm_decoder decoder)
     double stride = (double)pair->written / (double)count;
     for (int role = 0; role < CUE_KINDS; role++) {
         bpar_sdm_vectors cues = workload_draw(pair->workload, role, 0, stride, count);
-        if (!is_small)
+        if (!is_small || role == CUE_EXACT)
             compare_raw(pair, cues);
         compare_recalls(pair, cues, decoder);
     }

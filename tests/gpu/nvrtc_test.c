@@ -26,7 +26,7 @@ static void check_kernel(const char *log, const char *name, int architecture)
     g_autoptr(GRegex) regex = g_regex_new(pattern, 0, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     if (!g_regex_match(regex, log, 0, &match))
-        fail_msg("%s uses a stack on sm_%d:\n%s", name, architecture, log);
+        fail_msg("%s uses a stack on sm_%d:\n%.300s", name, architecture, strstr(log, name));
     g_autofree char *registers = g_match_info_fetch(match, 1);
     printf("sm_%d  %-18s %3s registers\n", architecture, name, registers);
 }

@@ -48,63 +48,76 @@ sdm_index(SdmShape shape, GLOBAL const uint32_t *addresses, GLOBAL const uint64_
 // ---- Kanerva's scan ----
 //
 // As on the processor, a cell scores 2 * (shared ones) + zeros(address), bit-sliced, so only the
-// planes at the query's ones are read. A lane has 32 cells, and 16 neighbours read a plane whole.
+// planes at the query's ones are read. A lane has 64 cells, and 8 neighbours read a plane whole.
 
-enum { PLANE_WORDS = TILE_CELLS / 32, SCORE_DIGITS = WEIGHT_PLANES + 1, TREE_PLANES = 16 };
+enum { PLANE_WORDS = TILE_CELLS / LANE_CELLS, SCORE_DIGITS = WEIGHT_PLANES + 1, TREE_PLANES = 32 };
 
 // A full adder on each bit: leaves the sum in `digit`, and returns the carry.
-static inline uint32_t add_bits(uint32_t *digit, uint32_t a, uint32_t b)
+static inline uint64_t add_bits(uint64_t *digit, uint64_t a, uint64_t b)
 {
-    uint32_t odd = a ^ b, carry = (a & b) | (odd & *digit);
+    uint64_t odd = a ^ b, carry = (a & b) | (odd & *digit);
     *digit ^= odd;
     return carry;
 }
 
-// Adds twice the planes at some ones from `first` on. All loads come first, to be in flight at
-// once.
-static inline void add_planes(uint32_t *score, GLOBAL const uint32_t *column, Ones ones, int first)
+// Adds twice the planes at some ones, to a score that stays at `most` or less. All loads come
+// first, to be in flight at once.
+static inline void add_planes(uint64_t *score, int most, GLOBAL const uint64_t *column,
+                              GLOBAL const uint32_t *ones, int count)
 {
-    uint32_t words[TREE_PLANES];
+    uint64_t words[TREE_PLANES];
 #pragma unroll
     for (int i = 0; i < TREE_PLANES; i++)
-        words[i] = first + i < ones.count ? column[ones.items[first + i] * PLANE_WORDS] : 0;
+        words[i] = i < count ? column[(uint64_t)ones[i] * PLANE_WORDS] : 0;
 #pragma unroll
     for (int digit = 1; digit < SCORE_DIGITS; digit++) {
         int pairs = TREE_PLANES >> digit;
+        if (pairs == 0 && most >> digit == 0)
+            return;
 #pragma unroll
-        for (int i = 0; i < pairs; i++)
-            words[i] = add_bits(&score[digit], words[2 * i], words[2 * i + 1]);
+        for (int i = 0; i < TREE_PLANES / 2; i++)
+            if (i < pairs)
+                words[i] = add_bits(&score[digit], words[2 * i], words[2 * i + 1]);
         if (pairs == 0)
             words[0] = add_bits(&score[digit], words[0], 0);
     }
 }
 
-// Neighbouring groups have the same cells and different queries, so a batch shares each fetch.
+// A group has a bundle of queries for the same cells, so they share its cache. Neighbouring groups
+// have those cells too, so that a batch fetches them once.
 KERNEL(WIDE_LANES)
-sdm_scan_planes(SdmShape shape, GLOBAL const uint32_t *addresses, GLOBAL const uint32_t *planes,
+sdm_scan_planes(SdmShape shape, GLOBAL const uint32_t *addresses, GLOBAL const uint64_t *planes,
                 ACTIVE_PARAMETERS)
 {
-    int query = this_group() % shape.queries;
-    int first_cell = this_group() / shape.queries * SCAN_CELLS + this_lane() * 32;
-    if (first_cell >= shape.cells)
+    int bundles = (shape.queries + shape.bundle - 1) / shape.bundle,
+        width = WIDE_LANES / shape.bundle;
+    int query = this_group() % bundles * shape.bundle + this_lane() / width;
+    int first_cell = (this_group() / bundles * width + this_lane() % width) * LANE_CELLS;
+    if (query >= shape.queries || first_cell >= shape.cells)
         return;
     int64_t first_plane = (int64_t)(first_cell / TILE_CELLS) * (shape.length + EXTRA_PLANES);
-    GLOBAL const uint32_t *column = planes + first_plane * PLANE_WORDS + this_lane() % PLANE_WORDS;
+    GLOBAL const uint64_t *column = planes + first_plane * PLANE_WORDS + this_lane() % PLANE_WORDS;
     Ones ones = ones_of(addresses, shape.queries, query);
-    uint32_t score[SCORE_DIGITS];
+    uint64_t score[SCORE_DIGITS];
 #pragma unroll
     for (int digit = 0; digit < SCORE_DIGITS; digit++)
         score[digit] = shape.length >> digit ? column[(shape.length + 1 + digit) * PLANE_WORDS] : 0;
-    for (int first = 0; first < ones.count; first += TREE_PLANES)
-        add_planes(score, column, ones, first);
-    int least = shape.length + ones.count - shape.radius;
-    uint32_t enough = ~0U;
+    int most = shape.length + ones.count, first = 0;
+    ROLLED
+    for (; first + TREE_PLANES <= ones.count; first += TREE_PLANES)
+        add_planes(score, most, column, ones.items + first, TREE_PLANES);
+    add_planes(score, most, column, ones.items + first, ones.count - first);
+    int least = most - shape.radius;
+    uint64_t enough = ~(uint64_t)0;
 #pragma unroll
     for (int digit = 0; digit < SCORE_DIGITS; digit++)
         enough = least >> digit & 1 ? enough & score[digit] : enough | score[digit];
-    for (; enough; enough &= enough - 1)
-        if (first_cell + lowest_bit(enough) < shape.cells)
-            activate_cell(ACTIVE, query, first_cell + lowest_bit(enough));
+    for (; enough; enough &= enough - 1) {
+        uint32_t low = (uint32_t)enough;
+        int cell = first_cell + (low ? lowest_bit(low) : 32 + lowest_bit((uint32_t)(enough >> 32)));
+        if (cell < shape.cells)
+            activate_cell(ACTIVE, query, cell);
+    }
 }
 
 // ---- Jaeckel's scan ----

@@ -1,4 +1,4 @@
-// What the decoders of CS-SDM share. A group decodes one cue. Each float comes from the same
+// What the decoders share. A group decodes one cue. Each float comes from the same
 // operations in the same order as on the processor, so both give the same vector.
 //
 // Every lane reaches every synchronise(). Between two of them, all lanes work on a vector or the
@@ -9,10 +9,13 @@
 #include "sdm/decode/tuning.h"
 #include "sdm/device/kernels/lists.h"
 
+// Cue i has its ones from positions[i * most_ones] on. A decoder sets only their number in the
+// guess.
+#define ANSWER_PARAMETERS GLOBAL Guess *guesses, GLOBAL uint32_t *positions
 #define DECODER_PARAMETERS                                                                         \
     DecoderShape shape, GLOBAL const uint32_t *cues, GLOBAL const int64_t *readings,               \
         GLOBAL const int8_t *by_row, GLOBAL const int8_t *by_column, GLOBAL float *workspaces,     \
-        GLOBAL uint32_t *answers
+        ANSWER_PARAMETERS
 
 #define FOR_ALL(index, count) FOR_LANES (index, count, NARROW_LANES)
 
@@ -21,16 +24,15 @@ static inline bool leads(void)
     return this_lane() == 0;
 }
 
+static inline int own_cue(const DecoderShape *shape)
+{
+    return shape->first + this_group();
+}
+
 static inline GLOBAL const int64_t *own_reading(const DecoderShape *shape,
                                                 GLOBAL const int64_t *readings)
 {
-    int size = TALLY_FIELDS + shape->memory.totals * shape->memory.counters;
-    return readings + (shape->first + this_group()) * size;
-}
-
-static inline GLOBAL uint32_t *own_answer(const DecoderShape *shape, GLOBAL uint32_t *answers)
-{
-    return answers + (shape->first + this_group()) * (1 + shape->most_ones);
+    return readings + reading_start(&shape->memory, own_cue(shape));
 }
 
 // Takes words from the front of a workspace.
@@ -65,16 +67,16 @@ static inline float amplitude_of(GLOBAL const float *estimate)
 }
 
 // Each lane finds the places of some of the ones by counting those below.
-static inline void give_answer(Ones ones, GLOBAL uint32_t *answer)
+static inline void give_answer(const DecoderShape *shape, Ones ones, ANSWER_PARAMETERS)
 {
     if (leads())
-        answer[0] = ones.count;
+        guesses[own_cue(shape)].ones = ones.count;
     FOR_ALL(i, ones.count)
     {
         int place = 0;
         ROLLED
         for (int k = 0; k < ones.count; k++)
             place += ones.items[k] < ones.items[i];
-        answer[1 + place] = ones.items[i];
+        positions[own_cue(shape) * shape->most_ones + place] = ones.items[i];
     }
 }

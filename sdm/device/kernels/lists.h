@@ -1,4 +1,4 @@
-// Batches of vectors, and of their active cells, as the kernels see them.
+// Batches of vectors, their active cells and their readings, as the kernels see them.
 #pragma once
 
 #include "gpu/dialect.h"
@@ -32,6 +32,17 @@ static inline void activate_cell(ACTIVE_PARAMETERS, int query, uint32_t cell)
     uint32_t place = fetch_add(counts + query, 1);
     if (place < starts[query + 1] - starts[query])
         cells[starts[query] + place] = cell;
+}
+
+static inline int reading_start(const SdmShape *shape, int query)
+{
+    return query * (TALLY_FIELDS + shape->totals * shape->counters);
+}
+
+static inline GLOBAL const int64_t *total_of(const SdmShape *shape, GLOBAL const int64_t *reading,
+                                             int total)
+{
+    return reading + TALLY_FIELDS + total * shape->counters;
 }
 
 static inline uint64_t position_term(uint64_t seed, uint32_t position)

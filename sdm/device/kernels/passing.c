@@ -393,7 +393,7 @@ KERNEL(NARROW_LANES) sdm_pass_messages(DECODER_PARAMETERS)
     GROUP_VARIABLE Desk desk;
     Passing passing;
     passing.judge.shape = shape;
-    passing.judge.hint = ones_of(cues, shape.memory.queries, shape.first + this_group());
+    passing.judge.hint = ones_of(cues, shape.memory.queries, own_cue(&shape));
     passing.judge.hint.count *= shape.has_hint;
     passing.judge.best = &desk.best;
     passing.desk = &desk;
@@ -416,5 +416,5 @@ KERNEL(NARROW_LANES) sdm_pass_messages(DECODER_PARAMETERS)
         while (++turn < PASSING_ROUNDS && desk.is_going);
     }
     Ones best = {passing.judge.positions, desk.best.ones};
-    give_answer(best, own_answer(&shape, answers));
+    give_answer(&shape, best, guesses, positions);
 }

@@ -190,6 +190,6 @@ KERNEL(NARROW_LANES) sdm_pursue(DECODER_PARAMETERS)
         ones = is_written ? pick_ones(&pursuit, shape.fewest_written) : 0;
     synchronise();
     Ones picked = {pursuit.support, ones};
-    give_answer(picked, own_answer(&shape, answers));
+    give_answer(&shape, picked, guesses, positions);
     (void)cues;
 }

@@ -1,46 +1,8 @@
-// Writing to the active cells, and reading them. The slots and pools are those of model/cells.h,
-// and neighbouring lanes move neighbouring counters of a row.
+// Writes to the active cells.
 //
 // Several writes of a batch may meet in a cell. So the visits to each cell are first linked, and
 // one group then adds them all. No counter needs an atomic operation, and none can overflow.
-#include "sdm/device/kernels/lists.h"
-
-typedef struct {
-    GLOBAL int8_t *bytes;
-    GLOBAL int16_t *shorts;
-    GLOBAL int32_t *words;
-    GLOBAL int64_t *longs;
-    int counters;
-} Pools;
-
-#define POOL_PARAMETERS                                                                            \
-    GLOBAL int8_t *bytes, GLOBAL int16_t *shorts, GLOBAL int32_t *words, GLOBAL int64_t *longs
-#define POOLS {bytes, shorts, words, longs, shape.counters}
-
-static inline int64_t load_counter(const Pools *pools, uint32_t slot, int counter)
-{
-    int64_t index = (int64_t)(slot & MOST_RANK_CELLS) * pools->counters + counter;
-    uint32_t tier = slot >> TIER_SHIFT;
-    if (tier == 0)
-        return slot ? pools->bytes[index] : 0;
-    return tier == 1 ? pools->shorts[index] : tier == 2 ? pools->words[index] : pools->longs[index];
-}
-
-static inline void store_counter(const Pools *pools, uint32_t slot, int counter, int64_t value)
-{
-    int64_t index = (int64_t)(slot & MOST_RANK_CELLS) * pools->counters + counter;
-    uint32_t tier = slot >> TIER_SHIFT;
-    if (tier == 0)
-        pools->bytes[index] = (int8_t)value;
-    else if (tier == 1)
-        pools->shorts[index] = (int16_t)value;
-    else if (tier == 2)
-        pools->words[index] = (int32_t)value;
-    else
-        pools->longs[index] = value;
-}
-
-// ---- Writing ----
+#include "sdm/device/kernels/pools.h"
 
 // What a write of weight 1 adds to one of the design's own sums.
 static inline int encode_sum(const SdmShape *shape, GLOBAL const int8_t *by_column, Ones value,
@@ -159,69 +121,4 @@ sdm_add(SdmShape shape, GLOBAL const int16_t *units, GLOBAL const uint32_t *weig
             heads[cells[index]] = 0;
         }
     }
-}
-
-// ---- Reading ----
-
-enum { READ_SLICES = WIDE_LANES / LANES };
-
-// One counter's share of a reading.
-typedef struct {
-    int64_t mean, light, written, weight;
-} Share;
-
-static inline void add_row(Share *share, GLOBAL const int32_t *weights, int64_t counter,
-                           int64_t count)
-{
-    GLOBAL const int32_t *own = weights + CLAMP(count, 0, MOST_NARROW_COUNT) * TOTALS;
-    bool is_heavy = count > MOST_NARROW_COUNT;
-    share->mean += is_heavy ? heavy_term(counter, count) : own[TOTAL_MEAN] * counter;
-    share->light += own[TOTAL_LIGHT] * counter;
-    share->written++;
-    share->weight += is_heavy ? UNIT_WEIGHT / count : own[TOTAL_MEAN];
-}
-
-static inline Share gather_slices(SHARED const Share *shares)
-{
-    Share all = {0, 0, 0, 0};
-    ROLLED
-    for (int lane = this_lane(); lane < WIDE_LANES; lane += LANES) {
-        all.mean += shares[lane].mean;
-        all.light += shares[lane].light;
-        all.written += shares[lane].written;
-        all.weight += shares[lane].weight;
-    }
-    return all;
-}
-
-// A group for each LANES counters of a query. Its slices take the active cells in turn.
-KERNEL(WIDE_LANES)
-sdm_read(SdmShape shape, GLOBAL const int32_t *weights, FOUND_PARAMETERS,
-         GLOBAL const uint32_t *slots, POOL_PARAMETERS, GLOBAL int64_t *readings)
-{
-    GROUP_VARIABLE Share shares[WIDE_LANES];
-    Pools pools = POOLS;
-    int query = this_group() / shape.parts;
-    int counter = this_group() % shape.parts * LANES + this_lane() % LANES;
-    Share share = {0, 0, 0, 0};
-    for (uint32_t k = this_lane() / LANES; k < counts[query]; k += READ_SLICES) {
-        uint32_t slot = slots[cells[starts[query] + k]];
-        if (slot)
-            add_row(&share, weights, load_counter(&pools, slot, counter),
-                    load_counter(&pools, slot, COUNT));
-    }
-    shares[this_lane()] = share;
-    synchronise();
-    if (this_lane() >= LANES)
-        return;
-    share = gather_slices(shares);
-    GLOBAL int64_t *reading = readings + query * (TALLY_FIELDS + shape.totals * shape.counters);
-    reading[TALLY_FIELDS + counter] = share.mean;
-    if (shape.totals > TOTAL_LIGHT)
-        reading[TALLY_FIELDS + shape.counters + counter] = share.light;
-    if (counter < TALLY_FIELDS)
-        reading[counter] = counter == TALLY_ACTIVE    ? counts[query]
-                           : counter == TALLY_WRITTEN ? share.written
-                           : counter == TALLY_WEIGHT  ? share.weight
-                                                      : 0;
 }
