@@ -14,6 +14,10 @@ bool device_parse(const char *word, bpar_device *device, GError **error)
     *device = choice;
     if (*device == BPAR_CPU)
         return true;
+    // CUDA starts and ends sooner with one channel than with eight. MPI's threads may be reading
+    // the environment.
+    if (team_size() == 1)
+        g_setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", false);
     GError *cause = NULL;
     gpu_device_choose(*device, &cause);
     return ranks_agree(team_size(), cause, error);

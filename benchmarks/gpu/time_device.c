@@ -1,5 +1,5 @@
 // Times the network and the memories on a device, beside one core of the processor. Every kernel
-// runs, so BPAR_DEVICE_PROFILE=1 gives the time of each.
+// runs, so BPAR_DEVICE_PROFILE=1 gives the time of each, and then leaves out the processor.
 //
 //     time_device cuda|opencl [small]
 //
@@ -16,10 +16,10 @@
 
 #include <stdio.h>
 
-enum { ROUNDS = 3, LEARNED = 1000, FORECAST = 72, CALL_VECTORS = 8192 };
+enum { ROUNDS = 3, LEARNED = 1000, FORECAST = 72, CALL_VECTORS = 8192, LONE_CALLS = 30 };
 enum { CHANNELS = 4, INPUTS = CHANNELS + 2 };
 
-static bool is_small;
+static bool is_small, is_profiled;
 
 static double now(void)
 {
@@ -77,7 +77,7 @@ static void time_network(bpar_device device, int fields, int series, bool keeps_
     g_autofree int16_t *past = codes_new(&design, LEARNED, true);
     g_autofree int16_t *future = codes_new(&design, FORECAST, false);
     double times[2] = {INFINITY, INFINITY};
-    for (int turn = 0; turn < 2 * ROUNDS; turn++) {
+    for (int turn = is_profiled; turn < (is_profiled ? 2 : 2 * ROUNDS); turn++) {
         design.device = turn % 2 ? device : BPAR_CPU;
         times[turn % 2] = fmin(times[turn % 2], time_cycle(&design, past, future));
     }
@@ -89,7 +89,7 @@ static void time_network(bpar_device device, int fields, int series, bool keeps_
 
 // ---- The memories ----
 
-typedef enum { WRITE, RAW_READ, READ, COSAMP_READ, OPERATIONS } Operation;
+typedef enum { WRITE, RAW_READ, READ, LONE_READ, COSAMP_READ, OPERATIONS } Operation;
 
 static bpar_sdm *memory_on(bpar_device device, const bpar_sdm_parameters *parameters)
 {
@@ -135,15 +135,20 @@ static double time_calls(bpar_sdm *memory, Operation operation, long calls, long
 static void time_memory(bpar_device device, const char *design, bpar_sdm_parameters parameters,
                         long writing_calls, long vectors)
 {
-    static const char *const names[] = {"write", "raw read", "decoded read", "read by CoSaMP"};
+    static const char *const names[] = {"write", "raw read", "decoded read", "lone read",
+                                        "read by CoSaMP"};
     static const double targets[OPERATIONS] = {[WRITE] = 0.2, [READ] = 2};
     bool is_compressed = parameters.design == BPAR_SDM_CS;
     int operations = is_compressed ? OPERATIONS : COSAMP_READ;
-    double times[OPERATIONS][2];
-    for (int side = 0; side < 2; side++) {
+    double times[OPERATIONS][2] = {0};
+    for (int side = is_profiled; side < 2; side++) {
         bpar_sdm *memory = memory_on(side ? device : BPAR_CPU, &parameters);
         for (int i = 0; i < operations; i++)
-            times[i][side] = time_calls(memory, i, i == WRITE ? writing_calls : ROUNDS, vectors);
+            if (i != LONE_READ)
+                times[i][side] =
+                    time_calls(memory, i, i == WRITE ? writing_calls : ROUNDS, vectors);
+            else if (!is_profiled)
+                times[i][side] = time_calls(memory, i, LONE_CALLS, 1);
         bpar_sdm_close(memory);
     }
     for (int i = 0; i < operations; i++) {
@@ -213,6 +218,7 @@ int main(int count, char **words)
     if (device == BPAR_CPU)
         bpar_fatal("usage: time_device cuda|opencl [small]");
     is_small = count > 2;
+    is_profiled = g_strcmp0(g_getenv("BPAR_DEVICE_PROFILE"), "1") == 0;
     long shrink = is_small ? 128 : 1;
     printf("%-42s %10s %10s    %9s\n", "", "one core", words[1], "speed-up");
     time_network(device, is_small ? 2 : 15, 1, true, 0.1);
