@@ -15,9 +15,8 @@ typedef struct {
 } Walk;
 
 // Into the second cache, for which a core can have more requests in flight.
-INLINE void prefetch_row(const Cells *cells, uint32_t cell)
+INLINE void prefetch_row(const Cells *cells, uint32_t slot)
 {
-    uint32_t slot = cells->slots[cell];
     const char *row = slot_row(cells, slot);
     int bytes = cells->counters << slot_tier(slot);
     for (int offset = 0; offset < bytes; offset += CACHE_LINE)
@@ -31,16 +30,17 @@ INLINE Walk walk_start(const Cells *cells, const Batch *active)
     for (int i = 0; i < MIN(SLOTS_AHEAD, walk.end - walk.cell); i++)
         __builtin_prefetch(&cells->slots[walk.cell[i]]);
     for (int i = 0; i < MIN(walk.rows_ahead, walk.end - walk.cell); i++)
-        prefetch_row(cells, walk.cell[i]);
+        prefetch_row(cells, cells->slots[walk.cell[i]]);
     return walk;
 }
 
-INLINE uint32_t walk_next(const Cells *cells, Walk *walk)
+// Also gives the slot whose row is to be prefetched now.
+INLINE uint32_t walk_next(const Cells *cells, Walk *walk, uint32_t *later)
 {
-    if (walk->end - walk->cell > SLOTS_AHEAD)
+    long left = walk->end - walk->cell;
+    if (left > SLOTS_AHEAD)
         __builtin_prefetch(&cells->slots[walk->cell[SLOTS_AHEAD]]);
-    if (walk->end - walk->cell > walk->rows_ahead)
-        prefetch_row(cells, walk->cell[walk->rows_ahead]);
+    *later = left > walk->rows_ahead ? cells->slots[walk->cell[walk->rows_ahead]] : 0;
     return *walk->cell++;
 }
 
@@ -180,8 +180,11 @@ static void write_values(Model *model, const Batch *active, const Batch *values,
         encode(model, batch_list(values, i), unit);
         Addends addends = {unit, weight, counters, narrowest_tier(unit, counters, weight),
                            .rooms = scratch->wide};
-        for (int k = 0; k < count; k++)
-            add_to_cell(cells, walk_next(cells, &walk), &addends);
+        for (int k = 0; k < count; k++) {
+            uint32_t later, cell = walk_next(cells, &walk, &later);
+            prefetch_row(cells, later);
+            add_to_cell(cells, cell, &addends);
+        }
     }
 }
 
@@ -208,13 +211,16 @@ INLINE void flush_narrow(Reader *reader, int64_t *restrict totals)
     reader->narrow_rows = 0;
 }
 
+// A burst of prefetches would stall the additions, so a later row's go between them.
 INLINE void add_narrow(int32_t *restrict sums, const int8_t *restrict row, int counters,
-                       int32_t weight)
+                       int32_t weight, const char *later)
 {
-    for (int first = 0; first < counters; first += LANES)
-#pragma GCC unroll 1
-        for (int lane = 0; lane < LANES; lane++)
-            sums[first + lane] += weight * row[first + lane];
+    for (int first = 0; first < counters; first += LANES) {
+        if (later)
+            __builtin_prefetch(later + first, 0, 2);
+        for (int lane = 0; lane < LANES; lane += PART_BYTES)
+            add_weighted(sums + first + lane, row + first + lane, weight);
+    }
 }
 
 static void add_wide(const Reader *reader, const void *row, int tier, int64_t *reading)
@@ -233,8 +239,13 @@ static void add_wide(const Reader *reader, const void *row, int tier, int64_t *r
             sums[total * counters + i] += weights[total] * wide[i];
 }
 
-INLINE void add_row(Reader *reader, const Cells *cells, uint32_t slot, int64_t *reading)
+INLINE void add_row(Reader *reader, const Cells *cells, uint32_t slot, uint32_t later,
+                    int64_t *reading)
 {
+    if (slot == 0 || slot_tier(slot | later) > 0)
+        prefetch_row(cells, later);
+    if (slot == 0)
+        return;
     const int8_t *row = slot_row(cells, slot);
     reading[TALLY_WRITTEN]++;
     if (slot_tier(slot) > 0) {
@@ -242,10 +253,11 @@ INLINE void add_row(Reader *reader, const Cells *cells, uint32_t slot, int64_t *
         return;
     }
     const int32_t *weights = reader->weights[row[COUNT] & MOST_NARROW_COUNT];
+    int counters = reader->counters;
     reading[TALLY_WEIGHT] += weights[TOTAL_MEAN];
-    for (int total = 0; total < reader->totals; total++)
-        add_narrow(reader->narrow + total * reader->counters, row, reader->counters,
-                   weights[total]);
+    add_narrow(reader->narrow, row, counters, weights[TOTAL_MEAN], slot_row(cells, later));
+    if (reader->totals > 1)
+        add_narrow(reader->narrow + counters, row, counters, weights[1], NULL);
     if (++reader->narrow_rows == NARROW_ROWS)
         flush_narrow(reader, reading + TALLY_FIELDS);
 }
@@ -264,9 +276,8 @@ static void read_cells(const Model *model, const Batch *active, int totals, cons
         int count = batch_list(active, i).count;
         reading[TALLY_ACTIVE] = count;
         for (int k = 0; k < count; k++) {
-            uint32_t slot = cells->slots[walk_next(cells, &walk)];
-            if (slot)
-                add_row(&reader, cells, slot, reading);
+            uint32_t later, cell = walk_next(cells, &walk, &later);
+            add_row(&reader, cells, cells->slots[cell], later, reading);
         }
         flush_narrow(&reader, reading + TALLY_FIELDS);
     }

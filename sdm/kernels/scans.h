@@ -79,10 +79,11 @@ INLINE void add_planes(Counts *counts, int digit_count, const char *column, List
 // Adds or subtracts even counts, modulo 2^digit_count.
 INLINE void add_counts(Counts *sum, const Counts *term, int digit_count, bool subtracts)
 {
-    Words flip = (Words){0} - (uint64_t)subtracts, carry = flip;
+    Words carry = {0};
 #pragma GCC unroll 32
     for (int digit = 1; digit < digit_count; digit++)
-        carry = add_bits(&sum->digits[digit], term->digits[digit] ^ flip, carry);
+        carry = subtracts ? subtract_bits(&sum->digits[digit], carry, term->digits[digit])
+                          : add_bits(&sum->digits[digit], carry, term->digits[digit]);
 }
 
 INLINE void load_zeros(Counts *counts, int digit_count, const char *column, int length)
@@ -133,14 +134,14 @@ INLINE void collect_hits(Column *column, int query, const Counts *score, int dig
     int ones = batch_list(column->queries->addresses, query).count;
     Words active =
         at_least(score, digit_count, geometry->length + ones - geometry->parameters.radius);
-    if (!any_bit(active))
-        return;
-    for (int i = 0; i < WORDS; i++)
+    for (unsigned words = used_words(active); words; words &= words - 1) {
+        int i = __builtin_ctz(words);
         for (uint64_t bits = active[i]; bits; bits &= bits - 1) {
             long cell = column->first_cell + i * 64 + __builtin_ctzll(bits);
             *column->hits = (Hit){(uint32_t)cell, query};
             column->hits += cell < column->model->cells.count;
         }
+    }
 }
 
 INLINE void scan_alone(Column *column, int query, int digit_count, const uint32_t *ahead)

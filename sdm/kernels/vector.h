@@ -15,10 +15,16 @@ enum { VECTOR_BYTES = 32 };
 enum { VECTOR_BYTES = 16 };
 #endif
 
-enum { WORDS = VECTOR_BYTES / 8, SHORTS = VECTOR_BYTES / 2, CACHE_LINE = 64 };
+enum {
+    WORDS = VECTOR_BYTES / 8,
+    INTS = VECTOR_BYTES / 4,
+    SHORTS = VECTOR_BYTES / 2,
+    CACHE_LINE = 64
+};
 
 #define VECTOR_OF(type, bytes) type __attribute__((vector_size(bytes), aligned(1), may_alias))
 typedef VECTOR_OF(uint64_t, VECTOR_BYTES) Words;
+typedef VECTOR_OF(int32_t, VECTOR_BYTES) Ints;
 typedef VECTOR_OF(int16_t, VECTOR_BYTES) Shorts;
 
 #define INLINE static inline __attribute__((always_inline))
@@ -35,15 +41,33 @@ INLINE Shorts widen_bytes(const int8_t *bytes)
 #endif
 }
 
-INLINE bool any_bit(Words words)
+// Adds PART_BYTES bytes, each times the weight. gcc would widen them in two steps.
+enum { PART_BYTES = 16 };
+
+INLINE void add_weighted(int32_t *restrict sums, const int8_t *restrict bytes, int32_t weight)
+{
+#ifdef WITH_AVX512
+    *(Ints *)sums += (Ints)_mm512_cvtepi8_epi32(_mm_loadu_si128((const void *)bytes)) * weight;
+#elif defined(WITH_AVX2)
+    for (int i = 0; i < PART_BYTES; i += INTS)
+        *(Ints *)(sums + i) +=
+            (Ints)_mm256_cvtepi8_epi32(_mm_loadl_epi64((const void *)(bytes + i))) * weight;
+#else
+#pragma GCC unroll 1
+    for (int i = 0; i < PART_BYTES; i++)
+        sums[i] += weight * bytes[i];
+#endif
+}
+
+// A bit for each word that is not 0.
+INLINE unsigned used_words(Words words)
 {
 #ifdef WITH_AVX512
     return _mm512_test_epi64_mask((__m512i)words, (__m512i)words);
+#elif defined(WITH_AVX2)
+    return _mm256_movemask_pd((__m256d)(words != 0));
 #else
-    uint64_t bits = 0;
-    for (int i = 0; i < WORDS; i++)
-        bits |= words[i];
-    return bits;
+    return (words[0] != 0) | (words[1] != 0) << 1;
 #endif
 }
 
@@ -59,6 +83,20 @@ INLINE Words add_bits(Words *digit, Words a, Words b)
     Words odd = a ^ b, carry = (a & b) | (odd & *digit);
     *digit ^= odd;
     return carry;
+#endif
+}
+
+// The reverse: takes both from `digit`, and returns the borrow.
+INLINE Words subtract_bits(Words *digit, Words a, Words b)
+{
+#ifdef WITH_AVX512
+    __m512i rest = _mm512_ternarylogic_epi64((__m512i)*digit, (__m512i)a, (__m512i)b, 0x96);
+    *digit = (Words)rest;
+    return (Words)_mm512_ternarylogic_epi64((__m512i)a, (__m512i)b, rest, 0xe8);
+#else
+    Words odd = a ^ b;
+    *digit ^= odd;
+    return (a & b) | (odd & *digit);
 #endif
 }
 
