@@ -55,6 +55,7 @@ parallelizer_sources = files(
     'host/wholes.c',
     'ir/expr.c',
     'ir/print.c',
+    'ir/signature.c',
     'ir/source.c',
     'ir/type.c',
     'ir/unit.c',

@@ -2,6 +2,45 @@
 
 #include <string.h>
 
+static TypeKind kind_of(CXType type)
+{
+    switch (type.kind) {
+    case CXType_Void:
+        return TYPE_VOID;
+    case CXType_Bool:
+        return TYPE_BOOL;
+    case CXType_Char_U:
+    case CXType_UChar:
+    case CXType_UShort:
+    case CXType_UInt:
+    case CXType_ULong:
+    case CXType_ULongLong:
+        return TYPE_UNSIGNED;
+    case CXType_Char_S:
+    case CXType_SChar:
+    case CXType_Short:
+    case CXType_Int:
+    case CXType_Long:
+    case CXType_LongLong:
+        return TYPE_SIGNED;
+    case CXType_Float:
+    case CXType_Double:
+    case CXType_LongDouble:
+        return TYPE_FLOATING;
+    case CXType_Complex:
+        return kind_of(clang_getElementType(type)) == TYPE_FLOATING ? TYPE_COMPLEX : TYPE_OTHER;
+    default:
+        return TYPE_OTHER;
+    }
+}
+
+// What a type without parts is, apart from its name and size.
+static Type plain_model(CXType type)
+{
+    return (Type){.kind = kind_of(type),
+                  .is_text = type.kind == CXType_Char_S || type.kind == CXType_Char_U};
+}
+
 static enum CXVisitorResult note_field(CXCursor field, void *data)
 {
     Type *record = data;
@@ -21,15 +60,6 @@ typedef struct {
     bool is_found;
 } DataSearch;
 
-static TypeKind kind_of(CXType type);
-
-static bool is_number(CXType type)
-{
-    TypeKind kind = kind_of(type);
-    bool is_text = type.kind == CXType_Char_S || type.kind == CXType_Char_U;
-    return kind != TYPE_OTHER && kind != TYPE_VOID && !is_text;
-}
-
 static bool holds_data(CXType record, int hops);
 
 static enum CXVisitorResult find_data(CXCursor field, void *data)
@@ -43,11 +73,12 @@ static enum CXVisitorResult find_data(CXCursor field, void *data)
         type = type.kind == CXType_Pointer ? clang_getPointeeType(type)
                                            : clang_getArrayElementType(type);
     }
+    Type plain = plain_model(type);
     if (type.kind == CXType_Record)
         search->is_found =
             search->hops >= !!pointers && holds_data(type, search->hops - !!pointers);
-    else if (is_number(type))
-        search->is_found = pointers || kind_of(type) == TYPE_FLOATING ||
+    else if (type_is_number(&plain))
+        search->is_found = pointers || plain.kind == TYPE_FLOATING ||
                            clang_Type_getSizeOf(whole) >= LEAST_DATA_BYTES;
     return search->is_found ? CXVisit_Break : CXVisit_Continue;
 }
@@ -85,47 +116,14 @@ static const Type *read_record(Reader *reader, CXType type)
     return type_intern(reader->unit, key, &model);
 }
 
-static TypeKind kind_of(CXType type)
-{
-    switch (type.kind) {
-    case CXType_Void:
-        return TYPE_VOID;
-    case CXType_Bool:
-        return TYPE_BOOL;
-    case CXType_Char_U:
-    case CXType_UChar:
-    case CXType_UShort:
-    case CXType_UInt:
-    case CXType_ULong:
-    case CXType_ULongLong:
-        return TYPE_UNSIGNED;
-    case CXType_Char_S:
-    case CXType_SChar:
-    case CXType_Short:
-    case CXType_Int:
-    case CXType_Long:
-    case CXType_LongLong:
-        return TYPE_SIGNED;
-    case CXType_Float:
-    case CXType_Double:
-    case CXType_LongDouble:
-        return TYPE_FLOATING;
-    case CXType_Complex:
-        return kind_of(clang_getElementType(type)) == TYPE_FLOATING ? TYPE_COMPLEX : TYPE_OTHER;
-    default:
-        return TYPE_OTHER;
-    }
-}
-
 static const Type *read_plain(Reader *reader, CXType type)
 {
     const char *name = reader_string(reader, clang_getTypeSpelling(type));
-    TypeKind kind = kind_of(type);
+    Type model = plain_model(type);
     // libclang cannot size the placeholder type of a builtin function.
-    bool has_size = kind != TYPE_VOID && type.kind != CXType_Unexposed;
-    Type model = {.kind = kind,
-                  .name = kind == TYPE_OTHER ? NULL : name,
-                  .size = has_size ? MAX(clang_Type_getSizeOf(type), -1) : -1};
+    bool has_size = model.kind != TYPE_VOID && type.kind != CXType_Unexposed;
+    model.name = model.kind == TYPE_OTHER ? NULL : name;
+    model.size = has_size ? MAX(clang_Type_getSizeOf(type), -1) : -1;
     return type_intern(reader->unit, name, &model);
 }
 

@@ -113,12 +113,12 @@ static void append_own_mark(GString *output, Unit *unit, const char *name)
     append_lines(output, unit, unit_format(unit, "#line %u %s\n", line, print_string(unit, name)));
 }
 
-// Without a parallelization, the text only gets a start.
-static void append_program(GString *output, Unit *unit, const Parallelization *parallelization,
-                           const HostOptions *options)
+// If the program is not instrumented, the text only gets a start.
+static void append_program(GString *output, Program *program,
+                           const Parallelization *parallelization, const HostOptions *options)
 {
-    g_autoptr(Program) program = program_new(unit, parallelization);
-    bool has_sites = parallelization && parallelization->sites->len > 0;
+    Unit *unit = program->unit;
+    bool has_sites = g_hash_table_size(program->sites) > 0;
     Edits edits = edits_new(unit);
     redirect_includes(unit, options->input_folder, &edits);
     if (!unit->obstacle)
@@ -142,19 +142,21 @@ static void append_program(GString *output, Unit *unit, const Parallelization *p
 }
 
 // Follows the translation with the input as it was, for a compiler that would read it otherwise.
-static void append_both(GString *output, Unit *unit, const Parallelization *parallelization,
+static void append_both(GString *output, Program *program, const Parallelization *parallelization,
                         const HostOptions *options)
 {
+    Unit *unit = program->unit;
+    g_autoptr(Program) untouched = program_new(unit, NULL);
     g_autoptr(GString) checks = g_string_new("");
     append_compiler_checks(checks, unit);
     append_lines(output, unit, unit_format(unit, "%s#ifndef BPAR_OTHER_COMPILER\n", checks->str));
-    append_program(output, unit, parallelization, options);
+    append_program(output, program, parallelization, options);
     append_lines(output, unit, "\n#else\n");
     if (parallelization->sites->len)
         append_lines(output, unit,
                      "#pragma message(\"bpar: this compiler takes other branches of the "
                      "file's conditionals than were analysed, so its loops stay serial\")\n");
-    append_program(output, unit, NULL, options);
+    append_program(output, untouched, parallelization, options);
     append_lines(output, unit, "#endif\n");
 }
 
@@ -162,14 +164,14 @@ GString *host_write(Unit *unit, const Parallelization *parallelization, const Ho
 {
     GString *output = g_string_new_len(unit->text, (long)byte_order_mark_length(unit));
     g_autoptr(GString) opening = g_string_new("");
-    bool is_edited = parallelization->sites->len || (!unit->obstacle && has_siblings(unit));
+    g_autoptr(Program) program = program_new(unit, parallelization);
     append_opening(opening, options);
-    if (is_edited)
+    if (program->is_instrumented)
         append_flag_checks(opening, unit, options->flags);
     append_lines(output, unit, opening->str);
-    if (is_edited && unit->source->assumptions->len)
-        append_both(output, unit, parallelization, options);
+    if (program->is_instrumented && unit->source->assumptions->len)
+        append_both(output, program, parallelization, options);
     else
-        append_program(output, unit, is_edited ? parallelization : NULL, options);
+        append_program(output, program, parallelization, options);
     return output;
 }

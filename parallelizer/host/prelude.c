@@ -156,7 +156,7 @@ Prelude prelude_of(Program *program, Facts *function, Stretch stretch, Circumsta
     function->changes_caller |= is_released || launches || effects->allocates || effects->exits ||
                                 circumstances.is_whole || function->changes.is_foreign;
     if (is_released) {
-        g_ptr_array_add(prelude.actions, "bpar_release()");
+        g_ptr_array_add(prelude.actions, "bpar_hand_over()");
         return prelude;
     }
     // Its caller may be foreign, and then bpar_caller must go on saying so.

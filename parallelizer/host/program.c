@@ -1,6 +1,7 @@
 #include "host/program.h"
 
 #include "host/siblings.h"
+#include "ir/signature.h"
 #include "ir/source.h"
 
 Facts *facts_of(const Program *program, const Function *function)
@@ -153,13 +154,33 @@ static void activate(Program *program, Facts *facts)
             activate(program, caller);
 }
 
+static bool may_ask(const Walk *walk, const Expr *expr)
+{
+    return !walk->facts->function->is_replaceable && is_worth_asking(walk->facts->function, expr);
+}
+
+// The walk's statement is the loop that holds the call, or NULL.
+static bool activate_for_sibling(Expr *expr, void *data)
+{
+    const Walk *walk = data;
+    if (may_ask(walk, expr) && (walk->stmt || !is_incidental(walk->facts->function, expr)))
+        activate(walk->program, walk->facts);
+    return true;
+}
+
+static bool activate_for_loop(Stmt *stmt, void *data)
+{
+    const Walk *walk = data;
+    if (is_loop(stmt))
+        walk_stmt(stmt, &(Visitor){NULL, activate_for_sibling,
+                                   &(Walk){walk->program, walk->facts, stmt}});
+    return !is_loop(stmt);
+}
+
 static bool note_sibling_call(Expr *expr, void *data)
 {
     const Walk *walk = data;
-    if (walk->facts->function->is_replaceable || !is_worth_asking(walk->facts->function, expr))
-        return true;
-    activate(walk->program, walk->facts);
-    if (walk->facts->is_active) {
+    if (walk->facts->is_active && may_ask(walk, expr)) {
         g_hash_table_add(walk->program->sibling_calls, expr);
         g_hash_table_add(walk->program->siblings, expr_callee(expr));
     }
@@ -209,6 +230,15 @@ static bool find_serial_loops(Stmt *stmt, void *data)
     if (is_serial_loop)
         walk_stmt(stmt, &(Visitor){NULL, heat, data});
     return !is_serial_loop;
+}
+
+// Other files call these as foreign code, perhaps from serial loops.
+static void heat_from_other_files(Program *program)
+{
+    FOR_EACH (Function, function, program->has_siblings ? program->unit->functions : NULL)
+        if (function->body && function->is_external && !facts_of(program, function)->is_active &&
+            takes_only_handles(function))
+            walk_function(program, function, (Visitor){.expr = heat});
 }
 
 // ---- The whole ----
@@ -262,7 +292,7 @@ static void analyse(Program *program, const GPtrArray *sites)
 {
     program->is_instrumented = true;
     // What the kernels of other files store is not known here.
-    program->sites_write_pointers = program->has_siblings = has_siblings(program->unit);
+    program->sites_write_pointers = program->has_siblings;
     FOR_EACH (Function, function, program->unit->functions)
         if (function->body)
             add_facts(program, function);
@@ -270,9 +300,11 @@ static void analyse(Program *program, const GPtrArray *sites)
     walk_functions(program, (Visitor){note_names, note_call, NULL});
     FOR_EACH (Site, site, sites)
         add_site(program, site);
+    walk_functions(program, (Visitor){activate_for_loop, activate_for_sibling, NULL});
     walk_functions(program, (Visitor){.expr = note_sibling_call});
     walk_functions(program, (Visitor){.stmt = note_launches});
     walk_functions(program, (Visitor){.stmt = find_serial_loops});
+    heat_from_other_files(program);
     find_escapes(program);
     find_setters(program);
     find_function_changes(program);
@@ -296,7 +328,8 @@ Program *program_new(Unit *unit, const Parallelization *parallelization)
         .launching = g_hash_table_new(NULL, NULL),
         .siblings = g_hash_table_new(NULL, NULL),
         .sibling_calls = g_hash_table_new(NULL, NULL)};
-    if (parallelization)
+    program->has_siblings = parallelization && !unit->obstacle && has_siblings(unit);
+    if (parallelization && (parallelization->sites->len || program->has_siblings))
         analyse(program, parallelization->sites);
     return program;
 }

@@ -17,7 +17,7 @@ typedef struct {
     // It holds a site or calls an active function or a sibling, and can be instrumented. One that
     // cannot is opaque, and calls of it are foreign.
     bool is_active, is_opaque;
-    bool is_hot;            // serial loops call it
+    bool is_hot;            // serial loops call it, or may
     bool acquires_itself;   // it is not active, but is instrumented since it seldom needs memory
     bool acquires_on_entry; // it is neither, but is offered and needs memory
     bool is_offered;        // see siblings.h
@@ -46,7 +46,7 @@ struct Program {
     Expr *any_subscript; // in a touch: each row of a table
 };
 
-// Without a parallelization, nothing is instrumented.
+// Nothing is instrumented without a parallelization, or in a file with neither sites nor siblings.
 Program *program_new(Unit *unit, const Parallelization *parallelization);
 void program_free(Program *program);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Program, program_free)

@@ -1,6 +1,7 @@
 #include "host/siblings.h"
 
 #include "host/effects.h"
+#include "ir/signature.h"
 
 static bool is_main(const Function *function)
 {
@@ -21,41 +22,34 @@ static bool find_element(Expr *expr, void *data)
     return expr->kind != EXPR_ADDRESS;
 }
 
-// What a function's parameters say of its work.
-typedef struct {
-    bool takes_data;   // numbers behind a pointer, or a struct that leads to them
-    bool takes_handle; // another struct with pointers, or one that is not known
-} Signature;
-
-static void note_parameter(Signature *signature, const Type *type)
-{
-    const Type *end = type;
-    while (end->element)
-        end = end->element;
-    bool is_text = g_strcmp0(end->name, "char") == 0;
-    signature->takes_data |=
-        end->holds_data || (end != type && type_is_arithmetic(end) && !is_text);
-    signature->takes_handle |= end->kind == TYPE_RECORD && (end->holds_pointer || end->size < 0);
-}
-
-// The tests around a call and inside the callee would slow an interpreter or a parser by half.
-static bool may_use_arrays(Signature signature)
-{
-    return signature.takes_data || !signature.takes_handle;
-}
-
-// A loop that hands over elements one by one is best served by a single release before it.
+// A loop that hands over elements one by one is best served by a single release before it. The
+// tests around a call and inside the callee would slow an interpreter or a parser by half.
 bool is_worth_asking(const Function *caller, const Expr *call)
 {
     bool takes_element = false;
-    Signature signature = {0};
     if (!is_sibling(expr_callee(call)) || library_function(call))
         return false;
-    for (int i = 1; i < call->operand_count; i++) {
+    for (int i = 1; i < call->operand_count; i++)
         walk_expr(call->operands[i], &(Visitor){NULL, find_element, &takes_element});
-        note_parameter(&signature, call->operands[i]->type);
-    }
-    return !takes_element && (may_use_arrays(signature) || is_main(caller));
+    return !takes_element && (!passes_only_handles(call) || is_main(caller));
+}
+
+static bool is_floating_array(const Expr *argument)
+{
+    const Type *end = argument->type;
+    while (end->element)
+        end = end->element;
+    bool is_scalar = argument->kind == EXPR_ADDRESS && argument->operands[0]->variable &&
+                     argument->type->element == end;
+    return end != argument->type && !is_scalar && type_is_arithmetic(end) && !type_is_integer(end);
+}
+
+bool is_incidental(const Function *caller, const Expr *call)
+{
+    for (int i = 1; i < call->operand_count; i++)
+        if (is_floating_array(call->operands[i]))
+            return false;
+    return takes_only_structs(caller);
 }
 
 typedef struct {
@@ -94,10 +88,7 @@ static bool may_be_offered(const Facts *facts)
 // One that would release everything at once gains nothing over a caller that does.
 static bool offer_serial(Program *program, Facts *facts)
 {
-    Signature signature = {0};
-    FOR_EACH (Variable, parameter, facts->function->parameters)
-        note_parameter(&signature, parameter->type);
-    if (!may_use_arrays(signature))
+    if (takes_only_handles(facts->function))
         return false;
     const Effects *summary = summary_of(program, facts);
     if (facts->acquires_itself || !effects_need_memory(summary))

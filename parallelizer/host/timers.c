@@ -111,7 +111,9 @@ static bool follows_directive(const Source *source, const Stmt *loop)
 static bool may_be_hot(const Search *search)
 {
     const Facts *facts = facts_of(search->program, search->function);
-    return search->function->address_taken || (facts && facts->is_offered && !facts->is_active);
+    bool is_exported = search->program->has_siblings && search->function->is_external &&
+                       !g_str_equal(search->function->name, "main");
+    return search->function->address_taken || (is_exported && !facts->is_active);
 }
 
 // No jump may enter a timer's block from outside. A brief loop would only be slowed.

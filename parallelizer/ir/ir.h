@@ -56,6 +56,7 @@ struct Type {
     int64_t length;      // of an array, or -1 if variable or incomplete
     bool is_volatile;    // or atomic
     bool is_union;
+    bool is_text;       // plain char
     bool holds_pointer; // it is one, or has one at any depth
     bool holds_array;
     bool holds_data; // a struct with floating members, or that leads to an array of numbers
@@ -245,6 +246,7 @@ const Type *type_named(Unit *unit, TypeKind kind, const char *name, int64_t size
 bool type_is_variable(const Type *type);
 bool type_is_integer(const Type *type);    // _Bool too
 bool type_is_arithmetic(const Type *type); // complex too
+bool type_is_number(const Type *type);     // arithmetic, but not text
 
 // ---- Expressions ----
 

@@ -78,3 +78,8 @@ bool type_is_arithmetic(const Type *type)
 {
     return type_is_integer(type) || type->kind == TYPE_FLOATING || type->kind == TYPE_COMPLEX;
 }
+
+bool type_is_number(const Type *type)
+{
+    return type_is_arithmetic(type) && !type->is_text;
+}

@@ -1,13 +1,20 @@
 #include "schedule/sites.h"
 
+#include "ir/signature.h"
 #include "nest/algebra.h"
 #include "nest/environment.h"
 #include "nest/library.h"
 #include "nest/nest.h"
+#include "schedule/cost.h"
 #include "schedule/quota.h"
 #include "schedule/tune.h"
 
-enum { MOST_TINY_TRIPS = 4, MOST_TINY_STATEMENTS = 24 };
+enum {
+    MOST_TINY_TRIPS = 4,
+    MOST_TINY_STATEMENTS = 24,
+    MOST_CHORE_COST = 16,
+    MOST_CHORE_TRIPS = 64
+};
 
 typedef struct {
     Unit *unit;
@@ -65,6 +72,27 @@ static void check_surroundings(const Search *search, Nest *nest)
         nest_refuse(nest, place, NULL, "it is too short to share");
 }
 
+static bool has_inner_loop(const Node *node, G_GNUC_UNUSED const void *data)
+{
+    return (node->kind == NODE_LOOP || node->kind == NODE_REPEAT) && nodes_have_loop(node->body);
+}
+
+// As where an interpreter clears its stack: no launch would pay, and the tests for one would slow
+// every function that leads here.
+static bool is_chore(const Plan *plan)
+{
+    const Nest *nest = plan->nest;
+    const Node *loop = step_loop(plan->steps->pdata[0]);
+    bool is_brief = loop && loop_trip_count(loop) > 0 && loop_trip_count(loop) <= MOST_CHORE_TRIPS;
+    FOR_EACH (Array, array, plan->analysis->arrays)
+        if (!is_brief && (array->element->holds_data ||
+                          (type_is_number(array->element) && array->element->size > 1)))
+            return false;
+    return plan->analysis->arrays->len && takes_only_handles(nest->function) &&
+           nodes_cost(nest->body) <= MOST_CHORE_COST &&
+           !nodes_any(nest->body, has_inner_loop, NULL);
+}
+
 // A loop whose counter might wrap is lowered again, as one that does not count.
 static void analyse(const Search *search, Candidate *candidate, GPtrArray *uncounted)
 {
@@ -73,6 +101,9 @@ static void analyse(const Search *search, Candidate *candidate, GPtrArray *uncou
     restart_quota(search->isl);
     g_autoptr(Plan) plan = nest->obstacle.cause ? NULL : plan_new(nest, search->isl);
     check_quota(search->isl, nest);
+    if (plan && !nest->obstacle.cause && is_chore(plan))
+        nest_refuse(nest, nest->stmt->place, NULL,
+                    "it is a small chore in a function that is given no numbers");
     if (!plan || nest->obstacle.cause) {
         candidate->obstacle = nest->obstacle;
     } else if (plan->doubtful_loop) {

@@ -33,7 +33,7 @@ static pid_t host_process; // 0 when there are no workers to stop
 static void stand_down(void)
 {
     bpar_gate_open = false;
-    bpar_live = 0;
+    bpar_live = bpar_must_release = 0;
     bpar_least_operations = INFINITY;
 }
 
@@ -57,8 +57,10 @@ static void become_host(bpar_link link)
     bpar_transport_tell_node(bpar_settings.never || !bpar_kernel_count() ? 0 : host_process);
     atexit(stop);
     pthread_atfork(NULL, NULL, stand_down);
-    if (bpar_settings.never)
+    if (bpar_settings.never) {
+        stand_down();
         return;
+    }
     bpar_least_operations = bpar_settings.machine.always ? 0 : LEAST_OPERATIONS;
     bpar_gate_start();
 }
@@ -104,6 +106,7 @@ void bpar_release(void)
         bpar_leave();
     }
     bpar_extents_forget();
+    bpar_must_release = 0;
 }
 
 void bpar_synchronize(void)

@@ -19,7 +19,7 @@ static const double RISKED_PART = 0.1, LOST_PART = 0.02;
 // Any run can spare this much, since MPI's start takes far longer.
 static const double SPARE_SECONDS = 2e-3;
 
-int bpar_live, bpar_tracks_small;
+int bpar_live, bpar_tracks_small, bpar_must_release = 1;
 double bpar_least_operations = INFINITY;
 __thread bool bpar_gate_open;
 
@@ -122,6 +122,7 @@ void bpar_leave(void)
         consider_going_home();
     bpar_live = bpar_queue.chain.steps.count || bpar_shared_count || bpar_watch_count;
     bpar_tracks_small = bpar_small_count || bpar_watch_count;
+    bpar_must_release = 1;
     errno = users_errno;
     bpar_gate_open = true;
 }

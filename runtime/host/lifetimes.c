@@ -35,8 +35,8 @@ static bool is_always_recorded(unsigned long bytes)
 // Where nests index tables, a small block may be a row or a table.
 static bool records_small(void)
 {
-    return bpar_has_tables && bpar_gate_open && bpar_caller != BPAR_FOREIGN &&
-           small_births < MOST_SMALL_BLOCKS && small_deaths < MOST_SMALL_BLOCKS;
+    return bpar_gate_open && bpar_caller != BPAR_FOREIGN && small_births < MOST_SMALL_BLOCKS &&
+           small_deaths < MOST_SMALL_BLOCKS;
 }
 
 // Huge pages would multiply the memory of a vast array that is used sparsely, so such a one gets
@@ -49,9 +49,14 @@ static void prefer_huge_pages(bpar_range range)
         bpar_pages_advise(range, true);
 }
 
+static inline bool is_recorded(unsigned long bytes)
+{
+    return is_always_recorded(bytes) || (bpar_has_tables && records_small());
+}
+
 static void *recorded(void *address, unsigned long bytes)
 {
-    if (!address || !(is_always_recorded(bytes) || records_small()) || !bpar_enter())
+    if (!address || !is_recorded(bytes) || !bpar_enter())
         return address;
     bpar_range block = bpar_range_at(address, bytes);
     prefer_huge_pages(block);
@@ -82,6 +87,8 @@ static void *staggered(unsigned long bytes)
 
 void *bpar_malloc(unsigned long bpar_bytes)
 {
+    if (!is_recorded(bpar_bytes))
+        return malloc(bpar_bytes);
     return recorded(is_large(bpar_bytes) ? staggered(bpar_bytes) : malloc(bpar_bytes), bpar_bytes);
 }
 
@@ -175,13 +182,16 @@ static void end_block(void *address, bool keep_data)
 
 void *bpar_realloc(void *bpar_address, unsigned long bpar_bytes)
 {
+    if (!bpar_must_release && !is_recorded(bpar_bytes))
+        return realloc(bpar_address, bpar_bytes);
     end_block(bpar_address, true);
     return recorded(realloc(bpar_address, bpar_bytes), bpar_bytes);
 }
 
 void bpar_free(void *bpar_address)
 {
-    end_block(bpar_address, false);
+    if (bpar_must_release)
+        end_block(bpar_address, false);
     free(bpar_address);
 }
 
@@ -200,8 +210,10 @@ void bpar_declare_static(const void *bpar_address, unsigned long bpar_bytes)
 
 void bpar_declare_local(const void *bpar_address, unsigned long bpar_bytes)
 {
-    if (bpar_gate_open)
-        bpar_extent_push_local(bpar_range_at(bpar_address, bpar_bytes));
+    if (!bpar_gate_open)
+        return;
+    bpar_extent_push_local(bpar_range_at(bpar_address, bpar_bytes));
+    bpar_must_release = 1;
 }
 
 void bpar_retire_local(const void *bpar_address, unsigned long bpar_bytes)

@@ -173,7 +173,8 @@ TEST(serial_functions_are_summarized)
 
 TEST(rare_work_is_paid_for_where_it_happens)
 {
-    expect_with("", "if (i % 9 == 0) foreign();", "if (i % 9 == 0) { bpar_release(); foreign(); }");
+    expect_with("", "if (i % 9 == 0) foreign();",
+                "if (i % 9 == 0) { bpar_hand_over(); foreign(); }");
     expect_prelude_with(
         "static void save(double *v, int t) { if (t % 9) return; puts((char *)v); }", "save(p, i);",
         "");
@@ -185,8 +186,8 @@ TEST(rare_work_is_paid_for_where_it_happens)
 TEST(clocks_wait_and_unknown_calls_release)
 {
     expect_prelude("i = (int)clock();", "bpar_synchronize();");
-    expect_prelude("qsort(p, n, 8, 0);", "bpar_release();");
-    expect_prelude("__asm__(\"\");", "bpar_release();");
+    expect_prelude("qsort(p, n, 8, 0);", "bpar_hand_over();");
+    expect_prelude("__asm__(\"\");", "bpar_hand_over();");
 }
 
 TEST(active_calls_keep_data_distributed_where_they_can)
@@ -206,9 +207,26 @@ TEST(calls_into_other_files_ask_whether_they_are_translated)
     expect_prelude_with("void step(struct grid *);", "step(g);",
                         "CALL_OUT(AWARE, IS_OFFERED(step));");
     expect_prelude_with("struct list { struct list *next; } *head; void pop(struct list *);",
-                        "pop(head);", "bpar_release();");
-    expect_prelude_with(other, "while (n--) other(p, p[n]);", "bpar_release();");
-    expect_prelude_with("void other(void) __asm__(\"renamed\");", "other();", "bpar_release();");
+                        "pop(head);", "bpar_hand_over();");
+    expect_prelude_with(other, "while (n--) other(p, p[n]);", "bpar_hand_over();");
+    expect_prelude_with("void other(void) __asm__(\"renamed\");", "other();", "bpar_hand_over();");
+}
+
+static bool asks_sibling(const char *function)
+{
+    g_autofree char *text = g_strconcat(
+        "struct list { struct list *next; };\nint size(int), add(double *);\nextern double x[9];\n",
+        function, NULL);
+    g_autofree char *output = translate_text(text);
+    return strstr(output, "BPAR_CALL_OUT");
+}
+
+TEST(a_function_without_numbers_asks_only_in_a_loop_or_for_an_array)
+{
+    assert_false(asks_sibling("int f(struct list *l) { double y; return size(!l) + add(&y); }"));
+    assert_true(asks_sibling("int f(struct list *l) { return add(x + !l); }"));
+    assert_true(asks_sibling("void f(struct list *l) { while (l) size(1); }"));
+    assert_true(asks_sibling("int f(int n) { return size(n); }"));
 }
 
 TEST(functions_are_offered_unless_they_would_release_at_once)
@@ -233,10 +251,10 @@ TEST(stack_arrays_are_bracketed_or_kept_home)
     expect_with("", "double v[9]; launch(v, 9);", "double v[9]; LOCAL(v); launch(v, 9);");
     expect_with("", "double v[1] = {launch(p, n)}; launch(v, 1);",
                 "double v[1] = {launch(p, n)}; LOCAL(v); launch(v, 1);");
-    expect_prelude("{ launch((double[]){1, 2}, 2); }", "bpar_release();");
+    expect_prelude("{ launch((double[]){1, 2}, 2); }", "bpar_hand_over();");
     expect_prelude_with("#define TWO i = 0; n = 0",
-                        "if (n) { double v[9]; launch(v, 9); } else TWO;", "bpar_release();");
-    expect_prelude("{ goto in; double v[9]; in: launch(v, 9); }", "bpar_release();");
+                        "if (n) { double v[9]; launch(v, 9); } else TWO;", "bpar_hand_over();");
+    expect_prelude("{ goto in; double v[9]; in: launch(v, 9); }", "bpar_hand_over();");
 }
 
 TEST(a_jump_into_a_loop_does_not_miss_its_acquires)
@@ -250,7 +268,7 @@ TEST(allocations_go_to_the_runtime)
                 "bpar_caller = SERIAL; p = bpar_malloc(n); g = malloc(sizeof *g); bpar_free(p);");
     expect_with("#define DROP(v) free(v)", "DROP(p);",
                 "#define free bpar_free DROP(p); #undef free");
-    expect_prelude_with("#define free(v) free(v)", "free(p);", "bpar_release();");
+    expect_prelude_with("#define free(v) free(v)", "free(p);", "bpar_hand_over();");
 }
 
 TEST(a_site_is_one_statement)
@@ -299,6 +317,7 @@ int main(void)
         cmocka_unit_test(clocks_wait_and_unknown_calls_release),
         cmocka_unit_test(active_calls_keep_data_distributed_where_they_can),
         cmocka_unit_test(calls_into_other_files_ask_whether_they_are_translated),
+        cmocka_unit_test(a_function_without_numbers_asks_only_in_a_loop_or_for_an_array),
         cmocka_unit_test(functions_are_offered_unless_they_would_release_at_once),
         cmocka_unit_test(loops_around_launches_acquire_in_their_headers),
         cmocka_unit_test(stack_arrays_are_bracketed_or_kept_home),

@@ -116,6 +116,9 @@ TEST(says_why_loops_stay_serial)
         {FOR(i, 0, n) "x[i] = rand();", "it calls 'rand'"},
         {FOR(i, 0, n) "if (x[i] < 0) return;", "a return leaves it early"},
         {FOR(i, 0, n) "{ assert(x[i] > 0); y[i] = 1; }", "it calls '__assert_fail'"},
+        {"} struct list { char *text; }; void g(struct list *l, int n) {" FOR(i, 0,
+                                                                              n) "l->text[i] = 0;",
+         "a small chore"},
     };
     expect_words(cases, G_N_ELEMENTS(cases));
 }

@@ -226,6 +226,9 @@ extern __thread bpar_caller_kind bpar_caller __attribute__((__tls_model__("initi
 /* Before foreign code runs: acquires all for writing, forgets the extents of the heap and the
  * stack, and sets bpar_caller to BPAR_FOREIGN. */
 void bpar_release(void);
+/* Zero only while nothing is tracked or recorded, so that setting bpar_caller is all it would do.
+ */
+extern int bpar_must_release;
 /* Before a clock is read: returns when every rank has finished all queued kernels. */
 void bpar_synchronize(void);
 /* Before exit, or a return from main: finishes queued kernels. Brings data home only if

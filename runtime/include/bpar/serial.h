@@ -40,6 +40,14 @@ BPAR_INLINE const void *bpar_hide(unsigned long bpar_address)
 #define BPAR_AS_DECLARATION(bpar_number, bpar_actions)                                             \
     int bpar_done_##bpar_number __attribute__((__unused__)) = (bpar_actions, 0)
 
+/* Before foreign code runs. */
+BPAR_INLINE void bpar_hand_over(void)
+{
+    bpar_caller = BPAR_FOREIGN;
+    if (__builtin_expect(bpar_must_release, 0))
+        bpar_release();
+}
+
 /* ---- Functions that may launch ---- */
 
 /* The runtime keeps track of an array even once it is home again, until it is told of its end. */
@@ -52,7 +60,7 @@ extern int bpar_tracks_small;
 BPAR_INLINE void bpar_settle(bpar_caller_kind bpar_kind)
 {
     if (bpar_kind == BPAR_FOREIGN)
-        bpar_release();
+        bpar_hand_over();
     else if (bpar_kind == BPAR_SERIAL)
         BPAR_ACQUIRE_ALL(BPAR_WRITE);
 }
@@ -124,7 +132,7 @@ static __inline__ __attribute__((__noreturn__, __unused__)) void bpar_release_an
         __attribute__((__weakref__("bpar_offered_" #bpar_name), __unused__))
 #define BPAR_IS_OFFERED(bpar_name) (bpar_offer_##bpar_name == bpar_plain_##bpar_name)
 #define BPAR_CALL_OUT(bpar_kind, bpar_are_offered)                                                 \
-    (__builtin_expect(bpar_are_offered, 1) ? (void)(bpar_caller = (bpar_kind)) : bpar_release())
+    (__builtin_expect(bpar_are_offered, 1) ? (void)(bpar_caller = (bpar_kind)) : bpar_hand_over())
 
 /* ---- Variables that kernels may touch ---- */
 
