@@ -9,7 +9,7 @@
 #include <stdio.h>
 
 // Of the results in one call.
-enum { STEP_NUMBERS = 1 << 20, MOST_STEP = 4096 };
+enum { STEP_NUMBERS = 1 << 20, MOST_STEP = 8192 };
 
 typedef struct {
     bpar_sdm *memory;

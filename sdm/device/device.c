@@ -10,7 +10,7 @@
 #include <string.h>
 
 // A batch's lists of cells, its readings and a launch's decoders stay about this small.
-enum { BATCH_CELLS = 1 << 22, BATCH_COUNTERS = 1 << 22, WORKSPACE_WORDS = 1 << 25 };
+enum { BATCH_CELLS = 1 << 22, BATCH_COUNTERS = 1 << 22, WORKSPACE_WORDS = 1 << 26 };
 enum { MOST_INDEXED = 8192, MOST_SCANNED = 256 }; // queries in a batch
 // One more copy costs about as much as so many more bytes in a copy.
 enum { COPY_BYTES = 1 << 15 };

@@ -1,7 +1,12 @@
 // Approximate message passing. sdm/kernels/passing.h explains each step, under the same name.
 #include "sdm/device/kernels/judge.h"
 
-enum { DOTS = 3, BACKWARD = 0, FORWARD = 1 };
+enum { DOTS = 3, BACKWARD = 0, FORWARD = 1, LINE_FLIGHT = 16 };
+
+typedef struct __attribute__((aligned(8))) {
+    uint32_t start; // in the matrix, in words
+    int32_t weight;
+} Line;
 
 // A group's own memory. The leader writes the scalars.
 typedef struct {
@@ -29,7 +34,7 @@ typedef struct {
     GLOBAL float *residual;
     GLOBAL float *surpluses;
     GLOBAL uint32_t *likely;
-    GLOBAL int32_t *mixture; // pairs of a line and its weight
+    GLOBAL Line *mixture;
 } Passing;
 
 // ---- Sums ----
@@ -57,6 +62,25 @@ static inline float finish_dot(const Passing *passing, int index)
     return (quarters[0] + quarters[2]) + (quarters[1] + quarters[3]);
 }
 
+// All loads come first, to be in flight at once.
+static inline void add_lines(GLOBAL const uint32_t *column, GLOBAL const Line *lines,
+                             uint32_t count, int *totals)
+{
+    uint32_t signs[LINE_FLIGHT];
+    int weights[LINE_FLIGHT];
+#pragma unroll
+    for (uint32_t i = 0; i < LINE_FLIGHT; i++) {
+        Line line = lines[i < count ? i : 0];
+        signs[i] = column[line.start];
+        weights[i] = i < count ? line.weight : 0;
+    }
+#pragma unroll
+    for (int i = 0; i < LINE_FLIGHT; i++)
+#pragma unroll
+        for (int k = 0; k < 4; k++)
+            totals[k] += byte_of(signs[i], k) * weights[i];
+}
+
 // Sums lines of a matrix of signs by their weights. The sums are integers, so the lines whose
 // weight does not round to 0 may be listed in any order. A lane adds four columns from each word.
 static inline void mix(const Passing *passing, int direction, int lines, int width,
@@ -69,9 +93,8 @@ static inline void mix(const Passing *passing, int direction, int lines, int wid
     {
         int16_t weight = (int16_t)(weights[line] * scale);
         if (weight != 0) {
-            uint32_t place = fetch_add(&passing->desk->lines[direction], 1);
-            passing->mixture[2 * place] = line * (width / 4);
-            passing->mixture[2 * place + 1] = weight;
+            Line own = {(uint32_t)(line * (width / 4)), weight};
+            passing->mixture[fetch_add(&passing->desk->lines[direction], 1)] = own;
         }
     }
     synchronise();
@@ -79,12 +102,9 @@ static inline void mix(const Passing *passing, int direction, int lines, int wid
     FOR_ALL(quad, width / 4)
     {
         int totals[4] = {0, 0, 0, 0};
-        for (uint32_t i = 0; i < count; i++) {
-            uint32_t signs = matrix[passing->mixture[2 * i] + quad];
-#pragma unroll
-            for (int k = 0; k < 4; k++)
-                totals[k] += byte_of(signs, k) * passing->mixture[2 * i + 1];
-        }
+        ROLLED
+        for (uint32_t first = 0; first < count; first += LINE_FLIGHT)
+            add_lines(matrix + quad, passing->mixture + first, count - first, totals);
 #pragma unroll
         for (int k = 0; k < 4; k++)
             sums[4 * quad + k] = 1 / scale * (float)(int16_t)totals[k];
@@ -253,13 +273,16 @@ static inline void weigh_hint(const Passing *passing, float variance)
 // The first position outside the hint with the largest view.
 static inline int find_outsider(SHARED const Desk *desk)
 {
-    int best = 0;
-    ROLLED
-    for (int lane = 1; lane < NARROW_LANES; lane++)
-        if (desk->largest[lane] > desk->largest[best] ||
-            (desk->largest[lane] == desk->largest[best] && desk->places[lane] < desk->places[best]))
-            best = lane;
-    return desk->places[best];
+    float largest = desk->largest[0];
+    int place = desk->places[0];
+#pragma unroll 9
+    for (int lane = 1; lane < NARROW_LANES; lane++) {
+        float view = desk->largest[lane];
+        int other = desk->places[lane];
+        place = view > largest ? other : view == largest ? MIN(place, other) : place;
+        largest = view > largest ? view : largest;
+    }
+    return place;
 }
 
 static inline bool judge_round(const Passing *passing)
@@ -385,7 +408,7 @@ static inline void lay_out_passing(Passing *passing, GLOBAL float *rest)
     passing->residual = take_words(&rest, rows);
     passing->likely = (GLOBAL uint32_t *)take_words(&rest, length);
     passing->judge.positions = (GLOBAL uint32_t *)take_words(&rest, length);
-    passing->mixture = (GLOBAL int32_t *)take_words(&rest, 2 * MAX(length, rows));
+    passing->mixture = (GLOBAL Line *)take_words(&rest, 2 * MAX(length, rows));
 }
 
 KERNEL(NARROW_LANES) sdm_pass_messages(DECODER_PARAMETERS)
