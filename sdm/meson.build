@@ -50,6 +50,7 @@ sdm_kernel_text = custom_target(
         'device/kernels/decoding.h',
         'device/kernels/guesses.c',
         'device/kernels/judge.h',
+        'device/kernels/products.h',
         'device/kernels/passing.c',
         'device/kernels/pursuit.c',
     ],

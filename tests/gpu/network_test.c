@@ -126,7 +126,7 @@ TEST(the_papers_largest_network_agrees)
 }
 
 // A group lists their sources in several parts. The second has more words of spikes than a group
-// has lanes, and the third too many channel neurons to stream.
+// has lanes, the third as many channel neurons as can stream, and the fourth one more.
 TEST(crowded_networks_agree)
 {
     static const struct {
@@ -136,7 +136,8 @@ TEST(crowded_networks_agree)
     } cases[] = {
         {{{2, 1}, {2, 1}, {3, 1}, {2, 64}, {2, 64}}, 4, false},
         {{{3, 33}, {2, 1}, {5, 9}, {2, 20}, {3, 1}}, 55, false},
-        {{{200, 33}, {2, 1}, {30, 9}, {2, 64}, {3, 64}}, 4, false},
+        {{{200, 33}, {2, 1}, {17, 3}, {2, 64}, {3, 64}}, 4, false},
+        {{{200, 33}, {2, 1}, {18, 3}, {2, 64}, {3, 64}}, 4, false},
         {{{3, 33}, {2, 1}, {5, 9}, {2, 64}, {3, 64}}, 4, true},
     };
     for (size_t i = 0; i < (is_small ? 1 : G_N_ELEMENTS(cases)); i++) {
