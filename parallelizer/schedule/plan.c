@@ -90,6 +90,27 @@ static bool writes_mirrored(const Step *step)
     return false;
 }
 
+// Small constants pick a component, such as a direction on a lattice, and not a place.
+static bool lie_far_apart(const Step *step, const Expr *near, const Expr *far)
+{
+    enum { MOST_COMPONENTS = 32 };
+    return near && far && near->kind == EXPR_INTEGER && is_invariant(far, step->body) &&
+           (far->kind != EXPR_INTEGER || far->value - near->value > MOST_COMPONENTS);
+}
+
+// Such as a[0][j] and a[n - 1][j], which different ranks hold.
+static bool writes_opposite_walls(const Step *step)
+{
+    FOR_EACH (Access, one, step->model->accesses)
+        FOR_EACH (Access, other, step->model->accesses)
+            for (int d = 0; one->is_write && other->is_write && one->array == other->array &&
+                            d < one->array->dims;
+                 d++)
+                if (lie_far_apart(step, one->subscripts[d], other->subscripts[d]))
+                    return (int)one->position.loops->len == step->axes.count;
+    return false;
+}
+
 static bool writes_columns(const Step *step)
 {
     const Node *loop = step_loop(step);
@@ -115,17 +136,17 @@ static void adopt_column_pipelines(Plan *plan, const Step *whole)
     adopt_if(plan, outcome, outcome.shared == (int)pieces->len);
 }
 
-// A parallel loop is still cut up to part mirrored writes, to bare a matrix product, or to align
-// its statements.
+// A parallel loop is still cut up to part writes that lie apart, to bare a matrix product, or to
+// align its statements.
 static void refine(Plan *plan, const Step *whole)
 {
     Unit *unit = plan->nest->unit;
-    bool is_mirrored = writes_mirrored(whole);
-    if (is_mirrored ||
+    bool is_apart = writes_mirrored(whole) || writes_opposite_walls(whole);
+    if (is_apart ||
         (may_hold_product(whole->body) && !nodes_have_style(whole->body, LOOP_PRODUCT))) {
         Outcome outcome = try_pieces(plan, unmarked(unit, cut_statements(whole, true)));
         adopt_if(plan, outcome,
-                 (is_mirrored ? outcome.shared : outcome.products) && !outcome.serial_depth);
+                 (is_apart ? outcome.shared : outcome.products) && !outcome.serial_depth);
     } else if (writes_columns(whole)) {
         adopt_column_pipelines(plan, whole);
     } else if (whole->model->loops->len == 1 && step_loop(whole)->body->len > 1) {

@@ -11,6 +11,7 @@ enum {
     VECTOR_ELEMENTS = 16,
     GOOD_WINDOW = 16, // slices; with fewer, too few steps share a pass over memory
     LEAST_WINDOW = 4,
+    LEAST_TILE_POINTS = 8192,
     TILES_PER_RANK = 16,
     NARROWEST_PIPELINE_TILE = 64,
     MOST_SLICES_PER_RANK = 64,
@@ -54,10 +55,14 @@ static void cut(bpar_tiling *tiling, int k, double width, double most_lag)
     }
 }
 
-// A tile fills about half of the nearest cache, unless one slice is larger.
-static void cut_outermost(bpar_tiling *tiling, double slice, double cache, double near_cache)
+// A tile fills about half of the nearest cache, unless one slice is larger, or it would have too
+// few points to pay for a call of each step.
+static void cut_outermost(bpar_tiling *tiling, const cell_size *size, double cache,
+                          double near_cache)
 {
-    double window = cache / slice, width = fmax(1, fmin(near_cache / 2 / slice, window / 4));
+    double points = size->extent[1] * size->extent[2], slice = points * size->point_bytes;
+    double wanted = fmax(near_cache / 2 / slice, size->dims > 1 ? LEAST_TILE_POINTS / points : 0);
+    double window = cache / slice, width = fmax(1, fmin(wanted, window / 4));
     cut(tiling, 0, width, window - width);
 }
 
@@ -82,7 +87,7 @@ bpar_tiling bpar_tiling_for(const bpar_chain *chain, const bpar_group *group,
     if (!size.dims || slice * size.extent[0] <= cache)
         return tiling;
     if (size.dims == 1 || slice * GOOD_WINDOW <= cache)
-        cut_outermost(&tiling, slice, cache, (double)machine->near_cache);
+        cut_outermost(&tiling, &size, cache, (double)machine->near_cache);
     else
         cut_both(&tiling, &size, cache);
     for (int k = 0; k < BPAR_TEMPLATE_DIMS && !machine->always; k++) {
