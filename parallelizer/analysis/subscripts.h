@@ -14,6 +14,7 @@ typedef struct {
     const Type *element;
     bool is_flattened;
     bool is_narrow; // flattened in 32 bits that may wrap, so it must have under 2^31 elements
+    bool is_eager;  // a kernel may touch all of its footprint, whatever the conditions say
 } Array;
 
 typedef struct {

@@ -181,13 +181,12 @@ static const char *array_flags(Unit *unit, const Array *array, const GPtrArray *
             is_counted |= (footprint->array == array && footprint->mode == BPAR_ACCUMULATE) ||
                           (source && source->array == array);
         }
-    const char *kind = !is_counted                           ? NULL
-                       : array->element->kind == TYPE_SIGNED ? "BPAR_SIGNED"
-                                                             : "BPAR_UNSIGNED";
-    return is_loose && kind ? unit_format(unit, "BPAR_LOOSE | %s", kind)
-           : is_loose       ? "BPAR_LOOSE"
-           : kind           ? kind
-                            : "0";
+    GPtrArray *flags = unit_list(unit);
+    if (is_loose)
+        add_text(flags, array->is_eager ? "BPAR_LOOSE | BPAR_EAGER" : "BPAR_LOOSE");
+    if (is_counted)
+        add_text(flags, array->element->kind == TYPE_SIGNED ? "BPAR_SIGNED" : "BPAR_UNSIGNED");
+    return flags->len ? join(unit, flags, " | ") : "0";
 }
 
 Expr *stride_of(Unit *unit, const Array *array, int d)

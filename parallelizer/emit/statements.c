@@ -192,8 +192,28 @@ static void write_prefetches(const Printer *printer, const Node *loop)
                    print_exactly(unit, make_difference(unit, loop->end, loop->begin)));
 }
 
+static void write_with_rows(Printer *printer, const Node *loop)
+{
+    Unit *unit = printer->nest->unit;
+    Node *copy = node_copy(unit, loop);
+    copy->rows = NULL;
+    open_if_it_runs(printer, loop);
+    FOR_EACH (Expr, row, loop->rows) {
+        const char *name = unit_format(unit, "bpar_row%d", ++printer->labels);
+        write_line(printer->writer, "%s = %s;", print_declaration(unit, row->type, name),
+                   print_exactly(unit, row));
+        nodes_replace(unit, copy->body, row, make_verbatim(unit, row->type, name));
+    }
+    write_loop(printer, copy);
+    write_close(printer->writer, "");
+}
+
 void write_loop(Printer *printer, const Node *loop)
 {
+    if (loop->rows && loop->rows->len) {
+        write_with_rows(printer, loop);
+        return;
+    }
     if (loop->style == LOOP_PREFETCHED)
         write_prefetches(printer, loop);
     (loop->anchor ? write_aligned : write_counted)(printer, loop);

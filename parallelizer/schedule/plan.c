@@ -5,8 +5,10 @@
 #include "nest/flow.h"
 #include "schedule/axes.h"
 #include "schedule/fission.h"
+#include "schedule/pairs.h"
 #include "schedule/product.h"
 #include "schedule/split.h"
+#include "schedule/tune.h"
 
 static int depth_of(const GPtrArray *nodes)
 {
@@ -166,9 +168,26 @@ static bool adopt_if_shared(Plan *plan, const GPtrArray *pieces, int most_serial
     return adopt_if(plan, outcome, outcome.shared && outcome.serial_depth <= most_serial_depth);
 }
 
+// Working each pair out a second time pays on few ranks only if vectors do it.
+static bool adopt_pairs(Plan *plan, Step *whole)
+{
+    PairLoops parts;
+    if (!part_pairs(whole, &parts))
+        return false;
+    GPtrArray *pieces = list_of(plan->nest->unit, parts.own);
+    g_ptr_array_insert(pieces, !parts.partners_are_first, parts.partners);
+    Outcome outcome = try_pieces(plan, pieces);
+    Step *partners = outcome.steps->pdata[!parts.partners_are_first];
+    if (!outcome.serial_depth)
+        tune_step(partners);
+    return adopt_if(plan, outcome,
+                    partners->tuned && nodes_have_style(partners->tuned->body, LOOP_LANES));
+}
+
 static void rescue(Plan *plan, Step *whole)
 {
     if (!step_loop(whole) || adopt_if_shared(plan, split_range(whole, step_loop(whole)), 0) ||
+        adopt_pairs(plan, whole) ||
         adopt_if_shared(plan, cut_statements(whole, false), 1))
         return;
     if (whole->model->loops->len > 1 && !make_pipeline(whole, false))

@@ -2,6 +2,7 @@
 
 #include "schedule/axes.h"
 #include "schedule/commute.h"
+#include "schedule/eager.h"
 #include "schedule/peel.h"
 #include "schedule/split.h"
 #include "schedule/vector.h"
@@ -63,6 +64,8 @@ void tune_step(Step *step)
         return;
     Step *tuned = step_like(step, nodes_copy(step->analysis->nest->unit, step->body));
     if (advance_inner_loops(tuned))
+        step_remodel(tuned);
+    if (promote_totals(tuned))
         step_remodel(tuned);
     has_results_of(tuned, step);
     step->tuned = cut_if_possible(cut_if_possible(tuned, split_range), peel_boundaries);

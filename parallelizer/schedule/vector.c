@@ -5,6 +5,7 @@
 #include "nest/algebra.h"
 #include "nest/flow.h"
 #include "schedule/cost.h"
+#include "schedule/eager.h"
 #include "schedule/lockstep.h"
 #include "schedule/recurrence.h"
 #include "schedule/traits.h"
@@ -75,7 +76,7 @@ static void style_vector(Step *step, Node *loop)
 {
     enum { LEAST_ALIGNED_TRIPS = 32 };
     loop->style = LOOP_VECTOR;
-
+    loop->rows = guarded_rows(step, loop);
     if (loop_trip_count(loop) < 0 || loop_trip_count(loop) >= LEAST_ALIGNED_TRIPS)
         loop->anchor = find_anchor(step->model, loop);
     loop->is_repeatable = loop->anchor && is_repeatable(step, loop);

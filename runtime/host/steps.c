@@ -112,14 +112,24 @@ static bool clip_table(bpar_use *use, bpar_span *spans)
     return !bpar_spans_empty(spans, array->dims);
 }
 
+static bool clip(bpar_use *use, bpar_span *spans)
+{
+    const bpar_array *array = use->array;
+    bpar_span whole[BPAR_MAX_DIMS];
+    memcpy(whole, spans, array->dims * sizeof *spans);
+    bool fits = (array->tables ? clip_table : clip_flat)(use, spans);
+    for (int dim = 0; array->flags & BPAR_EAGER && dim < array->dims; dim++)
+        fits &= spans[dim].min == whole[dim].min && spans[dim].max == whole[dim].max;
+    return fits;
+}
+
 static bool make_finite(bpar_use *use, bpar_span *spans)
 {
     const bpar_array *array = use->array;
     bool open = array->flags & BPAR_LOOSE;
     for (int dim = 0; dim <= array->tables; dim++)
         open |= !bpar_span_bounded(&spans[dim]);
-    if (!bpar_close_rows(array, spans) ||
-        (open && !(array->tables ? clip_table : clip_flat)(use, spans)))
+    if (!bpar_close_rows(array, spans) || (open && !clip(use, spans)))
         return false;
     for (int dim = 0; dim <= array->tables && !bpar_spans_empty(spans, array->dims); dim++)
         if (!bpar_span_near(&spans[dim], dim < array->tables ? 1 << 16 : array->stride[dim]))

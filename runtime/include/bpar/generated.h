@@ -96,6 +96,8 @@ typedef struct {
 
 /* The accesses may name elements that do not exist: clip them to the allocation, or refuse. */
 #define BPAR_LOOSE 1U
+/* Refuse instead of clipping: a kernel may touch them without asking. */
+#define BPAR_EAGER 8U
 /* The elements are signed or unsigned integers. Set for `via` sources and BPAR_ACCUMULATE. */
 #define BPAR_SIGNED 2U
 #define BPAR_UNSIGNED 4U
