@@ -29,6 +29,7 @@ parallelizer_sources = files(
     'frontend/extents.c',
     'frontend/frontend.c',
     'frontend/headers.c',
+    'frontend/members.c',
     'frontend/node.c',
     'frontend/statements.c',
     'frontend/tokens.c',

@@ -1,5 +1,6 @@
 #include "analysis/reduction.h"
 
+#include "analysis/sign.h"
 #include "nest/algebra.h"
 #include "nest/flow.h"
 #include "nest/library.h"
@@ -214,25 +215,15 @@ static bool is_used_elsewhere(const GPtrArray *nodes, const Node *update, const 
     return false;
 }
 
-static bool assigns_other_than_magnitude(const Node *node, const void *variable)
-{
-    return node->kind == NODE_ASSIGN && is_variable(node->target, variable) &&
-           !calls_function(node->value, "fabs");
-}
-
 static bool takes_magnitudes(const Result *result, const GPtrArray *nodes)
 {
     const Type *type = result->variable->type;
     if (result->kind == RESULT_INTEGER || type->kind != TYPE_FLOATING ||
         (type->size != 4 && type->size != 8))
         return false;
-    FOR_EACH (Node, update, result->updates) {
-        const Expr *operand = strip_exact(update_operand(result, update));
-        bool is_named = operand->kind == EXPR_VARIABLE && !nodes_use(nodes, operand->variable) &&
-                        !nodes_any(nodes, assigns_other_than_magnitude, operand->variable);
-        if (!is_named && !calls_function(operand, "fabs"))
+    FOR_EACH (Node, update, result->updates)
+        if (!is_magnitude(strip_exact(update_operand(result, update)), nodes))
             return false;
-    }
     return true;
 }
 

@@ -1,5 +1,6 @@
 #include "emit/kernel.h"
 
+#include "emit/functions.h"
 #include "emit/lanes.h"
 #include "emit/results.h"
 #include "emit/rounding.h"
@@ -184,6 +185,7 @@ static void write_kernel_body(Writer *writer, const Interface *interface, const 
     GPtrArray *stores = open_results(&printer, step, body);
     spread_lanes(nest, body, printer.declared);
     round_paired_products(step, body);
+    inline_functions(nest->unit, body);
     write_spaces(&printer, body);
     write_nodes(&printer, panels->counter ? list_of(nest->unit, panels) : body);
     FOR_EACH (char, line, stores)
@@ -196,7 +198,8 @@ static void write_kernel(Writer *writer, const Interface *interface, const Step 
     Unit *unit = writer->unit;
     GPtrArray *parameters = unit_list(unit), *arguments = unit_list(unit);
     list_parameters(step, parameters, arguments);
-    write_list(writer, unit_format(unit, "%s static void %s(", kernel_attributes(step), name), parameters, ")");
+    write_list(writer, unit_format(unit, "%s static void %s(", kernel_attributes(step), name),
+               parameters, ")");
     write_open(writer, "%s", "");
     write_kernel_body(writer, interface, step);
     write_close(writer, "\n");

@@ -3,6 +3,7 @@ parallelizer_sources += files(
     'branches.c',
     'descriptors.c',
     'entry.c',
+    'functions.c',
     'inlets.c',
     'inner_loops.c',
     'kernel.c',

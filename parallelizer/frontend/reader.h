@@ -48,6 +48,8 @@ void read_conditionals(Reader *reader);
 // ---- types.c ----
 
 const Type *read_type(Reader *reader, CXType type);
+// For Type.members, once the rest of the record is known.
+GPtrArray *read_members(Reader *reader, CXType type, const Type *record);
 // The same, but an array or a function becomes a pointer.
 const Type *read_decayed_type(Reader *reader, CXType type);
 

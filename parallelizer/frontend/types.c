@@ -113,6 +113,7 @@ static const Type *read_record(Reader *reader, CXType type)
                   .size = MAX(clang_Type_getSizeOf(type), -1),
                   .is_union = declaration.kind == CXCursor_UnionDecl};
     clang_Type_visitFields(type, note_field, &model);
+    model.members = read_members(reader, type, &model);
     return type_intern(reader->unit, key, &model);
 }
 

@@ -45,6 +45,12 @@ typedef enum {
     TYPE_OTHER // vectors, 128-bit integers and the like
 } TypeKind;
 
+typedef struct {
+    const char *name;
+    const Type *type;
+    int64_t offset;
+} Member;
+
 // Typedefs are resolved, const and restrict are dropped, and equal types are one node.
 struct Type {
     TypeKind kind;
@@ -59,8 +65,9 @@ struct Type {
     bool is_text;       // plain char
     bool holds_pointer; // it is one, or has one at any depth
     bool holds_array;
-    bool holds_data; // a struct with floating members, or that leads to an array of numbers
-    unsigned order;  // of a record: see Function.order
+    GPtrArray *members; // Member, of a struct that is a few named numbers or such structs; or NULL
+    bool holds_data;    // a struct with floating members, or that leads to an array of numbers
+    unsigned order;     // of a record: see Function.order
 };
 
 typedef enum { STORAGE_LOCAL, STORAGE_PARAMETER, STORAGE_STATIC_LOCAL, STORAGE_GLOBAL } Storage;

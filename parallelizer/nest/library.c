@@ -54,8 +54,12 @@ bool calls_function(const Expr *expr, const char *name)
 
 bool is_cheap_call(const Expr *call)
 {
-    return calls_function(call, "fabs") || calls_function(call, "copysign") ||
-           calls_function(call, "abs") || calls_function(call, "labs");
+    static const char *const names[] = {"fabs", "copysign", "abs",   "labs", "fmax",      "fmin",
+                                        "ceil", "floor",    "trunc", "rint", "nearbyint", "round"};
+    for (size_t k = 0; k < G_N_ELEMENTS(names); k++)
+        if (calls_function(call, names[k]))
+            return true;
+    return false;
 }
 
 bool calls_system(const Expr *expr, const char *name)

@@ -8,7 +8,7 @@
 bool is_pure_library_function(const Function *function);
 // Whether the expression calls that mathematical function, at any precision: "sqrt" for sqrtf too.
 bool calls_function(const Expr *expr, const char *name);
-// Whether the compiler expands the call in place, to a few instructions that it can vectorise.
+// Whether, in a kernel, it takes a few instructions that can be vectorised. It never sets errno.
 bool is_cheap_call(const Expr *call);
 // Whether it calls the C library's function of that name.
 bool calls_system(const Expr *expr, const char *name);

@@ -19,6 +19,7 @@ parallelizer_sources += files(
     'nest.c',
     'order.c',
     'propagate.c',
+    'records.c',
     'scalars.c',
     'search.c',
     'tables.c',

@@ -8,6 +8,7 @@
 #include "nest/lower.h"
 #include "nest/mirror.h"
 #include "nest/propagate.h"
+#include "nest/records.h"
 #include "nest/scalars.h"
 #include "nest/tables.h"
 #include "nest/validate.h"
@@ -100,6 +101,8 @@ static void simplify(Nest *nest)
     propagate(nest);
     fold_tables(nest);
     split_small_arrays(nest);
+    remove_dead_code(nest);
+    split_records(nest);
     for (int round = 0, remaining = SETTLING_ROUNDS; remaining > 0 && round < MOST_ROUNDS;
          round++) {
         propagate(nest);

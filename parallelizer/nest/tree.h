@@ -58,7 +58,7 @@ typedef struct Node {
     guint free_start;
     Expr
         *total; // of a loop in lockstep: an element that it accumulates in and that nothing aliases
-    Expr *anchor; // of a vector loop: an element that it stores, whose vectors should be aligned
+    Expr *anchor;    // of a vector loop: an element that it stores, whose vectors should be aligned
     GPtrArray *rows; // Expr, of a vector loop: row pointers to read before it; or NULL
     bool is_repeatable; // and whether its iterations may run twice
     int stride;         // kernels may step by more than one; 0 means 1

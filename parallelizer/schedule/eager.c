@@ -15,8 +15,8 @@ static isl_set *reaching(const Loop *loop, isl_set *domain)
 // Those in which the loop runs more than once.
 static isl_set *repeating(const Loop *loop)
 {
-    isl_pw_aff *second = isl_pw_aff_add_constant_val(
-        isl_pw_aff_copy(loop->begin), isl_val_one(isl_pw_aff_get_ctx(loop->begin)));
+    isl_pw_aff *second = isl_pw_aff_add_constant_val(isl_pw_aff_copy(loop->begin),
+                                                     isl_val_one(isl_pw_aff_get_ctx(loop->begin)));
     return isl_pw_aff_lt_set(second, isl_pw_aff_copy(loop->end));
 }
 
@@ -62,11 +62,13 @@ static GPtrArray *totals_of(const Step *step, const Loop *loop)
 static void promote(Nest *nest, Node *loop, const GPtrArray *totals, GPtrArray *out)
 {
     Unit *unit = nest->unit;
-    Node *loads = node_new(unit, NODE_IF, loop->place), *stores = node_new(unit, NODE_IF, loop->place);
+    Node *loads = node_new(unit, NODE_IF, loop->place),
+         *stores = node_new(unit, NODE_IF, loop->place);
     loads->value = stores->value = make_comparison(unit, OP_LESS, loop->begin, loop->end);
     FOR_EACH (Expr, total, totals) {
         Expr *held = expr_variable(
-            unit, nest_variable(nest, total->kind == EXPR_MEMBER ? total->text : "total", total->type));
+            unit,
+            nest_variable(nest, total->kind == EXPR_MEMBER ? total->text : "total", total->type));
         nodes_replace(unit, loop->body, total, held);
         g_ptr_array_add(out, node_assign(unit, loop->place, held,
                                          make_cast(unit, total->type, make_long(unit, 0))));
@@ -117,9 +119,9 @@ static bool has_margins(const Model *model, const Array *array)
 {
     FOR_EACH (Access, access, model->accesses)
         for (int d = 0; access->array == array && d < array->dims; d++) {
-            g_autoptr(isl_set) before =
-                access->values[d] ? outside(access->position.domain, access->values[d], 0, INT64_MAX)
-                                  : NULL;
+            g_autoptr(isl_set) before = access->values[d] ? outside(access->position.domain,
+                                                                    access->values[d], 0, INT64_MAX)
+                                                          : NULL;
             if (!before || analysis_allows(model->analysis, before))
                 return false;
         }
@@ -144,7 +146,8 @@ GPtrArray *guarded_rows(const Step *step, const Node *loop)
             position_depth_of(&access->position, loop) < 0)
             continue;
         Expr *row = row_of(access->reference);
-        if (find_equal(rows, row) < 0 && !type_is_variable(row->type) && is_invariant(row, list_of(unit, (Node *)loop)) &&
+        if (find_equal(rows, row) < 0 && !type_is_variable(row->type) &&
+            is_invariant(row, list_of(unit, (Node *)loop)) &&
             set_is_subset(inside->domain, access->position.domain) &&
             has_margins(step->model, access->array)) {
             g_ptr_array_add(rows, row);

@@ -1,5 +1,5 @@
-// What a kernel reads before a loop, although the source reads it inside, perhaps under a condition.
-// The launch is refused unless all of such an array's footprint exists.
+// What a kernel reads before a loop, although the source reads it inside, perhaps under a
+// condition. The launch is refused unless all of such an array's footprint exists.
 #pragma once
 
 #include "schedule/step.h"

@@ -55,7 +55,10 @@ static bool updates_partner(const Node *node, const void *data)
 
 static bool updates_own(const Node *node, const void *data)
 {
-    return is_store(node) && !updates_partner(node, data);
+    const Triangle *triangle = data;
+    return is_store(node) ? !updates_partner(node, triangle)
+                          : node->kind == NODE_ASSIGN &&
+                                step_result(triangle->step, variable_of(node->target));
 }
 
 static void remove_nodes(GPtrArray *nodes, bool (*test)(const Node *, const void *),
@@ -83,7 +86,8 @@ static Node *partners_part(const Triangle *triangle)
     alone.captures = unit_list(triangle->unit);
     remove_dead_code(&alone);
     FOR_EACH (Variable, variable, alone.variables)
-        if (loop_carries(outer, variable) || loop_carries(inner, variable))
+        if (loop_carries(outer, variable) || loop_carries(inner, variable) ||
+            (step_result(triangle->step, variable) && nodes_mention(alone.body, variable)))
             return NULL;
     return outer;
 }
@@ -115,20 +119,23 @@ static bool keeps_dependences(const Triangle *triangle, const Node *partners)
     return has_both;
 }
 
-// The outer loop's own statements sink with it.
+// The outer loop's own statements sink with it. The other part keeps the premises.
 static Node *exchanged(const Triangle *triangle, Node *outer)
 {
     Unit *unit = triangle->unit;
     Node *inner = g_ptr_array_steal_index(outer->body, outer->body->len - 1);
     list_append(outer->body, inner->body);
     inner->body = list_of(unit, outer);
+    inner->premise = outer->premise = NULL;
     const Type *inner_type = inner->counter->type, *outer_type = outer->counter->type;
     Expr *edge = make_offset(unit, expr_variable(unit, inner->counter), 1 - triangle->offset);
     if (triangle->is_upper) {
-        inner->begin = make_cast(unit, inner_type, make_offset(unit, outer->begin, triangle->offset));
+        inner->begin =
+            make_cast(unit, inner_type, make_offset(unit, outer->begin, triangle->offset));
         outer->end = make_cast(unit, outer_type, make_minimum(unit, outer->end, edge));
     } else {
-        inner->end = make_cast(unit, inner_type, make_offset(unit, outer->end, triangle->offset - 1));
+        inner->end =
+            make_cast(unit, inner_type, make_offset(unit, outer->end, triangle->offset - 1));
         outer->begin = make_cast(unit, outer_type, make_maximum(unit, outer->begin, edge));
     }
     return inner;

@@ -12,5 +12,5 @@ typedef struct {
     bool partners_are_first;
 } PairLoops;
 
-// Whether the step is such a loop.
+// Whether the step, whose results have been found, is such a loop.
 bool part_pairs(Step *step, PairLoops *parts);

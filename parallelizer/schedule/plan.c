@@ -187,8 +187,7 @@ static bool adopt_pairs(Plan *plan, Step *whole)
 static void rescue(Plan *plan, Step *whole)
 {
     if (!step_loop(whole) || adopt_if_shared(plan, split_range(whole, step_loop(whole)), 0) ||
-        adopt_pairs(plan, whole) ||
-        adopt_if_shared(plan, cut_statements(whole, false), 1))
+        adopt_pairs(plan, whole) || adopt_if_shared(plan, cut_statements(whole, false), 1))
         return;
     if (whole->model->loops->len > 1 && !make_pipeline(whole, false))
         adopt_if_shared(plan, cut_statements(whole, true), 1);

@@ -43,6 +43,35 @@ static void expect_words(const Case *cases, size_t count)
 #define FOR(counter, begin, end)                                                                   \
     "for (int " #counter " = " #begin "; " #counter " < " #end "; " #counter "++) "
 
+#define PAIRS FOR(i, 0, n) FOR(j, i + 1, n)
+
+TEST(works_pairs_out_for_either_member)
+{
+    static const Case cases[] = {
+        {PAIRS "{ double d = x[j] - x[i]; y[i] += d; y[j] -= d; }",
+         "part 1 of 2: distributed along 'j'; vectors across"},
+        {FOR(i, 0, n) FOR(j, 0, i) "{ double d = x[j] - x[i]; y[i] += d; y[j] -= d; sum += d; }",
+         "part 2 of 2: distributed along 'j'; vectors across"},
+        {PAIRS "{ double d = y[j] - x[i]; y[i] += d; y[j] -= d; }", "serial: it is a recurrence"},
+        {PAIRS "{ double d = sin(x[j] - x[i]); y[i] += d; y[j] -= d; }",
+         "serial: it is a recurrence"},
+    };
+    expect_words(cases, G_N_ELEMENTS(cases));
+}
+
+TEST(vectorises_structs_and_cheap_calls)
+{
+    static const Case cases[] = {
+        {FOR(i, 0, n) "{ Pair p = {x[i], y[i]}, q = p; x[i] = q.a * q.b; }", "vectors along 'i'"},
+        {FOR(i, 0, n) "x[i] = fmax(round(y[i]), floor(x[i]));", "vectors along 'i'"},
+        {FOR(i, 0, n) "sum = fmax(sum, fabs(x[i]) + y[i] * y[i]);", "vectors along 'i'"},
+        {FOR(i, 0, n) FOR(j, 0, n) "if (x[j] > x[i]) y[i] += x[j], index[i]++;",
+         "vectors across iterations of 'i'"},
+        {FOR(j, 0, n) "{ a[0][j] = a[1][j]; a[m][j] = 0; }", "part 2 of 2"},
+    };
+    expect_words_with("typedef struct { double a, b; } Pair;\n", cases, G_N_ELEMENTS(cases));
+}
+
 TEST(finds_axes)
 {
     static const Case cases[] = {
@@ -201,6 +230,8 @@ TEST(parts_cover_a_row)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(works_pairs_out_for_either_member),
+        cmocka_unit_test(vectorises_structs_and_cheap_calls),
         cmocka_unit_test(finds_axes),
         cmocka_unit_test(finds_results),
         cmocka_unit_test(shapes_kernels),

@@ -151,6 +151,48 @@ BPAR_INLINE void bpar_look_ahead(const void *bpar_first, long bpar_size, long bp
 void bpar_roots(double *bpar_values, int bpar_count);
 void bpar_rootsf(float *bpar_values, int bpar_count);
 
+/* As libm's. Of two zeros, fmax and fmin give the second, and gcc puts a constant second. Other
+ * compilers, and gcc when it does not optimise, keep their own ways. */
+#if defined(__OPTIMIZE__) && !defined(__clang__)
+#define BPAR_PICK(a, sign, b) (((a)sign(b)) | __builtin_isnan(b) ? (a) : (b))
+#define BPAR_EXTREME(function, a, sign, b)                                                         \
+    (__builtin_constant_p(a) ? BPAR_PICK(b, sign, a) : BPAR_PICK(a, sign, b))
+#else
+#define BPAR_EXTREME(function, a, sign, b) function(a, b)
+#endif
+
+BPAR_INLINE double bpar_fmax(double bpar_a, double bpar_b)
+{
+    return BPAR_EXTREME(__builtin_fmax, bpar_a, >, bpar_b);
+}
+
+BPAR_INLINE double bpar_fmin(double bpar_a, double bpar_b)
+{
+    return BPAR_EXTREME(__builtin_fmin, bpar_a, <, bpar_b);
+}
+
+BPAR_INLINE double bpar_round(double bpar_a)
+{
+    const double bpar_size = __builtin_fabs(bpar_a), bpar_whole = __builtin_trunc(bpar_size);
+    return __builtin_copysign(bpar_whole + (bpar_size - bpar_whole >= 0.5 ? 1.0 : 0.0), bpar_a);
+}
+
+BPAR_INLINE float bpar_fmaxf(float bpar_a, float bpar_b)
+{
+    return BPAR_EXTREME(__builtin_fmaxf, bpar_a, >, bpar_b);
+}
+
+BPAR_INLINE float bpar_fminf(float bpar_a, float bpar_b)
+{
+    return BPAR_EXTREME(__builtin_fminf, bpar_a, <, bpar_b);
+}
+
+BPAR_INLINE float bpar_roundf(float bpar_a)
+{
+    const float bpar_size = __builtin_fabsf(bpar_a), bpar_whole = __builtin_truncf(bpar_size);
+    return __builtin_copysignf(bpar_whole + (bpar_size - bpar_whole >= 0.5F ? 1.0F : 0.0F), bpar_a);
+}
+
 /* The bits of numbers that are not negative rise with them, so the largest can be found as an
  * integer, which compilers vectorise. A NaN is passed over, and -1 stands for none. */
 BPAR_INLINE long bpar_larger_bits(long bpar_largest, double bpar_value)

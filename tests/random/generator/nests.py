@@ -229,6 +229,7 @@ REDUCTIONS = (
     Reduction(INT, "9999", "$s = MIN($s, $v);"),
     Reduction(INT, "-9999", "if ($v > $s) $s = $v;"),
     Reduction(DOUBLE, "0", "$s = fmax($s, fabs($v));"),
+    Reduction(DOUBLE, "-1", "$s = fmax($s, sqrt($v) + $v * $v);"),
     Reduction(DOUBLE, "1e300", "if ($v < $s) $s = $v;"),
     Reduction(FLOAT, "-1e30f", "$s = $s > $v ? $s : $v;"),
     Reduction(DOUBLE, "0", "if (sqrt($v) >= $s) $s = sqrt($v);"),

@@ -81,6 +81,22 @@ def between_steps(choices: Choices, array: Array) -> list[str]:
     )
 
 
+def walls(choices: Choices, array: Array) -> list[str]:
+    """Sets the two ends of one dimension, each from its neighbour or from the far side."""
+    dim = choices.between(0, len(array.shape) - 1)
+    size = array.shape[dim]
+    if len(array.shape) < 2 or size.value < 2:
+        return []
+    loops = [counting("ijk"[d], 0, exactly(each)) for d, each in enumerate(array.shape) if d != dim]
+    here = [loop.counter.text for loop in loops]
+    first, second, inner, last = (
+        array.at([*here[:dim], index, *here[dim:]])
+        for index in ("0", "1", f"{size.text} - 2", f"{size.text} - 1")
+    )
+    low, high = choices.pick((second, inner), (inner, second), (last, first))
+    return nest(loops, [f"{first} = {low};", f"{last} = {high};"])
+
+
 def time_loop(choices: Choices) -> Loop:
     return counting("t", 0, constant(choices.pick(2, 1, 3, 5, 8, 13, 27, 43)))
 
@@ -99,6 +115,7 @@ def stencil(choices: Choices, world: World) -> list[str]:
         nest(every, [f"{old.at(here)} = {new.at(here)};"]),
         sweep(choices.fork(), world, old, new),
     )
+    body += walls(choices.fork(), old) if choices.chance(25) else []
     body += between_steps(choices, old)
     body += ["if (change < 0.05) break;"] if converges else []
     names = [f"{first.pointer('old')} = {first.name};", f"{first.pointer('new')} = {second.name};"]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-from generator import idioms, nests, patterns, serial
+from generator import idioms, nests, particles, patterns, serial
 from generator.arrays import Array, Kind, Storage
 from generator.choices import Choices
 from generator.loops import counting, exactly, nest
@@ -20,6 +20,8 @@ STEPS: Sequence[tuple[float, Step]] = (
     (10, patterns.stencil),
     (8, patterns.product),
     (5, patterns.wavefront),
+    (4, particles.pairs),
+    (2, particles.points),
     (3, patterns.relaxation),
     (3, patterns.elimination),
     (3, patterns.histogram),

@@ -174,6 +174,8 @@ def real_function(choices: Choices, x: Value, y: Value) -> Value:
         f"{a} / (1 + {b} * {b})",
         f"sqrt(fabs({a}) + 0.5)",
         f"fmax({a}, 0.25)",
+        f"fmin({a}, fabs({b}) + 0.125)",
+        f"round({a} * 2.5)",
         f"sin({a})",
         f"exp(-fabs({a}))",
         f"floor({a} * 4)",
