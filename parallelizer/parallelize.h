@@ -12,6 +12,9 @@ typedef struct {
     const char *call;
     GPtrArray *addressed; // Variable: those whose address `call` takes, which may be `register`
     GPtrArray *arrays;    // Variable: named arrays and structs that the kernels touch directly
+    // While nothing is live, there is no launch unless this reaches BPAR_LEAST_OPERATIONS. It has
+    // the program's variables and calls of bpar_trips, or is NULL.
+    Expr *operations;
     bool writes_memory;
     bool has_tables; // an array is a table of row pointers
 } Site;

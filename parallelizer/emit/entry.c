@@ -2,6 +2,7 @@
 
 #include "ir/print.h"
 #include "nest/algebra.h"
+#include "nest/capture.h"
 #include "nest/flow.h"
 #include "schedule/cost.h"
 #include "schedule/tune.h"
@@ -43,14 +44,29 @@ static bool gains_alone(const Plan *plan)
     return plan_is_shared(plan) || gains_from_tuning(plan->steps->pdata[0]);
 }
 
+static bool is_nests_own(const Expr *expr, const void *nest)
+{
+    return expr->variable && nest_owns(nest, expr->variable);
+}
+
+static void note_operations(const Launch *launch)
+{
+    const Nest *nest = launch->nest;
+    Expr *count =
+        capture_source(nest, count_operations(launch->interface->plan->analysis, nest->body));
+    launch->site->operations = expr_any(count, is_nests_own, nest) ? NULL : count;
+}
+
 static void write_early_refusal(const Launch *launch)
 {
     if (launch->unit->verifies)
         return;
     if (!gains_alone(launch->interface->plan)) {
+        launch->site->operations = make_long(launch->unit, 0);
         write_refusal(launch, "bpar_live");
     } else if (!nodes_any(launch->nest->body, has_unchecked_bound, launch->nest)) {
         GPtrArray *sizing = sizing_captures(launch);
+        note_operations(launch);
         write_open(launch->writer, "if (!bpar_live)");
         write_global_inlets(launch, sizing);
         FOR_EACH (Capture, capture, sizing)

@@ -32,6 +32,21 @@ static Macro *macro_named(Survey *survey, const char *name)
     return macro;
 }
 
+// The tokens of a definition, its name first.
+static GPtrArray *words_of(Reader *reader, const CXCursor *definition)
+{
+    GPtrArray *words = unit_list(reader->unit);
+    CXToken *tokens = NULL;
+    unsigned count = 0;
+    clang_tokenize(reader->translation, clang_getCursorExtent(*definition), &tokens, &count);
+    for (unsigned i = 0; i < count; i++) {
+        CXString spelling = clang_getTokenSpelling(reader->translation, tokens[i]);
+        g_ptr_array_add(words, (void *)reader_string(reader, spelling));
+    }
+    clang_disposeTokens(reader->translation, tokens, count);
+    return words;
+}
+
 static enum CXChildVisitResult note_definition(CXCursor cursor, CXCursor parent G_GNUC_UNUSED,
                                                void *data)
 {
@@ -50,26 +65,14 @@ static enum CXChildVisitResult note_definition(CXCursor cursor, CXCursor parent 
     bool is_system = clang_Location_isInSystemHeader(location);
     if (!is_system && !macro->is_users)
         g_ptr_array_add(survey->source->macros, (void *)name);
+    survey->source->uses_counter |=
+        !is_system && g_ptr_array_find_with_equal_func(words_of(survey->reader, &cursor),
+                                                       "__COUNTER__", g_str_equal, NULL);
     macro->is_users |= !is_system;
     macro->is_in_file |= file != NULL;
     macro->is_predefined |= !file && is_system;
     macro->is_flag |= !file && !is_system;
     return CXChildVisit_Continue;
-}
-
-// The tokens of a definition, its name first.
-static GPtrArray *words_of(Reader *reader, const CXCursor *definition)
-{
-    GPtrArray *words = unit_list(reader->unit);
-    CXToken *tokens = NULL;
-    unsigned count = 0;
-    clang_tokenize(reader->translation, clang_getCursorExtent(*definition), &tokens, &count);
-    for (unsigned i = 0; i < count; i++) {
-        CXString spelling = clang_getTokenSpelling(reader->translation, tokens[i]);
-        g_ptr_array_add(words, (void *)reader_string(reader, spelling));
-    }
-    clang_disposeTokens(reader->translation, tokens, count);
-    return words;
 }
 
 static bool is_name(const char *word)
@@ -235,6 +238,7 @@ void read_conditionals(Reader *reader)
     g_autoptr(GHashTable) macros = g_hash_table_new(g_str_hash, g_str_equal);
     Survey survey = {reader, reader->unit->source, macros};
     survey.source->macros = unit_list(reader->unit);
+    survey.source->uses_counter = strstr(reader->unit->text, "__COUNTER__");
     survey.source->unset = unit_list(reader->unit);
     survey.source->assumptions = unit_list(reader->unit);
     clang_visitChildren(clang_getTranslationUnitCursor(reader->translation), note_definition,

@@ -106,6 +106,7 @@ Function *read_function(Reader *reader, CXCursor declaration)
     function->place = reader_place(reader, best);
     function->parameters = unit_list(reader->unit);
     function->is_external = clang_getCursorLinkage(best) == CXLinkage_External;
+    function->has_attributes = clang_Cursor_hasAttrs(best);
     function->is_variadic = clang_Cursor_isVariadic(best);
     function->is_system = g_str_has_prefix(function->name, "__builtin_") ||
                           is_in_system_header(clang_getCanonicalCursor(declaration));
@@ -196,6 +197,18 @@ static void read_global(Reader *reader, CXCursor cursor)
         variable->initializer || !clang_Cursor_hasVarDeclExternalStorage(cursor);
 }
 
+// Unit.functions has only those that are defined or mentioned.
+static void note_prototype(Reader *reader, CXCursor cursor)
+{
+    CXCursor definition = clang_getCursorDefinition(cursor);
+    if (clang_Cursor_isNull(definition) || is_in_system_header(definition) ||
+        clang_getCanonicalType(clang_getCursorType(cursor)).kind != CXType_FunctionProto)
+        return;
+    Function *function = read_function(reader, cursor);
+    function->prototype_order =
+        function->prototype_order ? function->prototype_order : reader->order;
+}
+
 static enum CXChildVisitResult read_outer(CXCursor cursor, CXCursor parent G_GNUC_UNUSED,
                                           void *data)
 {
@@ -209,6 +222,8 @@ static enum CXChildVisitResult read_outer(CXCursor cursor, CXCursor parent G_GNU
         read_global(reader, cursor);
     else if (cursor.kind == CXCursor_FunctionDecl && clang_isCursorDefinition(cursor))
         read_definition(reader, cursor);
+    else if (cursor.kind == CXCursor_FunctionDecl)
+        note_prototype(reader, cursor);
     else if (is_record && clang_isCursorDefinition(cursor))
         ((Type *)read_type(reader, clang_getCursorType(cursor)))->order = reader->order;
     return CXChildVisit_Continue;

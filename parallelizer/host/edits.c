@@ -11,7 +11,7 @@ typedef struct {
 } Edit;
 
 typedef struct {
-    const Unit *unit;
+    Unit *unit;
     GString *output;
     size_t copied;
     bool needs_mark; // lines were added since the last of the user's text
@@ -130,12 +130,22 @@ static size_t nearest_line_start(const Unit *unit, size_t offset)
     return last < before && !is_spliced ? before : SIZE_MAX;
 }
 
-static void indent(Writer *writer, size_t model)
+static const char *indent_at(Unit *unit, size_t offset)
 {
-    const char *text = writer->unit->text;
-    while (model > 0 && !is_line_end(text[model - 1]))
-        model--;
-    g_string_append_len(writer->output, text + model, (long)strspn(text + model, " \t"));
+    while (offset > 0 && !is_line_end(unit->text[offset - 1]))
+        offset--;
+    return unit_format(unit, "%.*s", (int)strspn(unit->text + offset, " \t"), unit->text + offset);
+}
+
+const char *edits_indent(const Edits *edits, size_t offset)
+{
+    return indent_at(edits->unit, offset);
+}
+
+const char *edits_mark(const Edits *edits, size_t offset)
+{
+    return unit_format(edits->unit, "#line %u\n",
+                       line_at(&(Writer){edits->unit, .line = 1}, offset));
 }
 
 static void end_line(Writer *writer)
@@ -158,7 +168,7 @@ static void write_line(Writer *writer, const Edit *edit)
     }
     end_line(writer);
     if (!is_directive)
-        indent(writer, edit->model);
+        g_string_append(writer->output, indent_at(writer->unit, edit->model));
     append_lines(writer->output, writer->unit, edit->text);
     end_line(writer);
     writer->needs_mark = true;
@@ -179,6 +189,18 @@ static int compare_edits(const void *left, const void *right)
     if (first->begin != second->begin)
         return first->begin < second->begin ? -1 : 1;
     return (first->end > first->begin) - (second->end > second->begin);
+}
+
+const char *edits_excerpt(Edits *edits, size_t begin, size_t end)
+{
+    g_autoptr(GString) text = g_string_new("");
+    Writer writer = {edits->unit, text, .copied = begin};
+    g_ptr_array_sort(edits->list, compare_edits);
+    FOR_EACH (Edit, edit, edits->list)
+        if (begin <= edit->begin && edit->end <= end)
+            write_replacement(&writer, edit);
+    copy_to(&writer, end);
+    return unit_format(edits->unit, "%s", text->str);
 }
 
 void edits_write(Edits *edits, GString *output)

@@ -2,6 +2,7 @@
 // serial loops, and whatever macros or jumps keep together. Each piece gets one prelude.
 #include "host/instrument.h"
 
+#include "host/bare.h"
 #include "host/prelude.h"
 #include "host/wholes.h"
 #include "ir/source.h"
@@ -24,6 +25,7 @@ typedef struct {
 } Spot;
 
 static void place_stmt(Placer *placer, Stmt *stmt);
+static bool can_descend(Placer *placer, Stmt *stmt);
 
 static void add_line(Placer *placer, size_t offset, size_t model, const char *text)
 {
@@ -271,12 +273,39 @@ static void place_repeated(Placer *placer, const Stmt *loop, Expr *expr)
     place_calls(placer, &prelude);
 }
 
+// The first statement of a loop's body if another may be put before that, or else the body.
+static const Stmt *top_of(Placer *placer, Stmt *body)
+{
+    const Source *source = placer->unit->source;
+    const Stmt *first =
+        body->kind == STMT_BLOCK && body->children->len ? body->children->pdata[0] : NULL;
+    bool fits = first && first->is_editable && first->kind != STMT_DECLARE &&
+                can_descend(placer, body) &&
+                source_token_is(source, source_token_at(source, body->place.begin), "{");
+    return fits ? first : body;
+}
+
+// Returns whether it opened a brace.
+static bool place_bare_copy(Placer *placer, Stmt *loop)
+{
+    const Stmt *top = top_of(placer, loop->body);
+    const char *text =
+        placer->edits ? bare_loop(placer->program, placer->function, loop, top->place.begin) : NULL;
+    if (text && top == loop->body)
+        open_brace(placer, top);
+    if (text)
+        add_line(placer, top->lead, top->place.begin, text);
+    return text && top == loop->body;
+}
+
 static void place_loop(Placer *placer, Stmt *loop)
 {
     bool is_open = place_head(placer, loop, (Stretch){&loop->start, loop->start != NULL, NULL});
     place_repeated(placer, loop, loop->expr);
     place_repeated(placer, loop, loop->step);
+    bool is_wrapped = place_bare_copy(placer, loop);
     place_stmt(placer, loop->body);
+    close_brace(placer, loop->body, is_wrapped);
     close_brace(placer, loop, is_open);
 }
 
@@ -374,4 +403,5 @@ void instrument(Program *program, Edits *edits)
 {
     place_functions(program, NULL);
     place_functions(program, edits);
+    add_bare_functions(program, edits);
 }

@@ -23,6 +23,7 @@ typedef struct {
     bool is_offered;        // see siblings.h
     bool changes_caller;    // bpar_caller may change while it runs
     unsigned aware_calls;   // calls after which the caller acquires again
+    const Function *first_bare_caller; // NULL unless it needs a bare copy; see bare.h
     Effects *summary;
     bool is_being_summarized;
 } Facts;

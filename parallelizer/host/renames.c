@@ -31,7 +31,7 @@ static bool is_spared(const Expr *call)
 }
 
 // NULL if the call stays as it is.
-static const char *new_name(const Program *program, const Expr *call)
+const char *runtime_name(const Program *program, const Expr *call)
 {
     const LibraryFunction *function = library_function(call);
     if (!function || g_str_has_prefix(expr_callee(call)->name, "__builtin_"))
@@ -48,20 +48,22 @@ static const char *new_name(const Program *program, const Expr *call)
     return NULL;
 }
 
-static bool is_own_word(const Source *source, const Place *place, const char *word)
+bool is_spelled_out(const Source *source, const Expr *call)
 {
-    const Token *token = source_token_at(source, place->begin);
-    return place->in_main_file && !token->is_macro && source_token_is(source, token, word);
+    const Expr *callee = call->operands[0];
+    const Token *token = source_token_at(source, callee->place.begin);
+    return callee->place.in_main_file && !token->is_macro &&
+           source_token_is(source, token, callee->function->name);
 }
 
 static bool find_call(Expr *expr, void *data)
 {
     Renamer *renamer = data;
-    const char *name = new_name(renamer->program, expr);
+    const char *name = runtime_name(renamer->program, expr);
     if (!name)
         return true;
     const Expr *callee = expr->operands[0];
-    if (is_own_word(renamer->program->unit->source, &callee->place, callee->function->name)) {
+    if (is_spelled_out(renamer->program->unit->source, expr)) {
         edits_replace(renamer->edits, callee->place.begin, callee->place.end, name);
         g_hash_table_add(renamer->program->renamed, expr);
     } else {
@@ -93,8 +95,9 @@ static void redefine(Renamer *renamer, Expr *call)
         walk_stmt(renamer->stmt, &(Visitor){NULL, find_namesake, (void *)&name});
         if (!name || source_defines(unit->source, name))
             return;
-        edits_add_line(renamer->edits, renamer->stmt->lead, 0,
-                       unit_format(unit, "#define %s %s", name, new_name(renamer->program, call)));
+        edits_add_line(
+            renamer->edits, renamer->stmt->lead, 0,
+            unit_format(unit, "#define %s %s", name, runtime_name(renamer->program, call)));
         g_ptr_array_add(renamer->defined, (void *)name);
     }
     g_hash_table_add(renamer->program->renamed, call);

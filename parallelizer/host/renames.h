@@ -6,5 +6,9 @@
 // Sends calls of malloc, free, exit and their kin to the runtime, and fills in program->renamed.
 // In a file without sites, only the calls that end the process at once need it.
 void rename_calls(Program *program, Edits *edits);
+// What a call in program->renamed goes to.
+const char *runtime_name(const Program *program, const Expr *call);
+// Whether the name in a direct call is a word of the main file, and comes from no macro.
+bool is_spelled_out(const Source *source, const Expr *call);
 // Takes `register` from the variables whose addresses the sites take.
 void remove_registers(const Parallelization *parallelization, Edits *edits);

@@ -203,7 +203,8 @@ struct Function {
     Stmt *body;            // NULL if the unit has none outside system headers
     Expr *lengths;         // evaluates the variable lengths in the parameters' types, or NULL
     unsigned order; // its definition's rank among the user's declarations at file scope, or 0
-    bool is_external, is_variadic, address_taken;
+    unsigned prototype_order; // the same for its first prototype
+    bool is_external, is_variadic, address_taken, has_attributes;
     bool is_system;      // a builtin, or first declared in a system header
     bool is_replaceable; // weak, inline or renamed: its name may be linked to another body
 };

@@ -24,6 +24,7 @@ struct Source {
     size_t token_count;
     GPtrArray *directives; // Directive, in order
     GPtrArray *macros;     // char, sorted: those that flags or the user's files ever define
+    bool uses_counter;     // the file or one of those macros names __COUNTER__
     // What the conditionals in the user's files rest on.
     GPtrArray *unset;       // char: names that no flag defined
     GPtrArray *assumptions; // char: true conditions on the compiler, to be tested in this order

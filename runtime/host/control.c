@@ -22,9 +22,6 @@
 
 #pragma weak bpar_executable_is_ready
 
-// A launch costs about a microsecond in all, which must be a small part of the nest's time.
-static const double LEAST_OPERATIONS = 3e5;
-
 __thread bpar_caller_kind bpar_caller;
 
 static bool started, ever_released;
@@ -61,7 +58,7 @@ static void become_host(bpar_link link)
         stand_down();
         return;
     }
-    bpar_least_operations = bpar_settings.machine.always ? 0 : LEAST_OPERATIONS;
+    bpar_least_operations = bpar_settings.machine.always ? 0 : BPAR_LEAST_OPERATIONS;
     bpar_gate_start();
 }
 

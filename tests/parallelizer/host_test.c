@@ -1,4 +1,5 @@
 // Loops that declare a counter named `site` stand for sites, so that no kernel pass is involved.
+// Those that count to `size` also tell their operations.
 #include "host/host.h"
 #include "reading.h"
 
@@ -33,6 +34,8 @@ static bool add_site(Stmt *stmt, void *data)
     Site *site = unit_allocate(search->unit, sizeof *site);
     *site = (Site){search->function,     stmt, "LAUNCH", NULL, unit_list(search->unit),
                    .writes_memory = true};
+    Expr *limit = stmt->expr->operands[1];
+    site->operations = limit->variable && g_str_equal(limit->variable->name, "size") ? limit : NULL;
     walk_stmt(stmt, &(Visitor){NULL, add_array, site->arrays});
     g_ptr_array_add(search->sites, site);
     return false;
@@ -246,6 +249,36 @@ TEST(loops_around_launches_acquire_in_their_headers)
                         "ACQUIRE(p[0], READ); bpar_caller = SERIAL;");
 }
 
+// `expected` is what follows IS_IDLE in the outermost copy's test, or NULL if there is no copy.
+static void expect_bare_test(const char *code, const char *expected)
+{
+    const char *helpers = "static void fill(double *p, int size) { for (int site = 0; site < size; "
+                          "site++) p[site] = 0; }\n"
+                          "static void half(double *p, int n) { int m = n / 2; fill(p, m + 1); }\n"
+                          "static void once(double *p, int n) { static int done; fill(p, n); }\n";
+    g_autofree char *output = translate_code(helpers, code);
+    g_autofree char *test = replace(output, "^.*?if \\(IS_IDLE(.*?)\\) \\{ /\\*.*", "\\1");
+    if (expected)
+        assert_string_equal(test, expected);
+    else
+        assert_null(strstr(output, "IS_IDLE"));
+}
+
+TEST(a_loop_gets_a_bare_copy_if_its_nests_can_be_bounded)
+{
+    expect_bare_test("while (i--) fill(p, 24);", "");
+    expect_bare_test("while (i--) if (i % 9) half(p, n);", " && IS_BRIEF(((double)n * 0.5) + 1.0)");
+    expect_bare_test("for (i = 0; i < n; i++) fill(p, n - i);",
+                     " && IS_BRIEF((double)n - (double)i)");
+    expect_bare_test("for (i = 0; i < g->n; i++) fill(p, g->n);", " && IS_BRIEF((double)g->n)");
+    const char *uncopied[] = {
+        "while (i--) fill(p, 1 << 20);",      "while (i--) fill(p, n++);",
+        "while (i--) if (g) fill(p, g->n);",  "while (i--) once(p, 9);",
+        "while (i--) fill(p, 9), foreign();", "while (i--) fill(p, __COUNTER__);"};
+    for (size_t k = 0; k < G_N_ELEMENTS(uncopied); k++)
+        expect_bare_test(uncopied[k], NULL);
+}
+
 TEST(stack_arrays_are_bracketed_or_kept_home)
 {
     expect_with("", "double v[9]; launch(v, 9);", "double v[9]; LOCAL(v); launch(v, 9);");
@@ -320,6 +353,7 @@ int main(void)
         cmocka_unit_test(a_function_without_numbers_asks_only_in_a_loop_or_for_an_array),
         cmocka_unit_test(functions_are_offered_unless_they_would_release_at_once),
         cmocka_unit_test(loops_around_launches_acquire_in_their_headers),
+        cmocka_unit_test(a_loop_gets_a_bare_copy_if_its_nests_can_be_bounded),
         cmocka_unit_test(stack_arrays_are_bracketed_or_kept_home),
         cmocka_unit_test(a_jump_into_a_loop_does_not_miss_its_acquires),
         cmocka_unit_test(allocations_go_to_the_runtime),

@@ -126,7 +126,7 @@ class Translation:
             raise Fault(f"the output adds a warning in clang: {next(iter(after - before))}")
 
     def check_run(self, ranks: int, **settings: str) -> list[RankStats]:
-        """Returns each rank's counters, or none if the program ended before it wrote them."""
+        """Returns each rank's counters, or none under `auto` or if the program ended early."""
         return self.check_command(on_ranks(ranks, self.parallel), f"{ranks} ranks", settings)
 
     def check_command(
@@ -134,7 +134,9 @@ class Translation:
     ) -> list[RankStats]:
         stats = self.folder / "stats.json"
         stats.unlink(missing_ok=True)
-        got = observe(self.program, command, {**settings, "BPAR_STATS": str(stats)})
+        # Statistics keep a program out of its bare loops, which only `auto` takes.
+        wanted = {} if settings.get("BPAR_DISTRIBUTE") == "auto" else {"BPAR_STATS": str(stats)}
+        got = observe(self.program, command, {**settings, **wanted})
         if got != self.expected:
             described = "".join(f" {name}={shlex.quote(value)}" for name, value in settings.items())
             raise Fault(f"on {label}{described}: {got.difference_from(self.expected)}")

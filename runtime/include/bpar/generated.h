@@ -157,6 +157,8 @@ int bpar_launch(const bpar_nest *bpar_this);
 extern int bpar_live;
 /* Nests with fewer operations than this are not worth a launch while nothing is live. */
 extern double bpar_least_operations;
+/* Its value under BPAR_DISTRIBUTE=auto. A launch costs about a microsecond in all. */
+#define BPAR_LEAST_OPERATIONS 3e5
 #define BPAR_WORTHWHILE(operations) (bpar_live || (operations) >= bpar_least_operations)
 
 /* At least `bytes` bytes, aligned to 64, that a kernel may use until it returns or asks again. */

@@ -269,11 +269,10 @@ BPAR_INLINE void *bpar_carve(char **bpar_space, long bpar_count, long bpar_size)
 #else
 #define BPAR_CONTRACTION
 #endif
-#define BPAR_BEGIN_KERNELS                                                                         \
-    BPAR_PRAGMA(GCC diagnostic push) BPAR_IGNORE("-Weverything")                                   \
-    BPAR_CONTRACTION
+#define BPAR_SILENCE BPAR_PRAGMA(GCC diagnostic push) BPAR_IGNORE("-Weverything")
 #else
-#define BPAR_BEGIN_KERNELS                                                                         \
+#define BPAR_CONTRACTION
+#define BPAR_SILENCE                                                                               \
     BPAR_PRAGMA(GCC diagnostic push)                                                               \
     BPAR_IGNORE("-Wpragmas")                                                                       \
     BPAR_IGNORE("-Wunused-variable")                                                               \
@@ -310,6 +309,7 @@ BPAR_INLINE void *bpar_carve(char **bpar_space, long bpar_count, long bpar_size)
     BPAR_IGNORE("-Wvla")                                                                           \
     BPAR_IGNORE("-Wdeclaration-after-statement")
 #endif
+#define BPAR_BEGIN_KERNELS BPAR_SILENCE BPAR_CONTRACTION
 #define BPAR_END_KERNELS BPAR_PRAGMA(GCC diagnostic pop)
 
 #endif

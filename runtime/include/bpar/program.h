@@ -2,6 +2,7 @@
 #ifndef BPAR_PROGRAM_H
 #define BPAR_PROGRAM_H
 
+#include <bpar/bare.h>
 #include <bpar/generated.h>
 #include <bpar/kernel.h>
 #include <bpar/serial.h>

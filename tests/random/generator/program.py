@@ -111,6 +111,17 @@ def checksum(array: Array) -> list[str]:
     return ["{", "unsigned long hash = 0;", *lines, report, "}"]
 
 
+def three_times(choices: Choices, body: list[str]) -> list[str]:
+    counting_up = "for (int again = 0; again < 3; again++) {"
+    return choices.pick(
+        [counting_up, *body, "}"],
+        [counting_up, "if (again == 1) continue;", *body, "}"],
+        ["for (int again = 0;; again++) {", *body, "if (again == 2) break;", "}"],
+        ["{", "int again = 3;", "while (again--) {", *body, "}", "}"],
+        ["{", "int again = 3;", "do {", *body, "} while (--again);", "}"],
+    )
+
+
 @dataclass(frozen=True)
 class Sources:
     main: str
@@ -156,10 +167,10 @@ class Writer:
         self.named |= words_of(body)
         in_function = choices.chance(45)
         self.steps.append(self.as_call(choices, name, body) if in_function else ["{", *body, "}"])
-        if choices.chance(10):
+        if choices.chance(15):
             count = choices.between(1, 3)
             repeated = [line for step in self.steps[-count:] for line in step]
-            self.steps[-count:] = [["for (int again = 0; again < 3; again++) {", *repeated, "}"]]
+            self.steps[-count:] = [three_times(choices.fork(), repeated)]
 
     def arrays_in_use(self) -> list[Array]:
         starts = words_of(array.start for array in self.world.arrays if array.name in self.named)
