@@ -25,6 +25,7 @@ typedef struct {
     GPtrArray *checks;     // Expr: what else must be true before the parameters are computed
     GPtrArray *arrays;     // Array, of model.h
     GPtrArray *multiples;  // Multiple, the shortest first
+    bool trusts_rows;      // no subscript leaves an array type, so that needs no check
 } Analysis;
 
 Analysis *analysis_new(Nest *nest, isl_ctx *isl);

@@ -2,8 +2,6 @@
 
 #include "analysis/reduction.h"
 #include "nest/algebra.h"
-#include "nest/capture.h"
-#include "nest/flow.h"
 
 static int common_depth(const Access *first, const Access *second)
 {
@@ -21,22 +19,31 @@ static isl_map *agreeing(isl_map *pairs, int counters)
     return pairs;
 }
 
-// Keeps the pairs in which the first access comes first.
-static isl_map *in_order(isl_map *pairs, const Access *first, const Access *second)
+// Keeps the pairs in which the first access comes first, within one run of any repeat.
+static isl_map *in_order_once(isl_map *pairs, const Access *first, const Access *second)
 {
     int depth = common_depth(first, second);
-    bool may_precede =
-        first->order < second->order || (first->is_in_repeat && second->is_in_repeat);
-    isl_map *ordered = may_precede ? agreeing(isl_map_copy(pairs), depth)
-                                   : isl_map_empty(isl_map_get_space(pairs));
+    isl_map *ordered = first->order < second->order ? agreeing(isl_map_copy(pairs), depth)
+                                                    : isl_map_empty(isl_map_get_space(pairs));
     for (int d = 0; d < depth; d++)
         ordered = isl_map_union(ordered, isl_map_order_lt(agreeing(isl_map_copy(pairs), d),
                                                           isl_dim_in, d, isl_dim_out, d));
-    // A repeat runs the loops inside it again from their start.
-    if (first->is_in_repeat && second->is_in_repeat)
-        ordered = isl_map_union(ordered, isl_map_copy(pairs));
     isl_map_free(pairs);
     return ordered;
+}
+
+// A repeat runs the loops inside it again from their start.
+static isl_map *in_order(isl_map *pairs, const Access *first, const Access *second)
+{
+    return first->is_in_repeat && second->is_in_repeat ? pairs
+                                                       : in_order_once(pairs, first, second);
+}
+
+isl_map *earlier_iterations(const Access *first, const Access *second, int fixed)
+{
+    isl_map *pairs = isl_map_from_domain_and_range(isl_set_copy(first->position.domain),
+                                                   isl_set_copy(second->position.domain));
+    return in_order_once(agreeing(pairs, fixed), first, second);
 }
 
 static void add_conflict(Model *model, const Access *first, const Access *second, isl_map *pairs)
@@ -172,63 +179,6 @@ const Conflict *conflict_across(Model *model, const GPtrArray *loops, Directions
             return conflict;
     }
     return NULL;
-}
-
-// Whether all that the access reads is written earlier in the same iteration of the outermost loop.
-static bool is_fed(Model *model, const Access *read)
-{
-    const GPtrArray *conflicts = model_conflicts(model);
-    g_autoptr(isl_set) served = isl_set_empty(isl_set_get_space(read->position.domain));
-    FOR_EACH (Conflict, conflict, conflicts)
-        if (conflict->second == read && conflict->first->is_exact)
-            served = isl_set_union(served, isl_map_range(conflict_within(conflict, 1)));
-    return set_is_subset(read->position.domain, served);
-}
-
-// Whether each iteration of the outermost loop is sure to write all that any of them may.
-static bool is_filled_always(const Model *model, const Array *array)
-{
-    g_autoptr(isl_map) sure = NULL;
-    g_autoptr(isl_set) cells = NULL;
-    FOR_EACH (Access, write, model->accesses) {
-        if (write->array != array || !write->is_write)
-            continue;
-        unsigned inner = write->position.loops->len - 1;
-        isl_map *each = isl_map_project_out(isl_map_copy(write->cells), isl_dim_in, 1, inner);
-        isl_set *own = isl_map_range(isl_map_copy(each));
-        cells = cells ? isl_set_union(cells, own) : own;
-        if (write->is_exact)
-            sure = sure ? isl_map_union(sure, each) : each;
-        else
-            isl_map_free(each);
-    }
-    const Loop *outermost = model->loops->pdata[0];
-    g_autoptr(isl_map) all = isl_map_from_domain_and_range(isl_set_copy(outermost->position.domain),
-                                                           bounding_box(isl_set_copy(cells)));
-    return sure && isl_map_is_subset(all, sure) == isl_bool_true;
-}
-
-// Whether the array is a local one, whose values nothing reads after these nodes.
-static bool dies_here(const Model *model, const Array *array)
-{
-    const Nest *nest = model->analysis->nest;
-    const Expr *origin = nest_capture_of(nest, array->variable)->origin;
-    const Variable *holder = expr_is_decay(origin) ? origin->operands[0]->variable : NULL;
-    return holder && model->is_first && !nodes_mention(nest->epilogue, array->variable) &&
-           !is_live_after_stmt(nest->function, nest->stmt, holder);
-}
-
-bool is_scratch(Model *model, const Array *array)
-{
-    const Loop *outermost = model->loops->pdata[0];
-    FOR_EACH (Access, access, model->accesses)
-        if (access->array == array && !(access_is_affine(access) && access->is_whole &&
-                                        position_depth_of(&access->position, outermost->node) == 0))
-            return false;
-    FOR_EACH (Access, read, model->accesses)
-        if (read->array == array && !read->is_write && !is_fed(model, read))
-            return false;
-    return !array->tables && (dies_here(model, array) || is_filled_always(model, array));
 }
 
 bool is_tally(const Model *model, const Array *array)

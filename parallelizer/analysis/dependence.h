@@ -10,6 +10,9 @@ typedef enum { BACKWARD = 1, LEVEL = 2, FORWARD = 4 } Directions;
 
 // The pairs that agree in their `fixed` outermost counters.
 isl_map *conflict_within(const Conflict *conflict, int fixed);
+// The iterations of one access, each paired with those of another that come after it and that agree
+// with it in their `fixed` outermost counters. A repeat counts as running once.
+isl_map *earlier_iterations(const Access *first, const Access *second, int fixed);
 // The ways in which the counter at one depth of the first access and the counter at one depth of
 // the second can differ, among the pairs that agree in their `fixed` outermost counters.
 Directions conflict_directions(const Conflict *conflict, int fixed, int first_depth,
@@ -28,9 +31,6 @@ bool has_no_alias(const Model *model, const Node *loop, int fixed, const Access 
 const Conflict *conflict_across(Model *model, const GPtrArray *loops, Directions directions,
                                 const GPtrArray *excused);
 
-// Whether each iteration of the outermost loop reads only what it has written to the array, and
-// either writes the same box or leaves nothing that is read later.
-bool is_scratch(Model *model, const Array *array);
 // Whether the array holds integers that are only ever added to.
 bool is_tally(const Model *model, const Array *array);
 // Assumes, where only a coincidence of parameters such as from == to makes the conflict, that it

@@ -1,5 +1,6 @@
 #include "analysis/footprint.h"
 
+#include "analysis/scratch.h"
 #include "analysis/slope.h"
 #include "nest/algebra.h"
 
@@ -11,6 +12,7 @@ typedef struct {
     const Axes *axes;
     GPtrArray *footprints;
     Access *access;
+    isl_map *cells;
     bpar_mode mode;
     bool is_loose;
 } Survey;
@@ -92,10 +94,11 @@ static bool is_box(isl_set *cells)
     return set_is_subset(box, cells);
 }
 
-static isl_set *elements_of(const Access *access, isl_set *domain)
+static isl_set *elements_of(isl_map *cells, isl_set *domain)
 {
-    return isl_set_project_out(isl_set_apply(isl_set_copy(domain), isl_map_copy(access->cells)),
-                               isl_dim_set, (unsigned)access->array->dims, 1);
+    int dims = isl_map_dim(cells, isl_dim_out) - 1;
+    return isl_set_project_out(isl_set_apply(isl_set_copy(domain), isl_map_copy(cells)),
+                               isl_dim_set, (unsigned)dims, 1);
 }
 
 // Whether the gaps among the cells are sure to be touched by other accesses, as those of a[2 * i]
@@ -107,7 +110,7 @@ static bool gaps_are_touched(const Survey *survey, isl_set *cells)
     FOR_EACH (Access, other, survey->model->accesses)
         if (other->array == survey->access->array && other->is_exact && access_is_affine(other) &&
             !set_is_empty(gaps))
-            gaps = isl_set_subtract(gaps, elements_of(other, other->position.domain));
+            gaps = isl_set_subtract(gaps, elements_of(other->cells, other->position.domain));
     return set_is_empty(gaps);
 }
 
@@ -115,12 +118,15 @@ static Footprint *footprint_of(const Survey *survey, isl_set *domain)
 {
     const Access *access = survey->access;
     Array *array = access->array;
-    g_autoptr(isl_set) cells = elements_of(access, domain);
+    g_autoptr(isl_set) cells = elements_of(survey->cells, domain);
     Footprint *footprint = g_new0(Footprint, 1);
-    *footprint =
-        (Footprint){array, survey->mode, .guard = isl_set_params(isl_set_copy(cells)),
-                    .is_loose = survey->is_loose,
-                    .accesses = list_of(survey->model->analysis->nest->unit, survey->access)};
+    *footprint = (Footprint){
+        array,
+        survey->mode,
+        .guard = isl_set_params(isl_set_copy(cells)),
+        .is_loose = survey->is_loose,
+        .must_be_whole = survey->mode == BPAR_PRIVATE && needs_whole_array(survey->model, array),
+        .accesses = list_of(survey->model->analysis->nest->unit, survey->access)};
     for (int d = 0; d < array->dims; d++) {
         Span *span = &footprint->spans[d];
         span->axis = NO_AXIS;
@@ -282,12 +288,17 @@ GPtrArray *find_footprints(const Model *model, const Axes *axes, const GPtrArray
     static const Axes no_axes;
     GPtrArray *footprints = g_ptr_array_new_with_free_func(footprint_free);
     FOR_EACH (Access, access, model->accesses) {
-        Survey survey = {model, axes, footprints, access,
-                         .mode = access->is_write ? BPAR_WRITE : BPAR_READ};
-        if (list_has(scratch, access->array) || list_has(tallies, access->array)) {
-            survey.mode = list_has(scratch, access->array) ? BPAR_PRIVATE : BPAR_ACCUMULATE;
+        bool is_private = list_has(scratch, access->array);
+        g_autoptr(isl_map) cells =
+            is_private ? scratch_cells(model, access) : isl_map_copy(access->cells);
+        Survey survey = {model,  axes,  footprints,
+                         access, cells, .mode = access->is_write ? BPAR_WRITE : BPAR_READ};
+        if (is_private || list_has(tallies, access->array))
             survey.axes = &no_axes;
-        }
+        if (list_has(tallies, access->array))
+            survey.mode = BPAR_ACCUMULATE;
+        else if (is_private && (access->is_write || is_fed(model, access, 1)))
+            survey.mode = BPAR_PRIVATE;
         if (!is_covered(&survey) && !set_is_empty(access->position.domain))
             add_pieces(&survey, access->position.domain, 0, 1);
     }

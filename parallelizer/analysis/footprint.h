@@ -25,6 +25,7 @@ typedef struct Footprint {
     isl_set *guard;      // the parameters for which it touches anything
     bool is_loose;       // it may name elements that do not exist
     bool is_dense;       // the loop surely touches every element that it names
+    bool must_be_whole;  // the launch checks that it spans its array
     GPtrArray *accesses; // Access: those that it covers
 } Footprint;
 

@@ -8,6 +8,7 @@ parallelizer_sources += files(
     'isl.c',
     'model.c',
     'reduction.c',
+    'scratch.c',
     'sign.c',
     'slope.c',
     'subscripts.c',

@@ -8,6 +8,7 @@ typedef struct {
     Model *model;
     Position position;
     bool is_exact, is_guarded, is_in_repeat;
+    Doubt doubt;
     Node *node;
     int *order;
 } Walk;
@@ -15,13 +16,22 @@ typedef struct {
 static void visit_nodes(Walk walk, const GPtrArray *nodes);
 static void visit_expr(const Walk *walk, Expr *expr);
 
-// The caller frees the domain.
-static Walk under_condition(const Walk *walk, Expr *condition, bool truth)
+static void doubt(Walk *walk, const GPtrArray *nodes)
+{
+    walk->is_exact = false;
+    walk->doubt = (Doubt){nodes, (int)walk->position.loops->len};
+}
+
+// The caller frees the domain. Within an expression there are no nodes, and no writes.
+static Walk under_condition(const Walk *walk, Expr *condition, bool truth, const GPtrArray *nodes)
 {
     Walk inner = *walk;
     inner.is_guarded = true;
+    bool is_exact = true;
     inner.position.domain =
-        affine_condition(walk->model->analysis, &walk->position, condition, truth, &inner.is_exact);
+        affine_condition(walk->model->analysis, &walk->position, condition, truth, &is_exact);
+    if (!is_exact)
+        doubt(&inner, nodes);
     return inner;
 }
 
@@ -29,7 +39,7 @@ static void visit_guarded(const Walk *walk, Expr *condition, bool truth, Expr *e
 {
     if (!expr_loads(expr))
         return;
-    Walk inner = under_condition(walk, condition, truth);
+    Walk inner = under_condition(walk, condition, truth, NULL);
     visit_expr(&inner, expr);
     isl_set_free(inner.position.domain);
 }
@@ -67,6 +77,7 @@ static void visit_reference(const Walk *walk, Expr *reference, bool is_write)
                        .position = {walk->position.loops, isl_set_copy(walk->position.domain)},
                        .is_write = is_write,
                        .is_exact = walk->is_exact,
+                       .doubt = walk->doubt,
                        .is_guarded = walk->is_guarded,
                        .is_in_repeat = walk->is_in_repeat};
     g_ptr_array_add(walk->model->accesses, access);
@@ -95,7 +106,7 @@ static void visit_branch(const Walk *walk, Expr *condition, bool truth, const GP
 {
     if (!nodes->len)
         return;
-    Walk inner = under_condition(walk, condition, truth);
+    Walk inner = under_condition(walk, condition, truth, nodes);
     visit_nodes(inner, nodes);
     isl_set_free(inner.position.domain);
 }
@@ -151,7 +162,8 @@ static void visit_loop(Walk walk, Node *node)
     loop->position.domain = isl_set_coalesce(domain);
     g_ptr_array_add(walk.model->loops, loop);
     walk.position = loop->position;
-    walk.is_exact = loop->is_exact;
+    if (!loop->begin || !loop->end)
+        doubt(&walk, node->body);
     visit_nodes(walk, node->body);
 }
 
@@ -178,7 +190,7 @@ static void visit_node(Walk walk, Node *node)
 static void visit_nodes(Walk walk, const GPtrArray *nodes)
 {
     if (nodes_escape(nodes)) {
-        walk.is_exact = false;
+        doubt(&walk, nodes);
         walk.is_guarded = true;
     }
     FOR_EACH (Node, node, nodes)

@@ -108,7 +108,8 @@ static void find_values(Analysis *analysis, Access *access, const GPtrArray *sel
         }
     }
     // C keeps a subscript inside an array type, unless the program is walking the whole as one row.
-    for (int d = 1; d < array->dims && (array->is_flattened || access->is_exact); d++)
+    bool is_checked = array->is_flattened || (access->is_exact && !analysis->trusts_rows);
+    for (int d = 1; d < array->dims && is_checked; d++)
         if (array->lengths[d] && access->values[d])
             analysis_forbid(analysis,
                             outside_row(analysis, access, access->values[d], array->lengths[d]));

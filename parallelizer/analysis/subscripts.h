@@ -17,6 +17,12 @@ typedef struct {
     bool is_eager;  // a kernel may touch all of its footprint, whatever the conditions say
 } Array;
 
+// The innermost list of nodes that may run less often, or less far, than its domain says.
+typedef struct {
+    const GPtrArray *nodes; // NULL if there is none
+    int depth;              // the loops around it
+} Doubt;
+
 typedef struct {
     Array *array;
     Expr *reference;
@@ -24,7 +30,8 @@ typedef struct {
     int order; // of the node, in the text
     Position position;
     bool is_write;
-    bool is_exact;   // every iteration of the domain makes the access
+    bool is_exact; // every iteration of the domain makes the access
+    Doubt doubt;
     bool is_guarded; // under a condition, affine or not
     bool is_in_repeat;
     bool is_whole;                     // it covers the element, not just a member

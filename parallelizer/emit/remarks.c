@@ -229,7 +229,9 @@ static Place place_of(const Plan *plan, const Step *step)
 {
     GPtrArray *nodes = nodes_flatten(plan->nest->unit, step->body);
     FOR_EACH (Node, node, nodes)
-        if (plan->steps->len > 1 && node->kind == NODE_ASSIGN && !step_loop(step)->is_piece)
+        if (plan->steps->len > 1 && node->kind == NODE_ASSIGN && step_loop(step) &&
+            !step_loop(step)->is_piece && node->place.begin >= plan->nest->stmt->place.begin &&
+            node->place.end <= plan->nest->stmt->place.end)
             return node->place;
     return plan->nest->stmt->place;
 }

@@ -31,6 +31,8 @@ Expr *make_index(Unit *unit, Expr *pointer, Expr *subscript);
 Expr *make_verbatim(Unit *unit, const Type *type, const char *text);
 // Simplifies one node whose operands are simple: (&x)[0] is x, (p + 1)[i] is p[1 + i], 2 * 3 is 6.
 Expr *simplify_node(Unit *unit, Expr *expr);
+// The same for a whole tree.
+Expr *simplified(Unit *unit, Expr *expr);
 
 // ---- Searching ----
 

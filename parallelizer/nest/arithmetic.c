@@ -198,6 +198,14 @@ Expr *simplify_node(Unit *unit, Expr *expr)
     }
 }
 
+Expr *simplified(Unit *unit, Expr *expr)
+{
+    Expr *copy = expr_copy(unit, expr);
+    for (int k = 0; k < expr->operand_count; k++)
+        copy->operands[k] = simplified(unit, expr->operands[k]);
+    return simplify_node(unit, copy);
+}
+
 static const Type *common_type(Unit *unit, const Expr *left, const Expr *right)
 {
     const Type *narrow = type_int(unit);

@@ -34,17 +34,25 @@ static const char *name_of(Unit *unit, const Expr *origin)
     return origin->operand_count ? name_of(unit, origin->operands[0]) : "value";
 }
 
-static Expr *capture(Nest *nest, const char *name, Expr *origin)
+static const Capture *capture_with(const Nest *nest, const Expr *origin)
 {
     FOR_EACH (Capture, known, nest->captures)
         if (expr_equal(known->origin, origin))
-            return expr_variable(nest->unit, known->variable);
+            return known;
+    return NULL;
+}
+
+static Expr *capture(Nest *nest, const char *name, Expr *origin)
+{
+    if (capture_with(nest, origin))
+        return expr_variable(nest->unit, capture_with(nest, origin)->variable);
     Capture *made = unit_allocate(nest->unit, sizeof *made);
     made->variable = nest_variable(nest, name, origin->type);
     made->variable->place = origin->place;
     made->origin = origin;
     const Variable *whole = variable_of(origin);
-    made->is_output = !whole || is_live_after_stmt(nest->function, nest->stmt, whole);
+    made->is_output =
+        !whole || nest->is_block || is_live_after_stmt(nest->function, nest->stmt, whole);
     g_ptr_array_add(nest->captures, made);
     return expr_variable(nest->unit, made->variable);
 }
@@ -155,7 +163,7 @@ static bool is_cell(const Nest *nest, const Expr *element, const Expr *whole)
         !nodes_any_expr(nest->body, indexes_otherwise, element))
         return true;
     return type_is_integer(whole->type) && !nodes_store_through(nest->body, root_of(base)) &&
-           (nodes_any(nest->body, bounds_loop, whole) ||
+           (capture_with(nest, whole) || nodes_any(nest->body, bounds_loop, whole) ||
             (nodes_any_expr(nest->body, is_indexed_by, whole) &&
              surely_reads(nest->unit, nest->body, whole)));
 }

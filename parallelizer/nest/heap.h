@@ -1,4 +1,4 @@
-// The arrays that a nest's iterations allocate and free.
+// The arrays that a nest's iterations, or the code around it, allocate and free.
 #pragma once
 
 #include "nest/tree.h"
@@ -7,3 +7,10 @@
 void remove_releases(Nest *nest);
 // Records an obstacle if a call of free is left, or a pointer to such an array.
 void check_heap(Nest *nest);
+
+// The size that a call of malloc or its kin asks for.
+Expr *allocated_bytes(Unit *unit, const Expr *call);
+// The call whose result a local pointer holds for all of its life, or NULL.
+const Expr *allocation_of(const Variable *pointer);
+// Whether there is one, and the pointer is only tested and freed outside the nest.
+bool is_allocated_for(const Nest *nest, const Variable *pointer);

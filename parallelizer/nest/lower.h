@@ -45,6 +45,9 @@ bool lower_block_call(Lowering *lowering, const Expr *call, GPtrArray *out);
 // For a call that allocates or frees. Returns NULL, having done nothing, if it is none that it
 // knows.
 Expr *lower_heap_call(Lowering *lowering, const Expr *call, GPtrArray *out);
+// Declares the variables whose home is the statement.
+void declare_at_home(Lowering *lowering, const Stmt *stmt, GPtrArray *out);
+bool has_home(const Nest *nest, const Variable *variable);
 
 // What an expression with no value, or one that cannot be lowered, comes to.
 Expr *nothing(Lowering *lowering);

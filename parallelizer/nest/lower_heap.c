@@ -1,23 +1,15 @@
 // Memory that an iteration allocates becomes a variable-length array of the nest's own. Its pointer
 // must then be substituted wherever it is used, which also shows that no other iteration has it.
 #include "nest/algebra.h"
+#include "nest/heap.h"
 #include "nest/library.h"
 #include "nest/lower.h"
-
-static Expr *bytes_of(Unit *unit, const Expr *call)
-{
-    const Type *size = type_integer(unit, sizeof(size_t), false);
-    Expr *last = make_cast(unit, size, call->operands[call->operand_count - 1]);
-    if (!calls_system(call, "calloc"))
-        return last;
-    return expr_binary(unit, size, OP_MULTIPLY, make_cast(unit, size, call->operands[1]), last);
-}
 
 static Expr *lower_allocation(Lowering *lowering, const Expr *call, GPtrArray *out)
 {
     Unit *unit = lowering->unit;
     const Type *type = type_array(unit, lowering->wanted, -1);
-    Expr *bytes = bytes_of(unit, lower_operands(lowering, call, 1, out));
+    Expr *bytes = allocated_bytes(unit, lower_operands(lowering, call, 1, out));
     Expr *row = lower_declare(lowering, "work", type, out);
     Node *declaration = out->pdata[out->len - 1];
     declaration->value = bytes;

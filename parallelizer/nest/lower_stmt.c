@@ -120,8 +120,14 @@ static void lower_variable(Lowering *lowering, Variable *variable, Expr *length,
                     "it declares the external variable '%s'", variable->name);
         return;
     }
-    bool is_table = variable->is_const && variable->initializer && !variable->type->holds_pointer;
-    if ((variable->storage == STORAGE_STATIC_LOCAL && !is_table) || variable->has_cleanup) {
+    bool is_steady = variable->is_const || (!variable->is_assigned && !variable->address_taken);
+    bool is_table = is_steady && variable->initializer && !variable->type->holds_pointer;
+    bool lasts = variable->storage == STORAGE_STATIC_LOCAL && !is_table;
+    if (lasts && (lowering->nest->is_block || has_home(lowering->nest, variable)))
+        return;
+    if (lasts || variable->has_cleanup) {
+        if (!lowering->nest->obstacle.cause)
+            lowering->nest->lasting = variable;
         nest_refuse(lowering->nest, variable->place, "pass it in as an argument",
                     "'%s' keeps state from one iteration to the next", variable->name);
         return;
@@ -294,6 +300,7 @@ void lower_stmt(Lowering *lowering, Stmt *stmt, GPtrArray *out)
         return;
     Stmt *outer = lowering->stmt;
     lowering->stmt = stmt;
+    declare_at_home(lowering, stmt, out);
     if (!stmt_fails(stmt) || !lower_failure(lowering, out))
         lower_by_kind(lowering, stmt, out);
     lowering->stmt = outer;
@@ -310,13 +317,31 @@ static bool refuse_label(Stmt *stmt, void *data)
     return true;
 }
 
+// What the block returns goes to a variable that counts as read afterwards.
+static void lower_block(Lowering *lowering)
+{
+    Nest *nest = lowering->nest;
+    Frame *frame = lowering->frame;
+    frame->return_label = frame->break_label = frame->continue_label = ++nest->labels;
+    if (nest->function->result->kind != TYPE_VOID) {
+        frame->result = unit_allocate(nest->unit, sizeof *frame->result);
+        *frame->result = (Variable){"result", nest->function->result, .storage = STORAGE_GLOBAL};
+    }
+    GPtrArray *nodes = unit_list(nest->unit);
+    lower_stmt(lowering, nest->stmt, nodes);
+    lower_scope(lowering, frame->return_label, nodes, nest->body);
+}
+
 void lower_nest(Nest *nest)
 {
     g_autoptr(GHashTable) values = g_hash_table_new(NULL, NULL);
     Frame frame = {.values = values};
     Lowering lowering = {nest,       nest->unit, &frame,
                          nest->stmt, MOST_NODES, .unordered = unit_list(nest->unit)};
-    lower_stmt(&lowering, nest->stmt, nest->body);
+    if (nest->is_block)
+        lower_block(&lowering);
+    else
+        lower_stmt(&lowering, nest->stmt, nest->body);
     // Lowering skips branches that cannot be taken, but a jump could still enter them.
     walk_stmt(nest->stmt, &(Visitor){.stmt = refuse_label, .data = nest});
     check_order(nest, lowering.unordered);

@@ -13,6 +13,7 @@ parallelizer_sources += files(
     'lower_call.c',
     'lower_expr.c',
     'lower_heap.c',
+    'lower_home.c',
     'lower_loop.c',
     'lower_stmt.c',
     'mirror.c',

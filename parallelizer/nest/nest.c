@@ -113,7 +113,7 @@ static void simplify(Nest *nest)
     }
 }
 
-Nest *nest_build(Unit *unit, Function *function, Stmt *stmt, const GPtrArray *uncounted)
+static Nest *nest_new(Unit *unit, Function *function, Stmt *stmt)
 {
     Nest *nest = unit_allocate(unit, sizeof *nest);
     *nest = (Nest){unit,
@@ -123,15 +123,19 @@ Nest *nest_build(Unit *unit, Function *function, Stmt *stmt, const GPtrArray *un
                    unit_list(unit),
                    unit_list(unit),
                    .captures = unit_list(unit),
-                   .variables = unit_list(unit),
-                   .uncounted = uncounted};
+                   .variables = unit_list(unit)};
+    return nest;
+}
+
+static Nest *normalised(Nest *nest)
+{
     lower_nest(nest);
     if (nest->obstacle.cause)
         return nest;
     simplify(nest);
     check_heap(nest);
     chain_mirrored_stores(nest->body);
-    GPtrArray *all = unit_list(unit);
+    GPtrArray *all = unit_list(nest->unit);
     list_append(all, nest->body);
     drop_unused(nest, all);
     name_variables(nest, all);
@@ -139,4 +143,20 @@ Nest *nest_build(Unit *unit, Function *function, Stmt *stmt, const GPtrArray *un
     split_off_ends(nest);
     validate_nest(nest, all);
     return nest;
+}
+
+Nest *nest_build(Unit *unit, Function *function, Stmt *stmt, const GPtrArray *uncounted,
+                 const GPtrArray *homes)
+{
+    Nest *nest = nest_new(unit, function, stmt);
+    nest->uncounted = uncounted;
+    nest->homes = homes;
+    return normalised(nest);
+}
+
+Nest *nest_of_block(Unit *unit, Function *function, Stmt *stmt)
+{
+    Nest *nest = nest_new(unit, function, stmt);
+    nest->is_block = true;
+    return normalised(nest);
 }

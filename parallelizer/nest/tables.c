@@ -31,14 +31,6 @@ static Expr *contents_of(const Nest *nest, const Variable *variable)
     return list_has(nodes_addressed(nest->unit, nest->body), variable) ? NULL : contents;
 }
 
-static Expr *simplified(Unit *unit, Expr *expr)
-{
-    Expr *copy = expr_copy(unit, expr);
-    for (int k = 0; k < expr->operand_count; k++)
-        copy->operands[k] = simplified(unit, expr->operands[k]);
-    return simplify_node(unit, copy);
-}
-
 // The part of a table's initializer that the lvalue names, or NULL. With `any_subscript`, the
 // first part that it could name.
 static Expr *look_up(const Nest *nest, const Expr *lvalue, bool any_subscript)

@@ -73,6 +73,12 @@ typedef struct {
     GPtrArray *lengths; // Expr: of the arrays that a pointer leads to, outermost first
 } Capture;
 
+// The blocks (Stmt) that each get their own copy of a variable of the program.
+typedef struct {
+    Variable *variable;
+    GPtrArray *blocks;
+} Home;
+
 // Why a statement stays serial.
 typedef struct {
     Place place;
@@ -91,6 +97,9 @@ typedef struct {
     GPtrArray *names;                      // char: those in use, once the nest is complete
     // Stmt: loops and failures whose premises the launch cannot check, so that they must have none.
     const GPtrArray *uncounted;
+    const GPtrArray *homes; // Home
+    bool is_block;          // it is only to be analysed: see nest_of_block
+    Variable *lasting;      // a static variable that is its obstacle, or NULL
     int labels;
     bool calls_library; // a function that may set errno
     Obstacle obstacle;

@@ -1,6 +1,7 @@
 #include "schedule/axes.h"
 
 #include "analysis/dependence.h"
+#include "analysis/scratch.h"
 #include "nest/algebra.h"
 #include "nest/flow.h"
 #include "schedule/blame.h"

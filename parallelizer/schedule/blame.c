@@ -31,6 +31,7 @@ static const Conflict *most_telling(const Step *step, const Conflict *fallback)
 bool refuse_conflict(Step *step, const Conflict *conflict)
 {
     conflict = most_telling(step, conflict);
+    step->blamed = conflict->first->array;
     Unit *unit = step->analysis->nest->unit;
     const Access *first = conflict->first, *second = conflict->second;
     const char *earlier = reference_text(unit, first->reference),

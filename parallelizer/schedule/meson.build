@@ -18,4 +18,5 @@ parallelizer_sources += files(
     'traits.c',
     'tune.c',
     'vector.c',
+    'workspace.c',
 )

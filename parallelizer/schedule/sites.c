@@ -8,6 +8,7 @@
 #include "schedule/cost.h"
 #include "schedule/quota.h"
 #include "schedule/tune.h"
+#include "schedule/workspace.h"
 
 enum {
     MOST_TINY_TRIPS = 4,
@@ -94,9 +95,10 @@ static bool is_chore(const Plan *plan)
 }
 
 // A loop whose counter might wrap is lowered again, as one that does not count.
-static void analyse(const Search *search, Candidate *candidate, GPtrArray *uncounted)
+static void analyse(const Search *search, Candidate *candidate, GPtrArray *uncounted,
+                    GPtrArray *homes)
 {
-    Nest *nest = nest_build(search->unit, search->function, candidate->stmt, uncounted);
+    Nest *nest = nest_build(search->unit, search->function, candidate->stmt, uncounted, homes);
     check_surroundings(search, nest);
     restart_quota(search->isl);
     g_autoptr(Plan) plan = nest->obstacle.cause ? NULL : plan_new(nest, search->isl);
@@ -104,11 +106,13 @@ static void analyse(const Search *search, Candidate *candidate, GPtrArray *uncou
     if (plan && !nest->obstacle.cause && is_chore(plan))
         nest_refuse(nest, nest->stmt->place, NULL,
                     "it is a small chore in a function that is given no numbers");
-    if (!plan || nest->obstacle.cause) {
+    if (find_workspaces(search->isl, nest, plan, homes)) {
+        analyse(search, candidate, uncounted, homes);
+    } else if (!plan || nest->obstacle.cause) {
         candidate->obstacle = nest->obstacle;
     } else if (plan->doubtful_loop) {
         g_ptr_array_add(uncounted, plan->doubtful_loop);
-        analyse(search, candidate, uncounted);
+        analyse(search, candidate, uncounted, homes);
     } else {
         candidate->obstacle = ((Step *)plan->steps->pdata[0])->obstacle;
         candidate->plan = g_steal_pointer(&plan);
@@ -120,7 +124,7 @@ static Candidate *add_candidate(const Search *search, Stmt *stmt)
     Candidate *candidate = g_new(Candidate, 1);
     *candidate = (Candidate){.function = search->function, .stmt = stmt};
     g_ptr_array_add(search->candidates, candidate);
-    analyse(search, candidate, unit_list(search->unit));
+    analyse(search, candidate, unit_list(search->unit), unit_list(search->unit));
     return candidate;
 }
 

@@ -16,8 +16,9 @@ typedef struct Step {
     bool has_terms;               // floating reductions are computed ahead, and folded in order
     bool is_uneven;
     int panel_axis; // along which a block runs in narrow panels that stay in the cache, or NO_AXIS
-    Obstacle obstacle;  // why its iterations do not run at the same time
-    struct Step *tuned; // the same work, in the shape that the kernel has
+    Obstacle obstacle;   // why its iterations do not run at the same time
+    const Array *blamed; // for that, or NULL
+    struct Step *tuned;  // the same work, in the shape that the kernel has
 } Step;
 
 // A step that runs the nodes on one rank, until something better is found. It keeps the list.

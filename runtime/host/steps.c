@@ -137,6 +137,14 @@ static bool make_finite(bpar_use *use, bpar_span *spans)
     return true;
 }
 
+static bool spans_its_object(const bpar_array *array, const bpar_span *span)
+{
+    bpar_range object = from(array->base, bpar_extent_of(array, (long)array->base).range);
+    return !bpar_range_empty(object) && bpar_span_near(span, array->stride[0]) &&
+           span->min * array->stride[0] <= object.low &&
+           object.high <= (span->max + 1) * array->stride[0];
+}
+
 static bool is_sound(const bpar_array *array)
 {
     for (int dim = array->tables; dim < array->dims; dim++)
@@ -159,6 +167,9 @@ static bool add_touch(bpar_draft *draft, const bpar_step *step, int number)
     if (bpar_spans_empty(touch->spans, dims))
         return true;
     if (!is_sound(use->array))
+        return false;
+    if (access->mode == BPAR_PRIVATE && use->array->flags & BPAR_WHOLE &&
+        !spans_its_object(use->array, touch->spans))
         return false;
     for (int dim = 0; dim < dims; dim++)
         if (access->spans[dim].via) {

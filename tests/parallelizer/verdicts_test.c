@@ -193,6 +193,44 @@ TEST(gives_iterations_what_they_allocate)
     expect_words(cases, G_N_ELEMENTS(cases));
 }
 
+#define FILL(work, length) FOR(j, 0, length) #work "[j] = a[i][j]; "
+#define STIR(work) #work "[index[i]] += 1; x[i] = " #work "[index[i + 1]]; "
+
+TEST(finds_scratch)
+{
+    static const char *const definitions =
+        "double wide[64], row[8]; static double hidden[99], shown[99];\n"
+        "double peek(void) { return shown[0]; }\n"
+        "static double reversed(const double *v, int n) { static double t[99], last;\n"
+        "    for (int j = 0; j < n; j++) t[j] = v[j];\n"
+        "    last = 0; for (int j = n - 1; j >= 0; j--) last = last / 2 + t[j];\n"
+        "    return last; }\n"
+        "static double stale(const double *v, int n, int k) { static double t[99];\n"
+        "    for (int j = 0; j < n; j++) t[j] = v[j];\n"
+        "    return t[k]; }\n";
+    static const char *const own = "each rank has its own copy", *const shared = "along 'i'";
+    const Case cases[] = {
+        {FOR(i, 0, n) "{" FILL(row, 8) STIR(row) "}", own},
+        {FOR(i, 0, n) "{" FILL(y, m) STIR(y) "}", own},
+        {FOR(i, 0, n) "{" FILL(wide, 8) STIR(wide) "}", "may be the same element"},
+        {FOR(i, 0, n) "{" STIR(row) FILL(row, 8) "}", "may be the same element"},
+        {FOR(i, 0, n) "{ if (y[i] > 0)" FILL(row, 8) STIR(row) "}", "may be the same element"},
+        {"double t[8]; " FOR(i, 0, n) "if (y[i] > 0) {" FILL(t, 8) STIR(t) "}", own},
+        {FOR(i, 0, n) "{" FILL(wide, 9) "x[i] = wide[8] + wide[9]; }", own},
+        {"double *t = malloc(8 * n); " FOR(i, 0, n) "{" FILL(t,
+                                                             i + 1) "x[i] = t[i / 2]; } free(t);",
+         own},
+        {FOR(i, 0, n) "{ int k = index[i]; " FILL(hidden, k) "if (k > 0) x[i] = hidden[k / 2]; }",
+         shared},
+        {FOR(i, 0, n) "{ int k = index[i]; " FILL(shown, k) "if (k > 0) x[i] = shown[k / 2]; }",
+         "'shown[k / 2]'"},
+        {FOR(i, 0, n) "x[i] = reversed(a[i], index[i]);", shared},
+        {FOR(i, 0, n) "x[i] = stale(a[i], 9, 3);", "'t' keeps state"},
+        {FOR(i, 0, n) "{ static double c[] = {1, 2}; x[i] = c[i % 2]; }", shared},
+    };
+    expect_words_with(definitions, cases, G_N_ELEMENTS(cases));
+}
+
 TEST(gives_up_on_a_huge_nest)
 {
     g_autoptr(GString) loop = g_string_new(FOR(i, 0, n) "{");
@@ -238,6 +276,7 @@ int main(void)
         cmocka_unit_test(says_why_loops_stay_serial),
         cmocka_unit_test(refuses_only_an_order_that_matters),
         cmocka_unit_test(gives_iterations_what_they_allocate),
+        cmocka_unit_test(finds_scratch),
         cmocka_unit_test(gives_up_on_a_huge_nest),
         cmocka_unit_test(parts_cover_a_row),
     };

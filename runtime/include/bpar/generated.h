@@ -101,6 +101,8 @@ typedef struct {
 /* The elements are signed or unsigned integers. Set for `via` sources and BPAR_ACCUMULATE. */
 #define BPAR_SIGNED 2U
 #define BPAR_UNSIGNED 4U
+/* Refuse unless the first dimension of a BPAR_PRIVATE access spans all of the allocation. */
+#define BPAR_WHOLE 16U
 
 /* A view of memory. Element [i0]..[in] lies at base + i0*stride[0] + .. + in*stride[n], and is
  * stride[n] bytes long. The first `tables` dimensions (0, 1 or 2) instead index tables of pointers,
