@@ -4,6 +4,7 @@
 #include "emit/lanes.h"
 #include "emit/results.h"
 #include "emit/rounding.h"
+#include "emit/routines.h"
 #include "emit/tiles.h"
 #include "ir/print.h"
 #include "nest/algebra.h"
@@ -71,8 +72,7 @@ static void write_structs(Writer *writer, const Interface *interface)
     write_close(writer, ";\n");
 }
 
-// "double (*__restrict a)[a_length]"
-static const char *array_parameter(const Nest *nest, const Variable *pointer)
+const char *array_parameter(const Nest *nest, const Variable *pointer)
 {
     Unit *unit = nest->unit;
     const char *declarator = unit_format(unit, "*__restrict %s", pointer->name);
@@ -168,7 +168,9 @@ static bool drop_premise(const Node *node, G_GNUC_UNUSED const void *data)
     return false;
 }
 
-static void write_kernel_body(Writer *writer, const Interface *interface, const Step *step)
+// `before` gets the functions that it calls.
+static void write_kernel_body(Writer *writer, Writer *before, const Interface *interface,
+                              const Step *step, const char *name)
 {
     Nest *nest = interface->plan->nest;
     Printer printer = {writer, nest, values_of(step), .write_product = write_product};
@@ -186,6 +188,7 @@ static void write_kernel_body(Writer *writer, const Interface *interface, const 
     spread_lanes(nest, body, printer.declared);
     round_paired_products(step, body);
     inline_functions(nest->unit, body);
+    outline_routines(before, &printer, name, body);
     write_spaces(&printer, body);
     write_nodes(&printer, panels->counter ? list_of(nest->unit, panels) : body);
     FOR_EACH (char, line, stores)
@@ -198,11 +201,14 @@ static void write_kernel(Writer *writer, const Interface *interface, const Step 
     Unit *unit = writer->unit;
     GPtrArray *parameters = unit_list(unit), *arguments = unit_list(unit);
     list_parameters(step, parameters, arguments);
-    write_list(writer, unit_format(unit, "%s static void %s(", kernel_attributes(step), name),
+    g_autoptr(GString) text = g_string_new("");
+    Writer kernel = {unit, text, 0};
+    write_list(&kernel, unit_format(unit, "%s static void %s(", kernel_attributes(step), name),
                parameters, ")");
-    write_open(writer, "%s", "");
-    write_kernel_body(writer, interface, step);
-    write_close(writer, "\n");
+    write_open(&kernel, "%s", "");
+    write_kernel_body(&kernel, writer, interface, step, name);
+    write_close(&kernel, "\n");
+    g_string_append(writer->text, text->str);
 
     write_line(writer, "static void %s_run(const bpar_task *bpar_this)", name);
     write_open(writer, "%s", "");

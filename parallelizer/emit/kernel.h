@@ -19,3 +19,5 @@ void write_kernels(Writer *writer, const Interface *interface, GPtrArray *table)
 // The fields of those names in a step's bpar_kernel.
 unsigned kernel_flags(const Step *step);
 int kernel_grain(const Step *tuned, int axis);
+// "double (*__restrict a)[a_length]"
+const char *array_parameter(const Nest *nest, const Variable *pointer);

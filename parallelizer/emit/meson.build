@@ -13,6 +13,7 @@ parallelizer_sources += files(
     'remarks.c',
     'results.c',
     'rounding.c',
+    'routines.c',
     'statements.c',
     'strip.c',
     'tiles.c',

@@ -27,6 +27,8 @@ Expr *make_call(Unit *unit, const char *name, const Type *result, Expr *const ar
 Expr *make_and(Unit *unit, Expr *left, Expr *right);
 Expr *make_choice(Unit *unit, Expr *condition, Expr *if_true, Expr *if_false);
 Expr *make_index(Unit *unit, Expr *pointer, Expr *subscript);
+// A pointer to the lvalue or, if that is an array, to its first element.
+Expr *make_address(Unit *unit, Expr *lvalue);
 // An expression that is printed as this text.
 Expr *make_verbatim(Unit *unit, const Type *type, const char *text);
 // Simplifies one node whose operands are simple: (&x)[0] is x, (p + 1)[i] is p[1 + i], 2 * 3 is 6.

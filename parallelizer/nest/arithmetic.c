@@ -344,6 +344,15 @@ Expr *make_index(Unit *unit, Expr *pointer, Expr *subscript)
     return simplify_index(unit, expr);
 }
 
+Expr *make_address(Unit *unit, Expr *lvalue)
+{
+    if (lvalue->type->kind == TYPE_ARRAY)
+        return expr_cast(unit, type_pointer(unit, lvalue->type->element), lvalue);
+    Expr *address = expr_new(unit, EXPR_ADDRESS, type_pointer(unit, lvalue->type), 1);
+    address->operands[0] = lvalue;
+    return address;
+}
+
 Expr *make_verbatim(Unit *unit, const Type *type, const char *text)
 {
     Expr *expr = expr_new(unit, EXPR_OPAQUE, type, 0);

@@ -12,9 +12,14 @@ bool nodes_assign(const GPtrArray *nodes, const Variable *variable)
     return nodes_any(nodes, assigns, variable);
 }
 
+static bool takes(const Node *node, const Variable *parameter)
+{
+    return is_routine(node, NULL) && list_has(node->routine->parameters, parameter);
+}
+
 static bool writes(const Node *node, const void *variable)
 {
-    return node->counter == variable || assigns(node, variable);
+    return node->counter == variable || takes(node, variable) || assigns(node, variable);
 }
 
 bool nodes_write(const GPtrArray *nodes, const Variable *variable)
@@ -43,8 +48,33 @@ static void find_addressed(const Expr *expr, bool is_indexed, GPtrArray *variabl
         find_addressed(expr->operands[k], expr->kind == EXPR_INDEX && k == 0, variables);
 }
 
+typedef struct {
+    const Routine *routine;
+    GPtrArray *variables;
+} Sharing;
+
+static bool note_shared(const Node *node, const void *data)
+{
+    const Sharing *sharing = data;
+    Variable *variable = node->target ? variable_of(node->target) : NULL;
+    if (variable && !list_has(sharing->routine->locals, variable))
+        list_add_once(sharing->variables, variable);
+    return false;
+}
+
+// Adds the variables through which a routine's calls affect each other.
+static void find_shared(const Node *repeat, GPtrArray *variables)
+{
+    nodes_any(repeat->body, note_shared, &(Sharing){repeat->routine, variables});
+    list_append(variables, repeat->routine->references);
+    if (repeat->routine->result)
+        g_ptr_array_add(variables, repeat->routine->result);
+}
+
 static bool note_addressed(const Node *node, const void *variables)
 {
+    if (is_routine(node, NULL))
+        find_shared(node, (GPtrArray *)variables);
     find_addressed(node->target, false, (GPtrArray *)variables);
     find_addressed(node->value, false, (GPtrArray *)variables);
     return false;
@@ -95,7 +125,7 @@ static bool pass_loop(Liveness *pass, const Node *loop, bool is_live, const Exit
         (is_live && loop->kind == NODE_LOOP) || pass_list(&trial, loop->body, false, exits);
     if (pass->dead || pass->watched)
         pass_list(pass, loop->body, at_head, exits);
-    return (at_head && loop->counter != pass->variable) ||
+    return (at_head && loop->counter != pass->variable) || takes(loop, pass->variable) ||
            expr_mentions(loop->begin, pass->variable) || expr_mentions(loop->end, pass->variable) ||
            expr_mentions(loop->premise, pass->variable);
 }

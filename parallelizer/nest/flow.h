@@ -22,7 +22,8 @@ bool outlives_iteration(const GPtrArray *nodes, const Node *loop, const Variable
                         bool is_live_after);
 // Whether nothing that the expression mentions is written by the nodes.
 bool is_invariant(const Expr *expr, const GPtrArray *nodes);
-// The variables whose address the nodes keep or pass on. They may change through a pointer.
+// The variables that may be used where no node names them: those whose address the nodes keep or
+// pass on, and those that a routine writes for other calls to see.
 GPtrArray *nodes_addressed(Unit *unit, const GPtrArray *nodes);
 // Removes the assignments to the nest's variables that nothing reads, and what that leaves empty.
 void remove_dead_code(Nest *nest);

@@ -92,7 +92,8 @@ static bool close_within(Nest *nest, GPtrArray *nodes, const GPtrArray *addresse
     GPtrArray *closed = unit_list(nest->unit);
     FOR_EACH (Node, node, nodes) {
         GPtrArray *after = unit_list(nest->unit);
-        found |= close_within(nest, node->body, addressed);
+        // A routine would share the new variables among its calls.
+        found |= !node->routine && close_within(nest, node->body, addressed);
         found |= close_within(nest, node->otherwise, addressed);
         bool is_steady = node->kind == NODE_LOOP && !nodes_escape(node->body) &&
                          is_invariant(node->begin, node->body);

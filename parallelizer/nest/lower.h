@@ -10,6 +10,8 @@ typedef struct Frame {
     GHashTable *values;       // the program's local Variable -> the Expr that stands for it
     Variable *result;
     int return_label, break_label, continue_label; // 0 where there is none
+    guint first_local;                             // among the nest's variables
+    Routine *routine;                              // once it has called itself
     struct Frame *caller;
 } Frame;
 
@@ -20,6 +22,7 @@ typedef struct {
     Stmt *stmt;            // the one in hand
     int budget;            // nodes that may still be made
     int calls;             // inlined so far
+    int open_calls;        // recursive ones so far, of functions that are still being inlined
     GPtrArray *unordered;  // Unordered: the expressions in which calls may meet other operands
     const Expr *discarded; // the expression in hand, if nothing reads its value
     const Type *wanted;    // what the void * in hand is going to point at, or NULL
@@ -48,6 +51,14 @@ Expr *lower_heap_call(Lowering *lowering, const Expr *call, GPtrArray *out);
 // Declares the variables whose home is the statement.
 void declare_at_home(Lowering *lowering, const Stmt *stmt, GPtrArray *out);
 bool has_home(const Nest *nest, const Variable *variable);
+// Copies an object of the type, between two pointers that are as make_address gives them.
+void lower_copy(Lowering *lowering, Expr *to, Expr *from, const Type *type, GPtrArray *out);
+// For a call, whose operands are lowered, of the function that the frame is inlining.
+Expr *lower_recursive_call(Lowering *lowering, Frame *frame, const Expr *call, GPtrArray *out);
+// Appends the body of the frame in hand, which has made such a call, as a routine.
+void lower_routine(Lowering *lowering, const Expr *call, GPtrArray *body, GPtrArray *out);
+// Has check_order look at the operands (Operand), if there is any need.
+void note_unordered(const Lowering *lowering, GPtrArray *operands);
 
 // What an expression with no value, or one that cannot be lowered, comes to.
 Expr *nothing(Lowering *lowering);

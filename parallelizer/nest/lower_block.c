@@ -68,9 +68,7 @@ static bool is_plain_data(const Type *type)
 
 static Expr *first_element(Unit *unit, Expr *array)
 {
-    return array->type->kind == TYPE_ARRAY
-               ? expr_cast(unit, type_pointer(unit, array->type->element), array)
-               : array;
+    return array->type->kind == TYPE_ARRAY ? make_address(unit, array) : array;
 }
 
 // `from` is a pointer like `to`, or the value of every element.
@@ -88,6 +86,16 @@ static void add_loops(Lowering *lowering, Expr *to, Expr *from, Expr *count, GPt
                   make_long(unit, target->type->length), loop->body);
     else
         lower_assign(lowering, target, make_cast(unit, target->type, value), loop->body);
+}
+
+void lower_copy(Lowering *lowering, Expr *to, Expr *from, const Type *type, GPtrArray *out)
+{
+    Unit *unit = lowering->unit;
+    Expr *zero = make_long(unit, 0);
+    if (type->kind == TYPE_ARRAY)
+        add_loops(lowering, to, from, make_long(unit, type->length), out);
+    else
+        lower_assign(lowering, make_index(unit, to, zero), make_index(unit, from, zero), out);
 }
 
 // The value that each element gets when every byte is set to `byte`, or NULL.

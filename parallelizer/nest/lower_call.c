@@ -42,9 +42,11 @@ static void bind_argument(Lowering *lowering, Variable *parameter, Expr *value, 
     g_hash_table_insert(lowering->frame->values, parameter, value);
 }
 
-static Expr *lower_body(Lowering *lowering, const Function *function, GPtrArray *out)
+static Expr *lower_body(Lowering *lowering, const Expr *call, GPtrArray *out)
 {
     Frame *frame = lowering->frame;
+    const Function *function = frame->function;
+    frame->first_local = lowering->nest->variables->len;
     Expr *result = nothing(lowering);
     if (function->result->kind != TYPE_VOID) {
         const char *name = unit_format(lowering->unit, "%s_result", function->name);
@@ -54,7 +56,10 @@ static Expr *lower_body(Lowering *lowering, const Function *function, GPtrArray 
     frame->return_label = ++lowering->nest->labels;
     GPtrArray *nodes = unit_list(lowering->unit);
     lower_stmt(lowering, function->body, nodes);
-    lower_scope(lowering, frame->return_label, nodes, out);
+    GPtrArray *body = frame->routine ? unit_list(lowering->unit) : out;
+    lower_scope(lowering, frame->return_label, nodes, body);
+    if (frame->routine && !lowering->nest->obstacle.cause)
+        lower_routine(lowering, call, body, out);
     return result;
 }
 
@@ -71,8 +76,7 @@ static Expr *inline_call(Lowering *lowering, const Expr *call, GPtrArray *out)
     for (int k = 1; k < call->operand_count; k++)
         bind_argument(lowering, function->parameters->pdata[k - 1], call->operands[k], formula,
                       out);
-    Expr *result =
-        formula ? lower_expr(lowering, formula, out) : lower_body(lowering, function, out);
+    Expr *result = formula ? lower_expr(lowering, formula, out) : lower_body(lowering, call, out);
     lowering->frame = frame.caller;
     if (expr_size(result) > LARGEST_EXPRESSION)
         nest_refuse(lowering->nest, call->place, NULL, "it is too costly to analyse");
@@ -92,12 +96,6 @@ static bool may_inline(Lowering *lowering, const Expr *call)
     if ((int)function->parameters->len != call->operand_count - 1)
         return nest_refuse(lowering->nest, call->place, NULL,
                            "it calls '%s' with the wrong number of arguments", function->name);
-    bool is_recursive = function == lowering->nest->function;
-    for (const Frame *frame = lowering->frame; frame; frame = frame->caller)
-        is_recursive |= frame->function == function;
-    if (is_recursive)
-        return nest_refuse(lowering->nest, call->place, "write it as a loop",
-                           "it calls '%s', which is recursive", function->name);
     return true;
 }
 
@@ -129,6 +127,9 @@ static Expr *lower_direct_call(Lowering *lowering, const Expr *call_as_written, 
     Expr *call = lower_operands(lowering, expr, 1, out);
     if (lowering->nest->obstacle.cause)
         return nothing(lowering);
+    for (Frame *frame = lowering->frame; frame; frame = frame->caller)
+        if (frame->function == callee->function)
+            return lower_recursive_call(lowering, frame, call, out);
     if (!is_library)
         return inline_call(lowering, call, out);
     lowering->nest->calls_library |= !is_cheap_call(call);

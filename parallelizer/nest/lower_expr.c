@@ -20,7 +20,7 @@ static Operand *lower_operand(Lowering *lowering, Expr *expr, GPtrArray *out)
     return operand;
 }
 
-static void note_unordered(const Lowering *lowering, GPtrArray *operands)
+void note_unordered(const Lowering *lowering, GPtrArray *operands)
 {
     bool has_call = false, has_nodes = false;
     FOR_EACH (Operand, operand, operands) {

@@ -307,14 +307,17 @@ void lower_loop(Lowering *lowering, Stmt *stmt, GPtrArray *out)
     frame->break_label = ++lowering->nest->labels;
     frame->continue_label = ++lowering->nest->labels;
 
+    int open_calls = lowering->open_calls;
     Parts parts = lower_parts(lowering, stmt), stepless = parts;
+    // A recursive call may change the counter or its limit unseen.
+    bool may_count = stmt->kind != STMT_DO && lowering->open_calls == open_calls;
     stepless.body = unit_list(unit);
     stepless.step = unit_list(unit);
     list_append(stepless.body, parts.body);
     list_append(stepless.step, parts.step);
     GPtrArray *nodes = unit_list(unit);
     Count count;
-    if (!lowering->nest->obstacle.cause && stmt->kind != STMT_DO &&
+    if (!lowering->nest->obstacle.cause && may_count &&
         !list_has(lowering->nest->uncounted, stmt) && match_count(unit, &stepless, &count))
         add_counted(lowering, stmt, count, &stepless, nodes);
     else

@@ -15,6 +15,7 @@ parallelizer_sources += files(
     'lower_heap.c',
     'lower_home.c',
     'lower_loop.c',
+    'lower_recursion.c',
     'lower_stmt.c',
     'mirror.c',
     'nest.c',

@@ -32,12 +32,17 @@ static GPtrArray *extended(Unit *unit, const GPtrArray *paths, const char *suffi
     return longer;
 }
 
+static const char *path_of_variable(Unit *unit, const Variable *variable)
+{
+    return unit_format(unit, "%p%c", (const void *)variable,
+                       variable->type->kind == TYPE_POINTER ? '=' : ':');
+}
+
 static GPtrArray *paths_of(const Tracing *tracing, const Expr *lvalue)
 {
     Unit *unit = tracing->nest->unit;
     if (lvalue->kind == EXPR_VARIABLE)
-        return list_of(unit, (char *)unit_format(unit, "%p%c", (void *)lvalue->variable,
-                                                 lvalue->type->kind == TYPE_POINTER ? '=' : ':'));
+        return list_of(unit, (char *)path_of_variable(unit, lvalue->variable));
     if (lvalue->kind == EXPR_INDEX)
         return paths_behind(tracing, lvalue->operands[0]);
     if (lvalue->kind == EXPR_MEMBER)
@@ -112,7 +117,44 @@ static bool is_count(const Node *node)
            expr_equal(sum->operands[0], node->target) && sum->operands[1]->kind == EXPR_INTEGER;
 }
 
-static void add_effects(const Tracing *tracing, const GPtrArray *nodes, const Effects *effects)
+static void add_effects(const Tracing *tracing, const GPtrArray *nodes, const Effects *effects,
+                        bool follows_calls);
+
+static void add_unless_local(const Tracing *tracing, const Routine *routine, const GPtrArray *paths,
+                             GPtrArray *to)
+{
+    FOR_EACH (char, path, paths) {
+        bool is_local = false;
+        FOR_EACH (Variable, local, routine->locals)
+            is_local |= g_str_has_prefix(path, path_of_variable(tracing->nest->unit, local));
+        if (!is_local)
+            g_ptr_array_add(to, path);
+    }
+}
+
+static void add_recursion(const Tracing *tracing, const Node *call, const Effects *effects)
+{
+    Unit *unit = tracing->nest->unit;
+    const Routine *routine = call->routine;
+    Effects own = {unit_list(unit), unit_list(unit), unit_list(unit)};
+    add_effects(tracing, routine->lowered, &own, false);
+    add_unless_local(tracing, routine, own.reads, effects->reads);
+    add_unless_local(tracing, routine, own.writes, effects->writes);
+    add_unless_local(tracing, routine, own.counts, effects->counts);
+}
+
+static void add_references(const Tracing *tracing, const Node *call, const Effects *effects)
+{
+    for (int k = 1; k < call->value->operand_count; k++) {
+        const Expr *argument = call->value->operands[k];
+        if (argument->kind == EXPR_ADDRESS || expr_is_decay(argument))
+            add_paths(tracing, argument->operands[0],
+                      call->routine->writes_references ? effects->writes : effects->reads);
+    }
+}
+
+static void add_effects(const Tracing *tracing, const GPtrArray *nodes, const Effects *effects,
+                        bool follows_calls)
 {
     GPtrArray *all = nodes_flatten(tracing->nest->unit, nodes);
     FOR_EACH (Node, node, all) {
@@ -122,6 +164,10 @@ static void add_effects(const Tracing *tracing, const GPtrArray *nodes, const Ef
         add_reads(tracing, node->target, true, effects->reads);
         if (node->kind == NODE_ASSIGN)
             add_paths(tracing, node->target, is_count(node) ? effects->counts : effects->writes);
+        if (node->kind == NODE_CALL && node->routine)
+            add_references(tracing, node, effects);
+        if (node->kind == NODE_CALL && node->routine && follows_calls)
+            add_recursion(tracing, node, effects);
     }
 }
 
@@ -129,7 +175,7 @@ static Effects effects_of(const Tracing *tracing, const Operand *operand)
 {
     Unit *unit = tracing->nest->unit;
     Effects effects = {unit_list(unit), unit_list(unit), unit_list(unit)};
-    add_effects(tracing, operand->nodes, &effects);
+    add_effects(tracing, operand->nodes, &effects, true);
     add_reads(tracing, operand->value, operand->is_place, effects.reads);
     return effects;
 }
@@ -175,17 +221,33 @@ static bool order_matters(const Tracing *tracing, const GPtrArray *operands)
     return false;
 }
 
-void check_order(Nest *nest, const GPtrArray *expressions)
+static Tracing tracing_in(Nest *nest, const GPtrArray *nodes)
 {
-    Tracing tracing = {nest, unit_list(nest->unit), nodes_addressed(nest->unit, nest->body),
-                       unit_list(nest->unit)};
-    GPtrArray *nodes = nodes_flatten(nest->unit, nest->body);
-    FOR_EACH (Node, node, nodes)
+    Unit *unit = nest->unit;
+    Tracing tracing = {nest, unit_list(unit), nodes_addressed(unit, nodes), unit_list(unit)};
+    GPtrArray *all = nodes_flatten(unit, nodes);
+    FOR_EACH (Node, node, all)
         if (node->kind == NODE_ASSIGN && node->target->kind == EXPR_VARIABLE &&
             node->target->type->kind == TYPE_POINTER)
             g_ptr_array_add(tracing.assignments, node);
+    return tracing;
+}
+
+void check_order(Nest *nest, const GPtrArray *expressions)
+{
+    Tracing tracing = tracing_in(nest, nest->body);
     FOR_EACH (Unordered, expression, expressions)
         if (!nest->obstacle.cause && order_matters(&tracing, expression->operands))
             nest_refuse(nest, expression->place, "give the call a statement of its own",
                         "C leaves the order of a call's side effects open");
+}
+
+bool may_write(Nest *nest, const GPtrArray *nodes, const Expr *lvalue)
+{
+    Unit *unit = nest->unit;
+    Tracing tracing = tracing_in(nest, nodes);
+    GPtrArray *written = unit_list(unit), *paths = unit_list(unit);
+    add_effects(&tracing, nodes, &(Effects){unit_list(unit), written, written}, false);
+    add_paths(&tracing, lvalue, paths);
+    return any_meet(written, paths);
 }

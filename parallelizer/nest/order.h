@@ -19,3 +19,5 @@ typedef struct {
 // Records an obstacle if the order matters in any of the expressions (Unordered) of a nest that has
 // just been lowered. It relies on the launch's check that distinct arrays do not overlap.
 void check_order(Nest *nest, const GPtrArray *expressions);
+// Whether the nodes, as lowered, may write any part of the lvalue, or of the array that it is in.
+bool may_write(Nest *nest, const GPtrArray *nodes, const Expr *lvalue);

@@ -153,11 +153,13 @@ static void propagate_if(Propagation *pass, Node *node)
     GPtrArray *if_true = propagate_branch(pass, node->body);
     GPtrArray *if_false = propagate_branch(pass, node->otherwise);
     forget_written(pass, node);
-    if (!is_invariant(node->value, list_of(unit, node)) || nodes_escape(list_of(unit, node)))
+    GPtrArray *whole = list_of(unit, node);
+    if (!is_invariant(node->value, whole) || nodes_escape(whole))
         return;
     FOR_EACH (Binding, binding, if_true) {
         Expr *name = expr_variable(unit, binding->variable), *other = look_up(name, if_false);
-        if (other && type_is_integer(name->type) && !look_up(name, pass->bindings))
+        if (other && type_is_integer(name->type) && !look_up(name, pass->bindings) &&
+            is_invariant(binding->value, whole) && is_invariant(other, whole))
             bind(pass, binding->variable, make_choice(unit, node->value, binding->value, other));
     }
 }

@@ -104,6 +104,11 @@ bool is_compound(const Node *node, G_GNUC_UNUSED const void *unused)
     return node->kind == NODE_LOOP || node->kind == NODE_REPEAT || node->kind == NODE_SCOPE;
 }
 
+bool is_routine(const Node *node, G_GNUC_UNUSED const void *unused)
+{
+    return node->kind == NODE_REPEAT && node->routine;
+}
+
 bool counts_with(const Node *node, const void *variable)
 {
     return node->counter == variable;

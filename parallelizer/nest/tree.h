@@ -13,7 +13,7 @@ typedef enum {
     NODE_REPEAT,  // body, until an exit leaves it
     NODE_SCOPE,   // body, which an exit with the same label leaves
     NODE_EXIT,
-    NODE_CALL // value, for its effect
+    NODE_CALL // value, for its effect; target, if not NULL, gets its result
 } NodeKind;
 
 // How a loop is written out.
@@ -38,6 +38,20 @@ typedef enum { ROOM_AUTOMATIC, ROOM_ALLOCATED, ROOM_ZEROED } Room;
 
 enum { NO_AXIS = -1 };
 
+// A function that calls itself. Its body is that of a repeat, which is all of a scope and ends by
+// leaving it; its parameters are assigned before that. So whatever holds for a loop of any length
+// holds for the calls. All of its variables but the locals are shared with the code around it.
+typedef struct {
+    const char *name;
+    Variable *result;      // or NULL
+    GPtrArray *parameters; // Variable: those that differ from call to call
+    GPtrArray *references; // Variable: those of them that are passed by address
+    GPtrArray *locals;     // Variable: each call has its own
+    GPtrArray *lowered;    // Node: its body as first lowered, or NULL until it has been
+    bool writes_references;
+    bool branches; // a call may make several more
+} Routine;
+
 typedef struct Node {
     NodeKind kind;
     Place place;
@@ -45,6 +59,7 @@ typedef struct Node {
     GPtrArray *body, *otherwise; // Node
     int label;
     Room room;
+    const Routine *routine; // that a repeat is, or that a call runs again
 
     Variable *counter;
     Expr *begin, *end;
@@ -129,9 +144,10 @@ GPtrArray *nodes_flatten(Unit *unit, const GPtrArray *nodes);
 // Whether the test holds for a node at any depth.
 bool nodes_any(const GPtrArray *nodes, bool (*test)(const Node *node, const void *data),
                const void *data);
-// Tests for it: whether the node is a loop, a repeat or a scope; is a loop with that counter; or
-// is that other node.
+// Tests for it: whether the node is a loop, a repeat or a scope; is a routine; is a loop with
+// that counter; or is that other node.
 bool is_compound(const Node *node, const void *unused);
+bool is_routine(const Node *node, const void *unused);
 bool counts_with(const Node *node, const void *variable);
 bool is_same_node(const Node *node, const void *other);
 // Whether a loop at any depth has the style.

@@ -47,8 +47,13 @@ static void check_pointers(Nest *nest, const Node *node, const Expr *expr, bool 
                         "where '%s' points cannot be told before the loop runs",
                         name_of_root(expr));
     }
-    for (int k = 0; k < expr->operand_count; k++)
-        check_pointers(nest, node, expr->operands[k], expr->kind == EXPR_INDEX && k == 0);
+    for (int k = 0; k < expr->operand_count; k++) {
+        const Expr *operand = expr->operands[k];
+        bool is_reference_argument = node->routine && expr == node->value &&
+                                     (operand->kind == EXPR_ADDRESS || expr_is_decay(operand));
+        check_pointers(nest, node, is_reference_argument ? operand->operands[0] : operand,
+                       expr->kind == EXPR_INDEX && k == 0);
+    }
 }
 
 static bool check_node(const Node *node, const void *data)

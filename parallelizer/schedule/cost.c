@@ -5,6 +5,7 @@
 #include "nest/text.h"
 
 enum { DIVISION_COST = 8, ROOT_COST = 12, CALL_COST = 60, UNKNOWN_TRIPS = 16, REPEAT_TRIPS = 64 };
+enum { BRANCHING_CALLS = 4096 };
 
 static int expr_cost(const Expr *expr)
 {
@@ -95,7 +96,10 @@ static Expr *loop_operations(const Analysis *analysis, const Node *loop, const M
 {
     Unit *unit = analysis->nest->unit;
     if (loop->kind == NODE_REPEAT)
-        return repeated(analysis, make_count(unit, REPEAT_TRIPS), loop, points);
+        return repeated(analysis,
+                        make_count(unit, loop->routine && loop->routine->branches ? BRANCHING_CALLS
+                                                                                  : REPEAT_TRIPS),
+                        loop, points);
     Expr *begin = expr_rewrite(unit, loop->begin, at_midpoint, (void *)points);
     Expr *end = expr_rewrite(unit, loop->end, at_midpoint, (void *)points);
     if (!can_estimate(analysis, loop->begin, begin) || !can_estimate(analysis, loop->end, end))

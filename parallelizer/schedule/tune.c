@@ -63,6 +63,11 @@ void tune_step(Step *step)
     if (step->tuned)
         return;
     Step *tuned = step_like(step, nodes_copy(step->analysis->nest->unit, step->body));
+    // Lanes would spread the variables that a routine shares.
+    if (nodes_any(step->body, is_routine, NULL)) {
+        has_results_of(step->tuned = tuned, step);
+        return;
+    }
     if (advance_inner_loops(tuned))
         step_remodel(tuned);
     if (promote_totals(tuned))

@@ -111,6 +111,8 @@ TEST(finds_results)
         {FOR(i, 0, n) "count += x[i] > 0;", "'count': each block's part is combined"},
         {FOR(i, 0, n) "if (x[i] > sum) { sum = x[i]; best = i; }",
          "'sum': each block's part is combined"},
+        {FOR(i, 0, n) "if (fabs(x[i]) > fabs(x[best])) best = i;", "part 2 of 2: distributed"},
+        {FOR(i, 0, n) "if (x[i] > y[best]) best = i;", "'best' carries a value"},
         {FOR(i, 0, n) "if (x[i] > 0) best = i;", "'best': taken from the last iteration"},
         {FOR(i, 0, n) "sum += sin(x[i]);", "folded in source order"},
         {FOR(i, 0, n) "sum += x[i];", "the floating reduction 'sum' keeps its order"},
@@ -231,6 +233,28 @@ TEST(finds_scratch)
     expect_words_with(definitions, cases, G_N_ELEMENTS(cases));
 }
 
+TEST(copies_recursive_functions)
+{
+    static const char *const definitions =
+        "struct link { struct link *next; } **lists;\n"
+        "static int gcd(int p, int q) { return q ? gcd(q, p % q) : p; }\n"
+        "static double half(double *v, int n) { return n < 2 ? *v : half(v + n / 2, n / 2); }\n"
+        "static void walk(int k) { count++; if (k) walk(k - 1), walk(k / 2); }\n"
+        "static void mix(int k) { best = best * 3 + k; if (k) mix(k - 1); }\n"
+        "static int next(int *s, int k) { return k ? next(s, k - 1) - next(s, k / 2) : ++*s; }\n"
+        "static int length(struct link *l) { return l ? 1 + length(l->next) : 0; }\n";
+    static const Case cases[] = {
+        {FOR(i, 0, n) "index[i] = gcd(i, m);", "distributed along 'i'"},
+        {FOR(i, 0, n) "x[i] = half(y, i);", "distributed along 'i'"},
+        {FOR(i, 0, n) "walk(i);", "'count': each block's part is combined"},
+        {FOR(i, 0, n) "x[i] = half(x, i);", "may be the same element"},
+        {FOR(i, 0, n) "mix(i);", "'best' carries a value"},
+        {FOR(i, 0, n) "x[i] = next(&index[i], i);", "C leaves the order"},
+        {FOR(i, 0, n) "x[i] = length(lists[i]);", "points cannot be told"},
+    };
+    expect_words_with(definitions, cases, G_N_ELEMENTS(cases));
+}
+
 TEST(gives_up_on_a_huge_nest)
 {
     g_autoptr(GString) loop = g_string_new(FOR(i, 0, n) "{");
@@ -277,6 +301,7 @@ int main(void)
         cmocka_unit_test(refuses_only_an_order_that_matters),
         cmocka_unit_test(gives_iterations_what_they_allocate),
         cmocka_unit_test(finds_scratch),
+        cmocka_unit_test(copies_recursive_functions),
         cmocka_unit_test(gives_up_on_a_huge_nest),
         cmocka_unit_test(parts_cover_a_row),
     };
