@@ -79,7 +79,10 @@ static const char *style_text(Unit *unit, const Node *loop)
 static RemarkKind kind_of(const Step *step)
 {
     if (step->order == BPAR_SINGLE)
-        return step->analysis->nest->stmt->kind == STMT_EXPR ? REMARK_OWNER : REMARK_SERIAL;
+        return step->analysis->nest->stmt->kind == STMT_EXPR ||
+                       !nodes_any(step->body, is_compound, NULL)
+                   ? REMARK_OWNER
+                   : REMARK_SERIAL;
     if (step->order == BPAR_RELAY)
         return REMARK_RELAY;
     return step->order == BPAR_PIPELINE ? REMARK_PIPELINE : REMARK_DISTRIBUTED;

@@ -134,7 +134,8 @@ void split_records(Nest *nest)
     for (guint k = 0; k < nest->variables->len; k++) {
         const Variable *variable = nest->variables->pdata[k];
         if (variable->type->members && !nest_capture_of(nest, variable) &&
-            !list_has(addressed, variable) && nodes_assign(nest->body, variable))
+            !list_has(addressed, variable) && !is_routine_local(nest, variable) &&
+            nodes_assign(nest->body, variable))
             split_record(nest, variable);
     }
 }

@@ -9,17 +9,12 @@ typedef struct {
     Expr *scalars[LONGEST_SMALL_ARRAY];
 } Splitting;
 
-static bool is_local_to(const Node *node, const void *variable)
-{
-    return node->routine && list_has(node->routine->locals, variable);
-}
-
 bool is_small_array(const Nest *nest, const Variable *variable)
 {
     const Type *type = variable ? variable->type : NULL;
     return type && type->kind == TYPE_ARRAY && type_is_arithmetic(type->element) &&
            type->length > 0 && type->length <= LONGEST_SMALL_ARRAY && nest_owns(nest, variable) &&
-           !nodes_any(nest->body, is_local_to, variable);
+           !is_routine_local(nest, variable);
 }
 
 static Expr *as_scalar(Expr *expr, void *data)

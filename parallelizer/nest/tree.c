@@ -39,6 +39,16 @@ bool nest_owns(const Nest *nest, const Variable *variable)
     return list_has(nest->variables, variable);
 }
 
+static bool has_local(const Node *node, const void *variable)
+{
+    return node->routine && list_has(node->routine->locals, variable);
+}
+
+bool is_routine_local(const Nest *nest, const Variable *variable)
+{
+    return nodes_any(nest->body, has_local, variable);
+}
+
 Capture *nest_capture_of(const Nest *nest, const Variable *variable)
 {
     FOR_EACH (Capture, capture, nest->captures)

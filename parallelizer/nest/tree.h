@@ -127,6 +127,8 @@ bool nest_refuse(Nest *nest, Place place, const char *advice, const char *format
 Variable *nest_variable(Nest *nest, const char *name, const Type *type);
 const char *nest_unique_name(Nest *nest, const char *name);
 bool nest_owns(const Nest *nest, const Variable *variable);
+// Whether each call of a routine has its own. Variables made to replace it would be shared.
+bool is_routine_local(const Nest *nest, const Variable *variable);
 Capture *nest_capture_of(const Nest *nest, const Variable *variable);
 
 // ---- Nodes ----

@@ -1,6 +1,7 @@
 parallelizer_sources += files(
     'axes.c',
     'blame.c',
+    'champion.c',
     'commute.c',
     'cost.c',
     'eager.c',

@@ -4,6 +4,7 @@
 #include "nest/failure.h"
 #include "nest/flow.h"
 #include "schedule/axes.h"
+#include "schedule/champion.h"
 #include "schedule/fission.h"
 #include "schedule/pairs.h"
 #include "schedule/product.h"
@@ -184,9 +185,19 @@ static bool adopt_pairs(Plan *plan, Step *whole)
                     partners->tuned && nodes_have_style(partners->tuned->body, LOOP_LANES));
 }
 
+static bool adopt_champions(Plan *plan, const Step *whole)
+{
+    guint prologue = plan->nest->prologue->len;
+    Outcome outcome = try_pieces(plan, name_champions(whole, plan->live));
+    if (!outcome.shared)
+        g_ptr_array_set_size(plan->nest->prologue, (int)prologue);
+    return adopt_if(plan, outcome, outcome.shared);
+}
+
 static void rescue(Plan *plan, Step *whole)
 {
-    if (!step_loop(whole) || adopt_if_shared(plan, split_range(whole, step_loop(whole)), 0) ||
+    if (!step_loop(whole) || adopt_champions(plan, whole) ||
+        adopt_if_shared(plan, split_range(whole, step_loop(whole)), 0) ||
         adopt_pairs(plan, whole) || adopt_if_shared(plan, cut_statements(whole, false), 1))
         return;
     if (whole->model->loops->len > 1 && !make_pipeline(whole, false))
