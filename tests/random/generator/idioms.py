@@ -193,6 +193,10 @@ def arrays_by_letter(world: World) -> dict[str, Array]:
 
 
 def idiom(choices: Choices, world: World) -> list[str]:
+    return filled_in(choices, world, choices.among(TEXTS))
+
+
+def filled_in(choices: Choices, world: World, text: str) -> list[str]:
     arrays = arrays_by_letter(world)
     scope = Scope(world, [counting("i", 0, exactly(world.n))], [arrays["C"], arrays["z"]])
 
@@ -204,7 +208,6 @@ def idiom(choices: Choices, world: World) -> list[str]:
         value = storable(Value(match[3], Kind.REAL), arrays[match[1]].type)
         return f"{place(match).text} = {value};"
 
-    text = choices.among(TEXTS)
     text = re.sub(r"<(?![ =])(.*?)>", lambda match: choices.among(match[1].split("|")), text)
     text = text.replace(" OR ", " || ")
     text = re.sub(r"(\w)\{([^}]*)\} := ([^;]*);", store, text)

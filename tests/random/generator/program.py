@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-from generator import idioms, nests, particles, patterns, serial
+from generator import idioms, nests, particles, patterns, private, serial
 from generator.arrays import Array, Kind, Storage
 from generator.choices import Choices
 from generator.loops import counting, exactly, nest
@@ -17,6 +17,7 @@ STEPS: Sequence[tuple[float, Step]] = (
     (28, nests.map_nest),
     (16, nests.reduction_nest),
     (24, idioms.idiom),
+    (12, private.private_state),
     (10, patterns.stencil),
     (8, patterns.product),
     (5, patterns.wavefront),
@@ -56,6 +57,7 @@ unsigned long words[2];
 memcpy(words, parts, sizeof words);
 return isfinite(parts[0]) ? words[0] + 3 * words[1] : 1 + (x > 0);
 }""",
+    **private.HELPERS,
 }
 GLOBALS = {"gain": "double gain = 0.75", "bias": "int bias = 5"}
 

@@ -1,0 +1,151 @@
+"""Steps whose iterations have state of their own, and near misses in which they share it.
+
+The texts are written as in idioms.py. Helpers may not use the names of sizes, which can be macros.
+"""
+
+from generator.choices import Choices
+from generator.idioms import filled_in
+from generator.world import World
+
+HELPERS = {
+    "drawn": "static double drawn(unsigned *s) { *s = *s * 69069 + 1; return *s / 5e9; }",
+    "in_order": """static void in_order(double *list, int size)
+{
+for (int i = 1; i < size; i++) {
+double key = list[i];
+int j = i - 1;
+for (; j >= 0 && list[j] > key; j--) list[j + 1] = list[j];
+list[j + 1] = key;
+}
+}""",
+    "by_halves": """static double by_halves(const double *list, int size)
+{
+if (size < 2) return list[0];
+return by_halves(list, size / 2) - by_halves(list + size / 2, size - size / 2);
+}""",
+    "branched": """static void branched(double *sum, unsigned *seed, int *calls, int depth)
+{
+++*calls;
+for (int k = 0; k < depth; k++) {
+double part = drawn(seed);
+branched(&part, seed, calls, k);
+*sum += part / 2;
+}
+}""",
+    "smoothed": """static double smoothed(double start, int size)
+{
+static double line[300];
+line[0] = start;
+for (int k = 1; k < size; k++) line[k] = line[k - 1] / 2 + k;
+return size > 0 ? line[size / 2] : 0;
+}""",
+    "recalled": """static double recalled(double start, int size)
+{
+static double line[300];
+for (int k = 0; k < size; k++) line[k] = start + k;
+return line[2];
+}""",
+}
+
+GENERATORS = (
+    """unsigned seeds[270], shared = 1;
+    for (int i = 0; i < n; i++) seeds[i] = i + shared;
+    for (int i = 0; i < n; i++) {
+    unsigned own = i;
+    for (int j = 0; j < m; j++)
+    A{i, j} := B{i, j} * drawn(<&own|&seeds[i]|seeds + i / 2|&shared>);
+    x{i} := own % 7 + seeds[i] % 5;
+    }""",
+)
+
+ALLOCATIONS = (
+    """for (int i = 0; i < n; i++) {
+    int size = <m|1 + i % m>;
+    double *work = <malloc(size * sizeof *work)|calloc(size, sizeof *work)>;
+    <|if (!work) exit(3);>
+    for (int j = 0; j < size; j++) work[j] = A{i, j} + ~;
+    <|in_order(work, size);>
+    for (int j = 0; j < size; j++) <A|B>{i, j} := work[size - 1 - j];
+    <|total += work[0];>
+    free(work);
+    }""",
+    """for (int i = 0; i < n; i++) {
+    int *seen = calloc(<9|i + 9>, sizeof *seen);
+    for (int j = 0; j < m; j++) seen[abs(whole(A{i, j})) % 9]++;
+    x{i} := seen[i % 9];
+    free(seen);
+    }""",
+)
+
+SCRATCH = (
+    """<double work[m]|double work[270]|static double work[270]>;
+    for (int j = 0; j < m; j++) work[j] = j;
+    for (int i = 0; i < n; i++) {
+    <|if (i % 3 == 1) continue;|if (y{i} < 0) continue;>
+    for (int j = <0|0|1|i>; j < m; j++) work[j] = A{i, j};
+    <in_order(work, m);|work[abs(whole(y{i})) % m] = i;|>
+    x{i} := work[<m / 2|i % m|abs(whole(z{i})) % m>];
+    }
+    <|total = work[m - 1] + work[0];>""",
+    """double *work = calloc(<m|m|m + 2>, sizeof *work);
+    for (int i = 0; i < n; i++) {
+    int size = <m|m|1 + i % m>;
+    for (int j = 0; j < size; j++) work[j] = A{i, j};
+    <in_order(work, size);|>
+    for (int j = 0; j < <size|m>; j++) B{i, j} := work[j];
+    }
+    <|total = work[m - 1];>
+    free(work);""",
+    """double work[<9|9|10>] = {0};
+    for (int i = 1; i < n - 1; i++) {
+    for (int j = 1; j < m - 1; j++) {
+    int k = 0;
+    for (int down = -1; down < 2; down++)
+    for (int right = -1; right < 2; right++) <|if (0 < C{i, j})> work[k++] = A{i + down, j + right};
+    in_order(work, k);
+    B{i, j} := work[k / 2];
+    }
+    }
+    <|total = work[1];>""",
+    """for (int i = 0; i < n; i++)
+    x{i} := <smoothed|smoothed|recalled>(y{i}, <m|i|abs(whole(z{i})) % 9>);
+    <|total = recalled(1, 1) + smoothed(2, 3);>""",
+)
+
+RECURSIONS = (
+    """for (int i = 0; i < n; i++) {
+    double row[m];
+    for (int j = 0; j < m; j++) row[j] = A{i, j};
+    <x{i} :=|total +=> by_halves(row, <m|1 + i % m>);
+    }""",
+    """unsigned seed = 5;
+    int calls = 0;
+    double sum = 0;
+    for (int i = 0; i < n; i++) {
+    <seed = i;|seed = i;|>
+    <sum = y{i};|sum = y{i};|>
+    <|calls = 0;>
+    branched(&sum, &seed, &calls, <3|i % 5>);
+    x{i} := sum;
+    }
+    total = <calls|sum + seed>;""",
+)
+
+SEARCHES = (
+    """int best = <0|length - 1|length / 2>;
+    for (int i = <0|1>; i < length; i++) {
+    if (<e{best} < e{i}|e{i} <= e{best}|fabs(e{best}) < fabs(e{i})|f{best} < e{i}>) best = i;
+    <||f{i} := i;|e{i} := 1;>
+    }
+    total = best;""",
+    """int row = <0|n - 1>, column = 0;
+    for (int i = 0; i < n; i++)
+    for (int j = <0|i>; j < m; j++) if (A{row, column} < A{i, j}) row = i, column = j;
+    total = row * 1000 + column;""",
+)
+
+TEXTS = (*GENERATORS, *ALLOCATIONS, *SCRATCH, *RECURSIONS, *SEARCHES)
+
+
+def private_state(choices: Choices, world: World) -> list[str]:
+    return filled_in(choices, world, choices.among(TEXTS))
