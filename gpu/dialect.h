@@ -11,7 +11,8 @@
 //   fetch_add, ...    are atomic, on uint32_t, and return the old value
 //
 // PoCL 3.1 miscompiles some barriers that a group may skip. So where a kernel has many, none is
-// under an `if`, and their loops run at least once.
+// under an `if`, and their loops run at least once. PoCL 5 miscompiles kernels whose functions are
+// not inlined, so every function is `static inline`, which here forces that.
 #pragma once
 
 #ifdef __CUDACC_RTC__
@@ -43,6 +44,7 @@
 #define LACKS_DOUBLE
 #endif
 
+#define inline inline __attribute__((always_inline))
 #define KERNEL(lanes) __kernel __attribute__((reqd_work_group_size(lanes, 1, 1))) void
 #define GLOBAL __global
 #define SHARED __local
