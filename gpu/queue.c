@@ -185,8 +185,8 @@ void gpu_put(Gpu *gpu, GpuBuffer *buffer, const void *from, size_t bytes)
 void gpu_put_zeros(Gpu *gpu, GpuBuffer *buffer, size_t bytes)
 {
     gpu_reserve(gpu, buffer, bytes);
-    if (bytes)
-        (void)DRIVE(gpu, zero, buffer->memory, bytes);
+    for (size_t done = 0; done < bytes; done += GPU_MOST_ZEROED)
+        (void)DRIVE(gpu, zero, buffer->memory, done, MIN(bytes - done, GPU_MOST_ZEROED));
 }
 
 // ---- Launches ----

@@ -166,9 +166,10 @@ static bool copy(GpuStream *stream, GpuAllocation to, GpuAllocation from, size_t
                    stream->queue);
 }
 
-static bool zero(GpuStream *stream, GpuAllocation memory, size_t bytes, GError **error)
+static bool zero(GpuStream *stream, GpuAllocation to, size_t offset, size_t bytes, GError **error)
 {
-    return CALL_ON(stream->device, error, cuMemsetD8Async, memory.address, 0, bytes, stream->queue);
+    return CALL_ON(stream->device, error, cuMemsetD8Async, to.address + offset, 0, bytes,
+                   stream->queue);
 }
 
 static bool launch_kernel(GpuStream *stream, GpuLaunch *launch, GError **error)

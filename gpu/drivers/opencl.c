@@ -198,10 +198,11 @@ static bool copy(GpuStream *stream, GpuAllocation to, GpuAllocation from, size_t
     return ENQUEUE(stream, error, clEnqueueCopyBuffer, from.object, to.object, 0, 0, bytes);
 }
 
-static bool zero(GpuStream *stream, GpuAllocation memory, size_t bytes, GError **error)
+static bool zero(GpuStream *stream, GpuAllocation to, size_t offset, size_t bytes, GError **error)
 {
     static const uint32_t word = 0;
-    return ENQUEUE(stream, error, clEnqueueFillBuffer, memory.object, &word, sizeof word, 0, bytes);
+    return ENQUEUE(stream, error, clEnqueueFillBuffer, to.object, &word, sizeof word, offset,
+                   bytes);
 }
 
 static bool launch_kernel(GpuStream *stream, GpuLaunch *launch, GError **error)

@@ -78,6 +78,19 @@ TEST(a_nodes_ranks_take_its_devices_in_turn)
     assert_int_equal(mock_cuda.retained, 1);
 }
 
+TEST(a_long_fill_goes_in_parts)
+{
+    enum { LONG = GPU_MOST_ZEROED + 12 };
+    GpuBuffer buffer = {0};
+    g_autoptr(Gpu) gpu = gpu_new(BPAR_CUDA, program, NULL);
+    g_autofree uint8_t *zeros = g_malloc0(LONG), *received = g_malloc(LONG);
+    gpu_put_zeros(gpu, &buffer, LONG);
+    gpu_download(gpu, received, &buffer, 0, LONG);
+    assert_true(gpu_wait(gpu, NULL));
+    assert_int_equal(memcmp(received, zeros, LONG), 0);
+    assert_int_equal(mock_cuda.longest_fill, GPU_MOST_ZEROED);
+}
+
 TEST(a_device_that_is_too_small_says_so)
 {
     GpuBuffer buffers[2] = {0};
@@ -96,6 +109,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_failing_call_is_reported_and_leaks_nothing),
         cmocka_unit_test(a_nodes_ranks_take_its_devices_in_turn),
+        cmocka_unit_test(a_long_fill_goes_in_parts),
         cmocka_unit_test(a_device_that_is_too_small_says_so),
     };
     int status = require_nvrtc();

@@ -262,6 +262,7 @@ unsigned cuMemsetD8Async(CudaAddress to, unsigned char byte, size_t bytes, CudaS
 {
     ENTER(enqueue(stream) && find(ON_DEVICE, (void *)to, bytes));
     memset((void *)to, byte, bytes);
+    mock_cuda.longest_fill = MAX(mock_cuda.longest_fill, bytes);
     return 0;
 }
 

@@ -13,6 +13,7 @@ typedef struct {
 
     int contexts, objects; // that are current, and that are yet to be freed
     int retained;          // the last device whose context was
+    size_t longest_fill;
     unsigned groups, lanes;
     int shape;          // the last launch's first argument, taken for an int,
     CudaAddress buffer; // and its second
