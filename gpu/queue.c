@@ -173,7 +173,7 @@ void gpu_extend(Gpu *gpu, GpuBuffer *buffer, size_t bytes)
 void gpu_copy(Gpu *gpu, GpuBuffer *to, const GpuBuffer *from, size_t bytes)
 {
     if (bytes)
-        (void)DRIVE(gpu, copy, to->memory, from->memory, bytes);
+        (void)DRIVE(gpu, copy, to->memory, 0, from->memory, bytes);
 }
 
 void gpu_put(Gpu *gpu, GpuBuffer *buffer, const void *from, size_t bytes)
@@ -185,8 +185,11 @@ void gpu_put(Gpu *gpu, GpuBuffer *buffer, const void *from, size_t bytes)
 void gpu_put_zeros(Gpu *gpu, GpuBuffer *buffer, size_t bytes)
 {
     gpu_reserve(gpu, buffer, bytes);
-    for (size_t done = 0; done < bytes; done += GPU_MOST_ZEROED)
-        (void)DRIVE(gpu, zero, buffer->memory, done, MIN(bytes - done, GPU_MOST_ZEROED));
+    if (bytes)
+        (void)DRIVE(gpu, zero, buffer->memory, MIN(bytes, GPU_MOST_ZEROED));
+    for (size_t done = GPU_MOST_ZEROED; done < bytes; done += GPU_MOST_ZEROED)
+        (void)DRIVE(gpu, copy, buffer->memory, done, buffer->memory,
+                    MIN(bytes - done, GPU_MOST_ZEROED));
 }
 
 // ---- Launches ----

@@ -159,17 +159,16 @@ static bool download(GpuStream *stream, void *to, GpuAllocation from, size_t off
                    stream->queue);
 }
 
-static bool copy(GpuStream *stream, GpuAllocation to, GpuAllocation from, size_t bytes,
-                 GError **error)
+static bool copy(GpuStream *stream, GpuAllocation to, size_t offset, GpuAllocation from,
+                 size_t bytes, GError **error)
 {
-    return CALL_ON(stream->device, error, cuMemcpyDtoDAsync_v2, to.address, from.address, bytes,
-                   stream->queue);
+    return CALL_ON(stream->device, error, cuMemcpyDtoDAsync_v2, to.address + offset, from.address,
+                   bytes, stream->queue);
 }
 
-static bool zero(GpuStream *stream, GpuAllocation to, size_t offset, size_t bytes, GError **error)
+static bool zero(GpuStream *stream, GpuAllocation memory, size_t bytes, GError **error)
 {
-    return CALL_ON(stream->device, error, cuMemsetD8Async, to.address + offset, 0, bytes,
-                   stream->queue);
+    return CALL_ON(stream->device, error, cuMemsetD8Async, memory.address, 0, bytes, stream->queue);
 }
 
 static bool launch_kernel(GpuStream *stream, GpuLaunch *launch, GError **error)

@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 enum { GPU_MOST_BUFFERS = 16, GPU_MARKS = 2 };
-// Bytes in one call. NVIDIA's OpenCL hangs on a fill of 2 GiB or more.
+// Bytes at the start of a buffer that a driver fills. NVIDIA's OpenCL hangs or fails from 2 GiB on.
 enum { GPU_MOST_ZEROED = 1 << 25 };
 
 typedef struct GpuDriver GpuDriver;
@@ -70,9 +70,9 @@ struct GpuDriver {
                    size_t bytes, GError **error);
     bool (*download)(GpuStream *stream, void *to, GpuAllocation from, size_t offset, size_t bytes,
                      GError **error);
-    bool (*copy)(GpuStream *stream, GpuAllocation to, GpuAllocation from, size_t bytes,
-                 GError **error);
-    bool (*zero)(GpuStream *stream, GpuAllocation to, size_t offset, size_t bytes, GError **error);
+    bool (*copy)(GpuStream *stream, GpuAllocation to, size_t offset, GpuAllocation from,
+                 size_t bytes, GError **error);
+    bool (*zero)(GpuStream *stream, GpuAllocation memory, size_t bytes, GError **error);
     bool (*launch)(GpuStream *stream, GpuLaunch *launch, GError **error);
     bool (*mark)(GpuStream *stream, int mark, GError **error);
 

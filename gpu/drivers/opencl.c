@@ -192,17 +192,16 @@ static bool download(GpuStream *stream, void *to, GpuAllocation from, size_t off
     return ENQUEUE(stream, error, clEnqueueReadBuffer, from.object, false, offset, bytes, to);
 }
 
-static bool copy(GpuStream *stream, GpuAllocation to, GpuAllocation from, size_t bytes,
-                 GError **error)
+static bool copy(GpuStream *stream, GpuAllocation to, size_t offset, GpuAllocation from,
+                 size_t bytes, GError **error)
 {
-    return ENQUEUE(stream, error, clEnqueueCopyBuffer, from.object, to.object, 0, 0, bytes);
+    return ENQUEUE(stream, error, clEnqueueCopyBuffer, from.object, to.object, 0, offset, bytes);
 }
 
-static bool zero(GpuStream *stream, GpuAllocation to, size_t offset, size_t bytes, GError **error)
+static bool zero(GpuStream *stream, GpuAllocation memory, size_t bytes, GError **error)
 {
     static const uint32_t word = 0;
-    return ENQUEUE(stream, error, clEnqueueFillBuffer, to.object, &word, sizeof word, offset,
-                   bytes);
+    return ENQUEUE(stream, error, clEnqueueFillBuffer, memory.object, &word, sizeof word, 0, bytes);
 }
 
 static bool launch_kernel(GpuStream *stream, GpuLaunch *launch, GError **error)

@@ -78,7 +78,7 @@ TEST(a_nodes_ranks_take_its_devices_in_turn)
     assert_int_equal(mock_cuda.retained, 1);
 }
 
-TEST(a_long_fill_goes_in_parts)
+TEST(a_long_fill_goes_on_by_copies)
 {
     enum { LONG = GPU_MOST_ZEROED + 12 };
     GpuBuffer buffer = {0};
@@ -109,7 +109,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_failing_call_is_reported_and_leaks_nothing),
         cmocka_unit_test(a_nodes_ranks_take_its_devices_in_turn),
-        cmocka_unit_test(a_long_fill_goes_in_parts),
+        cmocka_unit_test(a_long_fill_goes_on_by_copies),
         cmocka_unit_test(a_device_that_is_too_small_says_so),
     };
     int status = require_nvrtc();
