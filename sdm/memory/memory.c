@@ -58,7 +58,7 @@ static void set_backend(Memory *memory, Backend *backend)
     memory->positions = ALIGNED_NEW(uint32_t, (size_t)batch * geometry->most_ones);
     memory->raw = ALIGNED_NEW(float, (size_t)batch * geometry->sums);
     memory->recalls = ZEROED_NEW(bpar_sdm_recall, batch);
-    memory->recalled = ALIGNED_NEW(uint32_t, (size_t)batch * geometry->most_ones);
+    memory->recalled = ZEROED_NEW(uint32_t, (long)sdm_memory_step(memory) * geometry->most_ones);
 }
 
 bool sdm_memory_build(Memory *memory, const Geometry *geometry, bool must_fit_whole, GError **error)

@@ -45,7 +45,7 @@ typedef struct bpar_sdm {
     // The same, for the answers that go to rank 0:
     float *raw;
     bpar_sdm_recall *recalls;
-    uint32_t *recalled;
+    uint32_t *recalled; // has room for all homes'
 } Memory;
 
 // With no cells yet.

@@ -168,7 +168,7 @@ static Overlap overlap_of(Memory *memory, List cue, List guessed)
     return overlap;
 }
 
-// Answers a cue with one of the guesses. Its other positions are 0, as they cross ranks too.
+// Answers a cue with one of the guesses.
 static void answer(Memory *memory, const Answers *answers, int cue, int index)
 {
     size_t most_ones = memory->model.geometry.most_ones;
@@ -180,9 +180,8 @@ static void answer(Memory *memory, const Answers *answers, int cue, int index)
     recall->is_found = recall->confidence > 0.5f;
     recall->ones = recall->is_found || memory->options.guesses ? guessed.count : 0;
     recall->active = answers->firsts[cue].active;
-    uint32_t *positions = answers->positions + cue * most_ones;
-    memcpy(positions, guessed.items, recall->ones * sizeof *positions);
-    memset(positions + recall->ones, 0, (most_ones - recall->ones) * sizeof *positions);
+    memcpy(answers->positions + cue * most_ones, guessed.items,
+           recall->ones * sizeof *guessed.items);
 }
 
 static bool is_hopeful(const Memory *memory, List cue, List asked, List guessed)
@@ -238,6 +237,18 @@ static bool converge(Memory *memory, Answers answers, GError **error)
     return true;
 }
 
+// The user's array is written only as far as each recall has ones.
+static void gather_answers(Memory *memory, const Answers *answers)
+{
+    Dealer *dealer = &memory->dealer;
+    size_t most_ones = memory->model.geometry.most_ones;
+    sdm_dealer_gather(dealer, answers->recalls, sizeof *answers->recalls);
+    sdm_dealer_gather(dealer, memory->recalled, most_ones * sizeof *memory->recalled);
+    for (int i = dealer->own.count; is_root(memory) && i < dealer->count; i++)
+        memcpy(answers->positions + i * most_ones, memory->recalled + i * most_ones,
+               answers->recalls[i].ones * sizeof *memory->recalled);
+}
+
 static bool recall_dealt(Memory *memory, const Answers *answers, GError **error)
 {
     const Geometry *geometry = &memory->model.geometry;
@@ -250,8 +261,7 @@ static bool recall_dealt(Memory *memory, const Answers *answers, GError **error)
         !converge(memory, *answers, error))
         return false;
     sdm_dealer_divide(&memory->dealer, count);
-    sdm_dealer_gather(&memory->dealer, answers->recalls, sizeof *answers->recalls);
-    sdm_dealer_gather(&memory->dealer, answers->positions, geometry->most_ones * sizeof(uint32_t));
+    gather_answers(memory, answers);
     return true;
 }
 

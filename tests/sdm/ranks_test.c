@@ -47,6 +47,7 @@ static void compare_recalls(const Pair *pair, const bpar_sdm_vectors *cues,
     long most = bpar_sdm_facts_of(pair->lone).most_ones, count = cues->count;
     g_autofree bpar_sdm_recall *recalls = ZEROED_NEW(bpar_sdm_recall, 2 * count);
     g_autofree uint32_t *positions = ZEROED_NEW(uint32_t, 2 * count * most);
+    memset(positions, 0xff, 2 * count * most * sizeof *positions);
     bpar_sdm_options options = {decoder, .guesses = true};
     assert_done(bpar_sdm_set_options(pair->shared, &options, &error));
     assert_done(bpar_sdm_read_batch(pair->shared, cues, recalls, positions, &error));
@@ -58,6 +59,8 @@ static void compare_recalls(const Pair *pair, const bpar_sdm_vectors *cues,
         bpar_sdm_read_batch(pair->lone, cues, recalls + count, positions + count * most, &error));
     assert_memory_equal(recalls, recalls + count, count * sizeof *recalls);
     assert_memory_equal(positions, positions + count * most, count * most * sizeof *positions);
+    for (long i = 0; i < count; i++)
+        assert_true(recalls[i].ones == most || positions[i * most + recalls[i].ones] == UINT32_MAX);
 }
 
 static void compare_reads(const Pair *pair)
