@@ -91,7 +91,7 @@ static int64_t *read_parts(const Job *job, GError **error)
 {
     Memory *memory = job->memory;
     Slice own = memory->dealer.own;
-    int count = job->requests.count, end = own.first + own.count, step = memory->backend->batch;
+    int count = job->requests.count, step = memory->backend->batch;
     if (count <= step)
         return read_and_pack(job, 0, count, step, error)
                    ? memory->readings + (size_t)own.first * job->size
@@ -100,7 +100,8 @@ static int64_t *read_parts(const Job *job, GError **error)
     if (!read_and_pack(job, 0, own.first, step, error))
         return NULL;
     pack_parts(job, own);
-    return read_and_pack(job, end, count, step, error) && read_slice(job, own, error)
+    return read_and_pack(job, own.first + own.count, count, step, error) &&
+                   read_slice(job, own, error)
                ? memory->readings
                : NULL;
 }

@@ -8,8 +8,10 @@ static float exactness(float correlation)
 {
     float ratio = MAX(1 - correlation * correlation, 0) / (1 - EVEN_CORRELATION * EVEN_CORRELATION);
     double power = 1, square = ratio; // floats would underflow, which is slow
-    for (int exponent = (CHECKS - 1) / 2; exponent > 0; exponent /= 2, square *= square)
+    for (int exponent = (CHECKS - 1) / 2; exponent > 0; exponent /= 2) {
         power *= exponent % 2 ? square : 1;
+        square *= square;
+    }
     return (float)(1 / (1 + power));
 }
 
