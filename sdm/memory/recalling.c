@@ -146,8 +146,7 @@ typedef struct {
     Standard standard;
     Batch cues;
     const Guess *firsts;
-    bpar_sdm_recall *recalls;
-    uint32_t *positions;
+    bpar_sdm_recall *recalls; // their positions are in memory->recalled
 } Answers;
 
 static List guessed_by(const Memory *memory, int index)
@@ -180,8 +179,7 @@ static void answer(Memory *memory, const Answers *answers, int cue, int index)
     recall->is_found = recall->confidence > 0.5f;
     recall->ones = recall->is_found || memory->options.guesses ? guessed.count : 0;
     recall->active = answers->firsts[cue].active;
-    memcpy(answers->positions + cue * most_ones, guessed.items,
-           recall->ones * sizeof *guessed.items);
+    memcpy(memory->recalled + cue * most_ones, guessed.items, recall->ones * sizeof *guessed.items);
 }
 
 static bool is_hopeful(const Memory *memory, List cue, List asked, List guessed)
@@ -237,16 +235,16 @@ static bool converge(Memory *memory, Answers answers, GError **error)
     return true;
 }
 
-// The user's array is written only as far as each recall has ones.
-static void gather_answers(Memory *memory, const Answers *answers)
+// Only rank 0 has `positions`, the user's. They are written only as far as each recall has ones.
+static void gather_answers(Memory *memory, bpar_sdm_recall *recalls, uint32_t *positions)
 {
     Dealer *dealer = &memory->dealer;
     size_t most_ones = memory->model.geometry.most_ones;
-    sdm_dealer_gather(dealer, answers->recalls, sizeof *answers->recalls);
-    sdm_dealer_gather(dealer, memory->recalled, most_ones * sizeof *memory->recalled);
-    for (int i = dealer->own.count; is_root(memory) && i < dealer->count; i++)
-        memcpy(answers->positions + i * most_ones, memory->recalled + i * most_ones,
-               answers->recalls[i].ones * sizeof *memory->recalled);
+    sdm_dealer_gather(dealer, recalls, sizeof *recalls);
+    sdm_dealer_gather(dealer, memory->recalled, most_ones * sizeof *positions);
+    for (int i = 0; positions && i < dealer->count; i++)
+        memcpy(positions + i * most_ones, memory->recalled + i * most_ones,
+               recalls[i].ones * sizeof *positions);
 }
 
 static bool recall_dealt(Memory *memory, const Answers *answers, GError **error)
@@ -261,7 +259,6 @@ static bool recall_dealt(Memory *memory, const Answers *answers, GError **error)
         !converge(memory, *answers, error))
         return false;
     sdm_dealer_divide(&memory->dealer, count);
-    gather_answers(memory, answers);
     return true;
 }
 
@@ -274,10 +271,11 @@ bool sdm_recall(Memory *memory, const bpar_sdm_vectors *cues, bpar_sdm_recall *r
     for (long first = 0; first < count; first += memory->dealer.count) {
         Answers answers = {sdm_standard(geometry, &memory->history),
                            deal_cues(memory, cues, first, count - first), memory->guesses,
-                           leads ? recalls + first : memory->recalls,
-                           leads ? positions + first * geometry->most_ones : memory->recalled};
+                           leads ? recalls + first : memory->recalls};
         if (!recall_dealt(memory, &answers, error))
             return false;
+        gather_answers(memory, answers.recalls,
+                       leads ? positions + first * geometry->most_ones : NULL);
     }
     return count >= 0;
 }

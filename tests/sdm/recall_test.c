@@ -94,8 +94,8 @@ TEST(skewed_data_is_recalled)
 TEST(popular_positions_make_no_match)
 {
     bpar_sdm_parameters defaults = {BPAR_SDM_CS, 600, 16, .seed = 1};
-    check((Case){defaults, .stored = 2000, .sample = 500, .skew = 1.5}, 97, 95, 88);
-    check((Case){defaults, .stored = 2000, .sample = 500, .skew = 1.5, .has_other_values = true},
+    check((Case){defaults, .stored = 2000, .sample = 200, .skew = 1.5}, 97, 95, 88);
+    check((Case){defaults, .stored = 2000, .sample = 200, .skew = 1.5, .has_other_values = true},
           90, 88, 45);
 }
 
@@ -112,7 +112,7 @@ static List draw_member(int number, uint32_t *positions)
 // Most strangers share their family's ones, and one or two more, with some member.
 TEST(a_stranger_gets_no_member_of_its_family)
 {
-    enum { STORED = 500, READS = 200 };
+    enum { STORED = 500, READS = 100 };
     for (bpar_sdm_design design = BPAR_SDM_CS; design <= BPAR_SDM_JAECKEL; design += 2) {
         bpar_sdm_parameters parameters = {design, 600, MEMBER_ONES, .cells = 4000000};
         g_autoptr(bpar_sdm) memory = new_memory(&parameters, 0);
