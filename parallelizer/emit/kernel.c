@@ -6,6 +6,7 @@
 #include "emit/rounding.h"
 #include "emit/routines.h"
 #include "emit/tiles.h"
+#include "emit/widen.h"
 #include "ir/print.h"
 #include "nest/algebra.h"
 #include "nest/flow.h"
@@ -189,6 +190,7 @@ static void write_kernel_body(Writer *writer, Writer *before, const Interface *i
     round_paired_products(step, body);
     inline_functions(nest->unit, body);
     outline_routines(before, &printer, name, body);
+    widen_subscripts(nest->unit, body);
     write_spaces(&printer, body);
     write_nodes(&printer, panels->counter ? list_of(nest->unit, panels) : body);
     FOR_EACH (char, line, stores)

@@ -19,5 +19,6 @@ parallelizer_sources += files(
     'tiles.c',
     'verify.c',
     'wavefront.c',
+    'widen.c',
     'writer.c',
 )

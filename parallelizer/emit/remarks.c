@@ -64,6 +64,7 @@ static const char *style_text(Unit *unit, const Node *loop)
     case LOOP_PRODUCT:
         return "a matrix product in packed panels and register tiles";
     case LOOP_VECTOR:
+    case LOOP_ALTERNATE:
         return unit_format(unit, "vectors along '%s'", counter_name(unit, loop));
     case LOOP_LANES:
         return unit_format(unit, "vectors across iterations of '%s'", counter_name(unit, loop));

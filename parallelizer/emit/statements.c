@@ -105,15 +105,23 @@ static void write_row(const Printer *printer, const Node *node)
                    node->room == ROOM_ZEROED);
 }
 
+// An `if` whose first branch is empty is written the other way round.
+static Expr *condition_of(Unit *unit, const Node *node)
+{
+    return node->body->len ? node->value : make_not(unit, node->value);
+}
+
+static GPtrArray *branch_of(const Node *node)
+{
+    return node->body->len ? node->body : node->otherwise;
+}
+
 static void write_if(Printer *printer, const Node *node)
 {
     Writer *writer = printer->writer;
-    bool is_inverted = !node->body->len;
-    write_open(writer, "if (%s)",
-               print_exactly(writer->unit,
-                             is_inverted ? make_not(writer->unit, node->value) : node->value));
-    write_nodes(printer, is_inverted ? node->otherwise : node->body);
-    if (!is_inverted && node->otherwise->len) {
+    write_open(writer, "if (%s)", print_exactly(writer->unit, condition_of(writer->unit, node)));
+    write_nodes(printer, branch_of(node));
+    if (node->body->len && node->otherwise->len) {
         writer->depth--;
         write_open(writer, "} else");
         write_nodes(printer, node->otherwise);
@@ -208,8 +216,36 @@ static void write_with_rows(Printer *printer, const Node *loop)
     write_close(printer->writer, "");
 }
 
+// The condition holds in the first iteration, in the second, or in none.
+static void write_alternate(Printer *printer, const Node *loop)
+{
+    Unit *unit = printer->nest->unit;
+    const Node *only = loop->body->pdata[0];
+    Expr *counter = expr_variable(unit, loop->counter);
+    const char *name = unit_format(unit, "bpar_first%d", ++printer->labels);
+    Node *strided = node_with_body(unit, loop, branch_of(only));
+    strided->style = LOOP_VECTOR;
+    strided->stride = 2;
+    strided->begin = make_verbatim(unit, counter->type, name);
+    Expr *skips =
+        make_not(unit, expr_replace(unit, condition_of(unit, only), counter, loop->begin));
+    open_if_it_runs(printer, loop);
+    write_line(printer->writer, "const %s %s = %s;", counter->type->name, name,
+               print_converted(unit, make_sum(unit, loop->begin, skips)));
+    write_open(
+        printer->writer, "if (%s)",
+        print_exactly(unit, expr_replace(unit, condition_of(unit, only), counter, strided->begin)));
+    write_counted(printer, strided);
+    write_close(printer->writer, "");
+    write_close(printer->writer, "");
+}
+
 void write_loop(Printer *printer, const Node *loop)
 {
+    if (loop->style == LOOP_ALTERNATE) {
+        write_alternate(printer, loop);
+        return;
+    }
     if (loop->rows && loop->rows->len) {
         write_with_rows(printer, loop);
         return;

@@ -20,6 +20,7 @@ typedef enum {
 typedef enum {
     LOOP_PLAIN,
     LOOP_VECTOR,      // innermost, and its iterations touch independent memory
+    LOOP_ALTERNATE,   // the same, but its body is one `if` that holds in every other iteration
     LOOP_LANES,       // a strip of `width` iterations runs its body in lockstep, as vectors
     LOOP_INTERLEAVED, // a few iterations run in lockstep, to hide each other's latency
     LOOP_WAVEFRONT,   // the same, with each `skew` iterations of the inner loop behind the last

@@ -72,9 +72,45 @@ static Expr *find_anchor(const Model *model, const Node *loop)
     return NULL;
 }
 
+// The iterations that lie that far after those of the set.
+static isl_set *later(isl_set *set, int distance)
+{
+    int last = isl_set_dim(set, isl_dim_set) - 1;
+    isl_multi_aff *back = isl_multi_aff_identity_on_domain_space(isl_set_get_space(set));
+    isl_aff *counter = isl_aff_add_constant_si(isl_multi_aff_get_at(back, last), -distance);
+    return isl_set_preimage_multi_aff(isl_set_copy(set), isl_multi_aff_set_at(back, last, counter));
+}
+
+static bool takes_parity(const Expr *expr, const void *counter)
+{
+    return expr->kind == EXPR_BINARY && (expr->op == OP_REMAINDER || expr->op == OP_BIT_AND) &&
+           expr_mentions(expr, counter);
+}
+
+// As on one colour of a chessboard.
+static bool alternates(Step *step, const Node *loop)
+{
+    const Node *only = loop->body->len == 1 ? loop->body->pdata[0] : NULL;
+    if (!only || only->kind != NODE_IF || !only->body->len == !only->otherwise->len ||
+        loop->counter->type->size < 4 || !expr_any(only->value, takes_parity, loop->counter))
+        return false;
+    const Position *inside = &model_loop(step->model, loop)->position;
+    bool is_exact = true;
+    g_autoptr(isl_set) taken =
+        affine_condition(step->analysis, inside, only->value, only->body->len, &is_exact);
+    g_autoptr(isl_set) next = isl_set_intersect(later(taken, 1), isl_set_copy(taken));
+    g_autoptr(isl_set) apart = isl_set_intersect(isl_set_union(later(taken, 2), later(taken, -2)),
+                                                 isl_set_copy(inside->domain));
+    return is_exact && set_is_empty(next) && set_is_subset(apart, taken);
+}
+
 static void style_vector(Step *step, Node *loop)
 {
     enum { LEAST_ALIGNED_TRIPS = 32 };
+    if (alternates(step, loop)) {
+        loop->style = LOOP_ALTERNATE;
+        return;
+    }
     loop->style = LOOP_VECTOR;
     loop->rows = guarded_rows(step, loop);
     if (loop_trip_count(loop) < 0 || loop_trip_count(loop) >= LEAST_ALIGNED_TRIPS)
