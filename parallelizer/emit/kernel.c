@@ -244,6 +244,7 @@ unsigned kernel_flags(const Step *step)
     FOR_EACH (Result, result, step->results)
         is_free_of_order &= is_commutative(step->analysis->nest->unit, result);
     return (is_free_of_order ? BPAR_COMMUTATIVE : 0) | (step->is_uneven ? BPAR_UNEVEN : 0) |
+           (step->has_columns_apart ? BPAR_COLUMNS_APART : 0) |
            (nodes_have_style(step->body, LOOP_PRODUCT) ? BPAR_TILED : 0);
 }
 
@@ -257,6 +258,8 @@ static const char *flags_text(Unit *unit, const Step *step)
         add_text(flags, "BPAR_UNEVEN");
     if (set & BPAR_TILED)
         add_text(flags, "BPAR_TILED");
+    if (set & BPAR_COLUMNS_APART)
+        add_text(flags, "BPAR_COLUMNS_APART");
     return flags->len ? join(unit, flags, " | ") : "0";
 }
 

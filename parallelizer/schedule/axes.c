@@ -334,6 +334,37 @@ bool make_pipeline(Step *step, bool is_inside_out)
     return true;
 }
 
+static bool reads_rows_along(const Step *step, const Node *rows, const Node *columns)
+{
+    bool does = false;
+    FOR_EACH (Access, access, step->model->accesses) {
+        if (!access_is_affine(access) || (access->is_write && access->array->dims > 1))
+            return false;
+        does |= access->array->dims == 2 && expr_mentions(access->subscripts[0], rows->counter) &&
+                expr_mentions(access->subscripts[1], columns->counter);
+    }
+    return does;
+}
+
+void pass_through_rows(Step *step)
+{
+    Node *outer = step_loop(step), *inner = node_inner_loop(outer);
+    if (!inner || step->model->loops->len != 2 || step->axes.count != 1 || step->results->len ||
+        step->scratch->len || step->tallies->len || node_mentions(inner, outer->counter))
+        return;
+    GPtrArray *columns = step->axes.loops[0];
+    Node *rows = outer->axis == NO_AXIS ? outer : inner;
+    GPtrArray *passed = list_of(unit_of(step), rows);
+    if (is_narrow_loop(rows) || !reads_rows_along(step, rows, columns->pdata[0]) ||
+        !could_be_axis(step, passed) || conflict_across(step->model, passed, BACKWARD, NULL))
+        return;
+    remove_axes(step);
+    add_axis(step, passed);
+    add_axis(step, columns);
+    step->order = BPAR_PIPELINE;
+    step->has_columns_apart = true;
+}
+
 bool make_relay(Step *step)
 {
     if (!step_loop(step) || !can_cut(step, step->body) ||

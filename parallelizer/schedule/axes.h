@@ -7,6 +7,9 @@
 bool make_parallel(Step *step);
 // With `is_inside_out`, the outermost loop is the second axis and not the first.
 bool make_pipeline(Step *step, bool is_inside_out);
+// Makes a pipeline of a parallel step that folds the columns of a matrix into a vector. Ranks
+// mostly hold rows, and the vector is far less to move.
+void pass_through_rows(Step *step);
 bool make_relay(Step *step);
 
 // Lists the step's results. Fails, with an obstacle, if a variable is a true recurrence.

@@ -236,6 +236,8 @@ Plan *plan_new(Nest *nest, isl_ctx *isl)
     FOR_EACH (Step, step, plan->steps)
         if (!step_is_shared(step))
             make_relay(step);
+        else if (step->order == BPAR_PARALLEL)
+            pass_through_rows(step);
     return plan;
 }
 

@@ -15,6 +15,7 @@ typedef struct Step {
     GPtrArray *scratch, *tallies; // Array
     bool has_terms;               // floating reductions are computed ahead, and folded in order
     bool is_uneven;
+    bool has_columns_apart; // of a pipeline: nothing passes along its second axis
     int panel_axis; // along which a block runs in narrow panels that stay in the cache, or NO_AXIS
     Obstacle obstacle;   // why its iterations do not run at the same time
     const Array *blamed; // for that, or NULL

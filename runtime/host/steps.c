@@ -7,6 +7,7 @@
 #include "host/tracking.h"
 #include "schedule/footprint.h"
 #include "schedule/pattern.h"
+#include "schedule/tiles.h"
 
 #include <string.h>
 
@@ -203,6 +204,9 @@ static bool add_step(bpar_draft *draft, const bpar_step *step)
         return false;
     if (bpar_box_empty(&pattern.domain))
         return true;
+    if (pattern.flags & BPAR_COLUMNS_APART &&
+        !bpar_pipeline_fills(&pattern, &bpar_settings.machine))
+        pattern.order = BPAR_PARALLEL;
     pattern.first_touch = draft->touches.count;
     BPAR_PUSH(&draft->patterns, pattern);
     for (int number = 0; number < step->access_count; number++)

@@ -13,7 +13,9 @@ enum {
     LEAST_WINDOW = 4,
     LEAST_TILE_POINTS = 8192,
     TILES_PER_RANK = 16,
+    FILLING_TILES_PER_RANK = 4,
     NARROWEST_PIPELINE_TILE = 64,
+    NARROWEST_STREAM = 224, // of a matrix that is only read, at the speed of memory
     MOST_SLICES_PER_RANK = 64,
 };
 
@@ -101,9 +103,17 @@ long bpar_pipeline_tiles(const bpar_pattern *pattern, int ranks, const bpar_mach
 {
     long width = bpar_box_width(&pattern->domain, 1);
     long worthwhile = (long)fmin(pattern->operations / ranks / LEAST_STAGE_OPERATIONS, 1e6);
-    long tiles = bpar_min(worthwhile, width / bpar_max(NARROWEST_PIPELINE_TILE, pattern->grain[1]));
+    long narrowest =
+        pattern->flags & BPAR_COLUMNS_APART ? NARROWEST_STREAM : NARROWEST_PIPELINE_TILE;
+    long tiles = bpar_min(worthwhile, width / bpar_max(narrowest, pattern->grain[1]));
     tiles = bpar_min(tiles, (long)TILES_PER_RANK * ranks);
     return bpar_max(tiles, machine->always ? bpar_min(width, 3) : 1);
+}
+
+bool bpar_pipeline_fills(const bpar_pattern *pattern, const bpar_machine *machine)
+{
+    long each = machine->always ? 1 : FILLING_TILES_PER_RANK;
+    return bpar_pipeline_tiles(pattern, machine->ranks, machine) >= each * machine->ranks;
 }
 
 // Whether axis 0 walks through the touch's memory from one end to the other.

@@ -16,6 +16,8 @@ bpar_tiling bpar_tiling_for(const bpar_chain *chain, const bpar_group *group,
 
 // The number of tiles along axis 1 of a pipeline that `ranks` ranks run.
 long bpar_pipeline_tiles(const bpar_pattern *pattern, int ranks, const bpar_machine *machine);
+// Whether it has enough of them to keep all ranks at work for most of the time.
+bool bpar_pipeline_fills(const bpar_pattern *pattern, const bpar_machine *machine);
 
 // A step whose data outgrows the cache finds some of it there if it starts where the last step
 // ended. Returns the width along axis 0 of slices that can run backwards, or 0 if that gains

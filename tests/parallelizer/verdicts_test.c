@@ -96,6 +96,7 @@ TEST(finds_axes)
         {FOR(k, 0, 99) FOR(j, 0, 99) FOR(i, 0, 99) "x[k * m + j * n + i] += 1;",
          "distributed along 'k', 'j', 'i'"},
         {FOR(i, 0, n) FOR(j, 0, i) "a[i][j] = 0;", "block-cyclic"},
+        {FOR(j, 0, n) FOR(i, 0, m) "y[j] += a[i][j] * x[i];", "as a pipeline along 'i', 'j'"},
         {FOR(i, 1, n) FOR(j, 1, n) "a[i][j] += a[i - 1][j] * a[i][j - 1];",
          "as a pipeline along 'i', 'j'"},
         {FOR(j, 0, n) FOR(i, 1, n) "a[i][j] += a[i - 1][j];", "as a pipeline along 'i', 'j'"},

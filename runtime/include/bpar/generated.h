@@ -51,6 +51,9 @@ typedef enum {
 #define BPAR_UNEVEN 2U
 /* The kernel tiles for the cache itself, and gains from large blocks. */
 #define BPAR_TILED 4U
+/* Of a pipeline: blocks that differ along axis 1 are independent, so it may run as BPAR_PARALLEL,
+ * with axis 0 uncut. */
+#define BPAR_COLUMNS_APART 8U
 
 typedef struct {
     const char *place; /* "file:line" of the nest */
