@@ -21,6 +21,7 @@ parallelizer_sources = files(
     'command/arguments.c',
     'command/command.c',
     'command/translate.c',
+    'frontend/aliases.c',
     'frontend/conditionals.c',
     'frontend/constants.c',
     'frontend/cursors.c',

@@ -217,6 +217,7 @@ static enum CXChildVisitResult read_outer(CXCursor cursor, CXCursor parent G_GNU
         return CXChildVisit_Continue;
     reader->order++;
     read_attributes(reader, cursor);
+    name_nameless_records(reader, cursor);
     bool is_record = cursor.kind == CXCursor_StructDecl || cursor.kind == CXCursor_UnionDecl;
     if (cursor.kind == CXCursor_VarDecl)
         read_global(reader, cursor);

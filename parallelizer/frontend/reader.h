@@ -15,6 +15,7 @@ typedef struct {
     CXCursor function;      // the definition being read
     GHashTable *headers;    // its for statements' parts, made on demand
     unsigned order;         // of the declaration at file scope that is being read
+    unsigned aliases;       // how many records have been given names
     int depth;
 } Reader;
 
@@ -52,6 +53,14 @@ const Type *read_type(Reader *reader, CXType type);
 GPtrArray *read_members(Reader *reader, CXType type, const Type *record);
 // The same, but an array or a function becomes a pointer.
 const Type *read_decayed_type(Reader *reader, CXType type);
+
+// ---- aliases.c ----
+
+bool is_in_function(CXType record);
+// Gives names to the structs without one that a declaration at file scope leads to.
+void name_nameless_records(Reader *reader, CXCursor declaration);
+// Gives one to a struct that is local to a function, if it has a plain layout.
+void name_local_record(Reader *reader, CXType type, Type *record);
 
 // ---- declarations.c ----
 

@@ -91,14 +91,6 @@ static bool holds_data(CXType record, int hops)
     return search.is_found;
 }
 
-static bool has_file_scope(CXCursor declaration)
-{
-    CXCursor parent = clang_getCursorSemanticParent(declaration);
-    while (parent.kind == CXCursor_StructDecl || parent.kind == CXCursor_UnionDecl)
-        parent = clang_getCursorSemanticParent(parent);
-    return parent.kind == CXCursor_TranslationUnit;
-}
-
 static const Type *read_record(Reader *reader, CXType type)
 {
     g_autofree char *key = g_strdup_printf("{%p}", type.data[0]);
@@ -109,12 +101,14 @@ static const Type *read_record(Reader *reader, CXType type)
     const char *name = reader_string(reader, clang_getTypeSpelling(type));
     Type model = {.kind = TYPE_RECORD,
                   .holds_data = holds_data(type, 1),
-                  .name = has_file_scope(declaration) && !strpbrk(name, "(:") ? name : NULL,
+                  .name = !is_in_function(type) && !strpbrk(name, "(:") ? name : NULL,
                   .size = MAX(clang_Type_getSizeOf(type), -1),
                   .is_union = declaration.kind == CXCursor_UnionDecl};
     clang_Type_visitFields(type, note_field, &model);
     model.members = read_members(reader, type, &model);
-    return type_intern(reader->unit, key, &model);
+    const Type *record = type_intern(reader->unit, key, &model);
+    name_local_record(reader, type, (Type *)record);
+    return record;
 }
 
 static const Type *read_plain(Reader *reader, CXType type)

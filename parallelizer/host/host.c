@@ -57,6 +57,16 @@ static void append_undefinitions(GString *output, const Unit *unit, const char *
     }
 }
 
+static const char *with_aliases(Unit *unit, const char *definitions)
+{
+    for (unsigned i = unit->aliases->len; i-- > 0;) {
+        const Alias *alias = unit->aliases->pdata[i];
+        if (strstr(definitions, alias->name))
+            definitions = unit_format(unit, "%s%s", alias->definition, definitions);
+    }
+    return definitions;
+}
+
 static void append_extents(GString *text, const Program *program)
 {
     FOR_EACH (Variable, variable, program->unit->globals)
@@ -135,8 +145,9 @@ static void append_program(GString *output, Program *program,
     append_users_text(output, unit, &edits);
     append_own_mark(output, unit, options->output);
     if (has_sites) {
-        append_undefinitions(output, unit, parallelization->definitions);
-        append_lines(output, unit, parallelization->definitions);
+        const char *definitions = with_aliases(unit, parallelization->definitions);
+        append_undefinitions(output, unit, definitions);
+        append_lines(output, unit, definitions);
     }
     append_start(output, program, has_sites);
 }

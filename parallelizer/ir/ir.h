@@ -55,7 +55,7 @@ typedef struct {
 struct Type {
     TypeKind kind;
     // For all but pointers, arrays and functions: a spelling that is valid at the end of the file,
-    // such as "unsigned long", "struct cell" or "Body". NULL if there is none.
+    // such as "unsigned long", "struct cell", "Body" or an Alias. NULL if there is none.
     const char *name;
     int64_t size;        // bytes, or -1 if variable or incomplete
     const Type *element; // of a pointer or an array
@@ -209,12 +209,19 @@ struct Function {
     bool is_replaceable; // weak, inline or renamed: its name may be linked to another body
 };
 
+// A name that bpar has given to a struct.
+typedef struct {
+    const char *name;
+    const char *definition; // for the end of the file; it uses only earlier aliases
+} Alias;
+
 typedef struct {
     const char *path;
     const char *text; // of the main file
     size_t length;
     GPtrArray *functions; // Function: those that are defined or mentioned
     GPtrArray *globals;   // Variable: likewise
+    GPtrArray *aliases;   // Alias
     bool is_c89;          // a for statement may not declare
     bool may_reassociate; // the user's flags allow it for floating sums
     bool verifies;        // each nest is to run twice, and the results are compared

@@ -8,6 +8,7 @@ Unit *unit_new(void)
     unit->types = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     unit->functions = unit_list(unit);
     unit->globals = unit_list(unit);
+    unit->aliases = unit_list(unit);
     return unit;
 }
 

@@ -73,6 +73,11 @@ static bool check_node(const Node *node, const void *data)
     return false;
 }
 
+static bool casts_to_variable_type(const Expr *expr, G_GNUC_UNUSED const void *data)
+{
+    return expr->kind == EXPR_CAST && !expr_is_decay(expr) && type_is_variable(expr->type);
+}
+
 static void check_variable(Nest *nest, const Variable *variable, const GPtrArray *all)
 {
     const Capture *capture = nest_capture_of(nest, variable);
@@ -81,6 +86,9 @@ static void check_variable(Nest *nest, const Variable *variable, const GPtrArray
     if (!type_is_printable(is_array ? type_innermost(variable->type) : variable->type))
         nest_refuse(nest, nest->stmt->place, "declare the type outside the function, with a name",
                     "the type of '%s' is local or has no name", variable->name);
+    if (capture && expr_any(capture->origin, casts_to_variable_type, NULL))
+        nest_refuse(nest, nest->stmt->place, "keep the cast pointer in a variable before the loop",
+                    "it casts a pointer to rows of variable length");
     if (capture && !is_invariant(capture->origin, all))
         nest_refuse(nest, nest->stmt->place, USE_SUBSCRIPTS, "'%s' moves while the loop runs",
                     variable->name);

@@ -145,6 +145,8 @@ TEST(says_why_loops_stay_serial)
          "'x[i - 1]' reads what an earlier iteration wrote to 'x[i]'"},
         {FOR(i, 0, n) "x[index[i]] = i;", "may be the same element"},
         {FOR(i, 0, n) "x[i] = sum = sum / 2 + 1;", "'sum' carries a value"},
+        {FOR(i, 0, n) "((double (*)[m])x)[i][0] = 1;", "to rows of variable length"},
+        {"struct { int low : 3; } z[99]; " FOR(i, 0, n) "z[i].low = 1;", "is local or has no name"},
         {FOR(i, 0, n) "x[i] = rand();", "it calls 'rand'"},
         {FOR(i, 0, n) "if (x[i] < 0) return;", "a return leaves it early"},
         {FOR(i, 0, n) "{ assert(x[i] > 0); y[i] = 1; }", "it calls '__assert_fail'"},

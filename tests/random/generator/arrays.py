@@ -6,6 +6,8 @@ from enum import Enum, auto
 
 # No element of a wide signed type ever exceeds this, so that arithmetic on it cannot overflow.
 SIGNED_LIMIT = 9999
+# A record whose name ends so has no tag, and the name is that of a pointer to it.
+NAMELESS = "_pointer"
 
 
 class Kind(Enum):
@@ -84,6 +86,8 @@ class Array:
 
     @property
     def cell(self) -> str:
+        if self.record.endswith(NAMELESS):
+            return f"__typeof__(*({self.record})0)"
         return f"struct {self.record}" if self.record else self.type.name
 
     @property

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from generator import idioms, nests, particles, patterns, private, serial
-from generator.arrays import Array, Kind, Storage
+from generator.arrays import NAMELESS, Array, Kind, Storage
 from generator.choices import Choices
 from generator.loops import counting, exactly, nest
 from generator.world import World
@@ -69,6 +69,12 @@ def words_of(lines: Iterable[str]) -> set[str]:
 def distinct(arrays: Iterable[Array]) -> list[Array]:
     """The members of an array of structs share a name, and need one declaration."""
     return list({array.name: array for array in arrays}.values())
+
+
+def struct(name: str, members: str) -> str:
+    if name.endswith(NAMELESS):
+        return f"typedef struct {{ {members} }} *{name};"
+    return f"struct {name} {{ {members} }};"
 
 
 def indented(lines: Iterable[str]) -> str:
@@ -210,7 +216,7 @@ class Writer:
 
     def file(self, code: list[str], defines_globals: bool) -> str:
         """Puts before the code all that it names."""
-        structs = {n: f"struct {n} {{ {members} }};" for n, members in self.world.structs.items()}
+        structs = {name: struct(name, members) for name, members in self.world.structs.items()}
         sizes = self.world.sizes if self.size_style == "macro" else []
         macros = {size.text: f"#define {size.text} {size.value}" for size in sizes}
         variables = {

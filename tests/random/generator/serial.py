@@ -1,5 +1,7 @@
 """Steps that touch arrays outside any nest, and so need them brought home."""
 
+from dataclasses import replace
+
 from generator.arrays import Array, Kind, Storage
 from generator.choices import Choices
 from generator.values import Value, real, storable, stored, within
@@ -100,15 +102,19 @@ def new_row(choices: Choices, world: World) -> list[str]:
 def short_life(choices: Choices, world: World) -> list[str]:
     """A buffer that nests fill and read, and whose memory is then used again."""
     source, target = world.families[world.random_shape(choices, (1,))][:2]
-    count, element = source.shape[0].text, source.type.name
+    count = source.shape[0].text
     storage = choices.pick(Storage.FLAT, Storage.STACK)
     buffer = Array("buffer", source.type, source.shape, storage, padding=choices.between(0, 1))
+    if choices.chance(40):
+        buffer = replace(buffer, record="local", member=".item")
+    members = f"{choices.pick('char', 'double', 'short')} gap; {source.type.name} item;"
     each = f"for (int i = 0; i < {count}; i++)"
     grows = storage is Storage.FLAT and choices.chance(40)
     return [
+        *([f"struct local {{ {members} }};"] if buffer.record else []),
         *buffer.definition(),
-        f"{each} buffer[i] = {source.at(['i'])};",
-        *([f"buffer = realloc(buffer, 3 * {count} * sizeof({element}));"] if grows else []),
-        f"{each} {target.at(['i'])} = buffer[{count} - 1 - i];",
+        f"{each} buffer[i]{buffer.member} = {source.at(['i'])};",
+        *([f"buffer = realloc(buffer, 3 * {count} * sizeof *buffer);"] if grows else []),
+        f"{each} {target.at(['i'])} = buffer[{count} - 1 - i]{buffer.member};",
         *buffer.release(),
     ]

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import replace
 
-from generator.arrays import TYPES, Array, Kind, Shape, Size, Storage, Type
+from generator.arrays import NAMELESS, TYPES, Array, Kind, Shape, Size, Storage, Type
 from generator.choices import Choices
 
 MOST_STACK_ELEMENTS = 6000
@@ -70,7 +70,7 @@ class World:
         first = self.new_array(choices.fork(), f"{letter}0", shape)
         third = self.new_array(choices.fork(), f"{letter}2", shape)
         if choices.chance(15):
-            record = f"{letter}_cell"
+            record = letter + choices.pick("_cell", "_cell", NAMELESS)
             self.structs[record] = f"{third.type.name} y; char gap; {first.type.name} x;"
             first = self.boxed(replace(first, record=record, member=".x"))
             third = replace(first, type=third.type, member=".y")
