@@ -1,6 +1,7 @@
 // The host's side of CUDA, with the real NVRTC and a mock of the driver.
 #include "gpu/harness.h"
 
+#include "common/memory.h"
 #include "gpu/devices.h"
 #include "gpu/drivers/loader.h"
 #include "gpu/mock_cuda.h"
@@ -83,7 +84,8 @@ TEST(a_long_fill_goes_on_by_copies)
     enum { LONG = GPU_MOST_ZEROED + 12 };
     GpuBuffer buffer = {0};
     g_autoptr(Gpu) gpu = gpu_new(BPAR_CUDA, program, NULL);
-    g_autofree uint8_t *zeros = g_malloc0(LONG), *received = g_malloc(LONG);
+    g_autofree uint8_t *zeros = ZEROED_NEW(uint8_t, LONG);
+    g_autofree uint8_t *received = ZEROED_NEW(uint8_t, LONG);
     gpu_put_zeros(gpu, &buffer, LONG);
     gpu_download(gpu, received, &buffer, 0, LONG);
     assert_true(gpu_wait(gpu, NULL));
