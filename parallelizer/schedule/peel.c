@@ -78,12 +78,12 @@ static void simplify_nodes(Interior *interior, const GPtrArray *nodes, GPtrArray
 }
 
 // A copy of the loop with the margin taken off both ends. Counts what that simplifies.
-static Node *interior_of(const Step *step, const Node *loop, int margin, int *simplified)
+static Node *interior_of(const Step *step, const Node *loop, Expr *margin, int *simplified)
 {
     Unit *unit = step->analysis->nest->unit;
     Node *middle = node_copy(unit, loop);
-    middle->begin = make_offset(unit, loop->begin, margin);
-    middle->end = make_offset(unit, loop->end, -margin);
+    middle->begin = make_sum(unit, loop->begin, margin);
+    middle->end = make_difference(unit, loop->end, margin);
     Interior interior = {step, model_loop(step->model, loop), .simplified = 0};
     Expr *counter = expr_variable(unit, loop->counter);
     Expr *is_inside =
@@ -105,27 +105,73 @@ static bool may_be_boundary_case(const Expr *expr, const void *counter)
            expr_mentions(expr, counter) && !expr_loads(expr);
 }
 
-GPtrArray *peel_boundaries(const Step *step, const Node *loop)
+static bool can_peel(const Step *step, const Node *loop)
 {
     const Loop *modelled = model_loop(step->model, loop);
-    if (!modelled->begin || !modelled->end || nodes_escape(loop->body) ||
-        !nodes_any_expr(loop->body, may_be_boundary_case, loop->counter))
-        return NULL;
-    int most = 0, simplified = 0;
-    Node *middle = interior_of(step, loop, WIDEST_MARGIN, &most);
-    if (!most)
-        return NULL;
-    for (int margin = 1; margin < WIDEST_MARGIN && simplified < most; margin++) {
-        Node *wider = interior_of(step, loop, margin, &simplified);
-        middle = simplified < most ? middle : wider;
-    }
-    Unit *unit = step->analysis->nest->unit;
+    return modelled->begin && modelled->end && !nodes_escape(loop->body) &&
+           nodes_any_expr(loop->body, may_be_boundary_case, loop->counter);
+}
+
+static GPtrArray *around(Unit *unit, const Node *loop, Node *middle, LoopStyle style)
+{
     Node *start = node_copy(unit, loop), *end = node_copy(unit, loop);
     start->end = make_minimum(unit, middle->begin, loop->end);
     end->begin = make_maximum(unit, middle->begin, middle->end);
-    start->style = end->style = LOOP_BOUNDARY;
+    start->style = end->style = style;
     GPtrArray *pieces = list_of(unit, start);
     g_ptr_array_add(pieces, middle);
     g_ptr_array_add(pieces, end);
     return pieces;
+}
+
+GPtrArray *peel_boundaries(const Step *step, const Node *loop)
+{
+    Unit *unit = step->analysis->nest->unit;
+    int most = 0, simplified = 0;
+    Node *middle =
+        can_peel(step, loop)
+            ? interior_of(step, loop, expr_integer(unit, type_int(unit), WIDEST_MARGIN), &most)
+            : NULL;
+    if (!most)
+        return NULL;
+    for (int margin = 1; margin < WIDEST_MARGIN && simplified < most; margin++) {
+        Node *wider =
+            interior_of(step, loop, expr_integer(unit, type_int(unit), margin), &simplified);
+        middle = simplified < most ? middle : wider;
+    }
+    return around(unit, loop, middle, LOOP_BOUNDARY);
+}
+
+// As x + dx < width does.
+static bool tests_sum(const Expr *expr, const void *data)
+{
+    const Variable *const *counters = data;
+    for (int side = 0; side < 2 && may_be_boundary_case(expr, counters[0]); side++)
+        if (expr_mentions(expr->operands[side], counters[0]) &&
+            expr_mentions(expr->operands[side], counters[1]))
+            return true;
+    return false;
+}
+
+// The window may be as wide as the range, so the margins stay open to vectors.
+GPtrArray *peel_window(const Step *step, const Node *loop)
+{
+    Unit *unit = step->analysis->nest->unit;
+    GPtrArray *nodes = loop->counter->type->size >= 4 && can_peel(step, loop)
+                           ? nodes_flatten(unit, loop->body)
+                           : NULL;
+    FOR_EACH (Node, inner, nodes) {
+        const Variable *counters[] = {loop->counter, inner->counter};
+        if (inner->kind != NODE_LOOP || !is_parameter(step->analysis, inner->begin) ||
+            !is_parameter(step->analysis, inner->end) ||
+            !nodes_any_expr(inner->body, tests_sum, (const void *)counters))
+            continue;
+        Expr *trips =
+            make_difference(unit, make_cast(unit, type_long(unit), inner->end), inner->begin);
+        int simplified = 0;
+        Node *middle =
+            interior_of(step, loop, make_maximum(unit, trips, make_long(unit, 0)), &simplified);
+        return simplified ? around(unit, loop, middle, LOOP_PLAIN) : NULL;
+    }
+    return NULL;
 }

@@ -6,3 +6,6 @@
 
 // New trees (Node) for the start, the simplified interior and the end; NULL if nothing simplifies.
 GPtrArray *peel_boundaries(const Step *step, const Node *loop);
+// The same for a loop that slides an inner one along, as a filter does. Its margins are as wide as
+// that window.
+GPtrArray *peel_window(const Step *step, const Node *loop);

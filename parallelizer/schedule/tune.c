@@ -9,17 +9,20 @@
 
 typedef GPtrArray *Cutter(const Step *step, const Node *loop);
 
-static bool cut_innermost(const Step *step, GPtrArray *nodes, Cutter *cut)
+// Cuts the innermost loops or, with `is_outer`, the innermost of the others that can be cut.
+static bool cut_loops(const Step *step, GPtrArray *nodes, Cutter *cut, bool is_outer)
 {
     if (!nodes)
         return false;
     GPtrArray *kept = unit_list(step->analysis->nest->unit);
     bool changed = false;
     FOR_EACH (Node, node, nodes) {
-        bool is_innermost =
-            node->kind == NODE_LOOP && !is_short_loop(node) && !nodes_have_loop(node->body);
-        GPtrArray *pieces = is_innermost && node->style == LOOP_PLAIN ? cut(step, node) : NULL;
-        changed |= pieces || (node->style == LOOP_PLAIN && cut_innermost(step, node->body, cut));
+        bool is_cut_inside =
+            node->style == LOOP_PLAIN && cut_loops(step, node->body, cut, is_outer);
+        bool is_next = node->kind == NODE_LOOP && node->style == LOOP_PLAIN && !is_cut_inside &&
+                       !is_short_loop(node) && nodes_have_loop(node->body) == is_outer;
+        GPtrArray *pieces = is_next ? cut(step, node) : NULL;
+        changed |= pieces || is_cut_inside;
         list_append(kept, pieces ? pieces : list_of(step->analysis->nest->unit, node));
     }
     list_replace(nodes, kept);
@@ -42,11 +45,11 @@ static bool has_results_of(Step *copy, const Step *step)
     return true;
 }
 
-static Step *cut_if_possible(Step *step, Cutter *cut)
+static Step *cut_if_possible(Step *step, Cutter *cut, bool is_outer)
 {
     Unit *unit = step->analysis->nest->unit;
     GPtrArray *before = nodes_copy(unit, step->body);
-    if (!cut_innermost(step, step->body, cut))
+    if (!cut_loops(step, step->body, cut, is_outer))
         return step;
     Step *changed = step_like(step, step->body);
     if (!has_results_of(changed, step)) {
@@ -73,7 +76,9 @@ void tune_step(Step *step)
     if (promote_totals(tuned))
         step_remodel(tuned);
     has_results_of(tuned, step);
-    step->tuned = cut_if_possible(cut_if_possible(tuned, split_range), peel_boundaries);
+    tuned = cut_if_possible(tuned, split_range, false);
+    tuned = cut_if_possible(tuned, peel_window, true);
+    step->tuned = cut_if_possible(tuned, peel_boundaries, false);
     choose_styles(step->tuned);
 }
 

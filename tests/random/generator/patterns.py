@@ -122,6 +122,30 @@ def stencil(choices: Choices, world: World) -> list[str]:
     return [*names, *nest([time_loop(choices)], body)]
 
 
+def window(choices: Choices, world: World) -> list[str]:
+    """A filter, whose window is clamped, cut short or wrapped at the ends."""
+    target, source = world.families[world.random_shape(choices, (1, 2))][:2]
+    loops = [loop_over(choices.fork(), "ij"[dim], size) for dim, size in enumerate(target.shape)]
+    here, size = [loop.counter.text for loop in loops], target.shape[-1].text
+    first, end = choices.pick(("-6", "7"), ("0", "11"), (f"-{size} / 5", f"{size} / 5"), ("3", "2"))
+    edge = choices.pick(
+        f"at = at < 0 ? 0 : at >= {size} ? {size} - 1 : at;",
+        f"if (at < 0 || at >= {size}) continue;",
+        f"at = (at + 11 * {size}) % {size};",
+    )
+    value = real(Value(source.at([*here[:-1], "at"]), source.type.kind)).operand
+    body = [
+        "double sum = 0;",
+        f"for (int h = {first}; h < {end}; h++) {{",
+        f"long at = (long){here[-1]} {choices.pick('+', '-')} h;",
+        edge,
+        f"sum += {value} / (9 + h * h);",
+        "}",
+        f"{target.at(here)} = whole(sum) & 63;",
+    ]
+    return nest(loops, body)
+
+
 def relaxation(choices: Choices, world: World) -> list[str]:
     """Gauss-Seidel: a stencil that reads what it has just written."""
     array = choices.among(world.families[world.random_shape(choices, (2, 3))][:3])

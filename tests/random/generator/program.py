@@ -23,6 +23,7 @@ STEPS: Sequence[tuple[float, Step]] = (
     (5, patterns.wavefront),
     (4, particles.pairs),
     (2, particles.points),
+    (3, patterns.window),
     (3, patterns.relaxation),
     (3, patterns.elimination),
     (3, patterns.histogram),
