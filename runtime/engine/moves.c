@@ -42,15 +42,15 @@ static char *copy(const move_list *list, const bpar_move *move, char *buffer, bo
     return buffer;
 }
 
-// One call maps pages sooner than a fault for each. Only a piece that is mostly not gaps is worth
-// all its pages.
-static void populate_piece(const bpar_piece *piece)
+// One call maps pages sooner than a fault for each. Only a piece that fills more than `least_part`
+// of them is worth them all.
+static void populate_piece(const bpar_piece *piece, double least_part)
 {
     long span = piece->bytes;
     for (int dim = 0; dim < piece->dims; dim++)
         span += (piece->count[dim] - 1) * piece->stride[dim];
     bpar_range range = bpar_range_at(piece->address, span);
-    if (span < BPAR_HUGE_PAGE || span >= 2 * bpar_piece_bytes(piece) ||
+    if (span < BPAR_HUGE_PAGE || (double)span * least_part >= (double)bpar_piece_bytes(piece) ||
         bpar_pages_seem_mapped(range))
         return;
     bpar_stock_spend(&bpar_worker_stock, span);
@@ -70,8 +70,8 @@ static bpar_exchange *loaded(const move_list *list)
         const bpar_piece_vector *pieces = pieces_of(list, move);
         BPAR_EACH (piece, pieces) {
             (move->sends ? bpar_exchange_send : bpar_exchange_receive)(exchange, move->peer, piece);
-            if (!move->sends && !piece->dims)
-                populate_piece(piece);
+            if (!move->sends)
+                populate_piece(piece, 0.875);
         }
     }
     return exchange;
@@ -190,7 +190,7 @@ static void populate(const move_list *list, const bpar_move *move)
 {
     const bpar_piece_vector *pieces = pieces_of(list, move);
     BPAR_EACH (piece, pieces)
-        populate_piece(piece);
+        populate_piece(piece, 0.5);
 }
 
 void bpar_make_moves(bpar_action_kind kind, const bpar_move *moves, long count,
