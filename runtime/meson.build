@@ -34,6 +34,7 @@ runtime_sources = files(
     'host/inspector.c',
     'host/launch.c',
     'host/lifetimes.c',
+    'host/output.c',
     'host/queue.c',
     'host/settings.c',
     'host/steps.c',

@@ -7,6 +7,7 @@
 #include "host/custody.h"
 #include "host/executable.h"
 #include "host/gate.h"
+#include "host/output.h"
 #include "host/queue.h"
 #include "host/settings.h"
 #include "host/watch.h"
@@ -52,6 +53,7 @@ static void become_host(bpar_link link)
     bpar_settings_read(link.latency, link.seconds_per_byte);
     host_process = getpid();
     bpar_transport_tell_node(bpar_settings.never || !bpar_kernel_count() ? 0 : host_process);
+    bpar_buffer_output();
     atexit(stop);
     pthread_atfork(NULL, NULL, stand_down);
     if (bpar_settings.never) {
