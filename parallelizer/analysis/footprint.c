@@ -33,12 +33,18 @@ static void find_window(Span *span, const Slope *slope, const Access *access, is
                         int d)
 {
     isl_ctx *isl = isl_set_get_ctx(domain);
-    isl_pw_aff *offset =
-        isl_pw_aff_sub(isl_pw_aff_scale_val(isl_pw_aff_copy(access->values[d]),
-                                            isl_val_int_from_si(isl, slope->divisor)),
-                       isl_pw_aff_scale_val(affine_dimension(domain, slope->depth),
-                                            isl_val_int_from_si(isl, slope->scale)));
-    g_autoptr(isl_set) offsets = isl_set_apply(isl_set_copy(domain), isl_map_from_pw_aff(offset));
+    isl_aff *scaling = isl_aff_var_on_domain(
+        isl_local_space_from_space(isl_space_set_alloc(isl, 0, 1)), isl_dim_set, 0);
+    scaling = isl_aff_scale_val(scaling, isl_val_int_from_si(isl, slope->divisor));
+    isl_map *subscripts = access->values[d]
+                              ? isl_map_from_pw_aff(isl_pw_aff_copy(access->values[d]))
+                              : isl_map_copy(access->ranges[d]);
+    isl_pw_aff *shift = isl_pw_aff_scale_val(affine_dimension(domain, slope->depth),
+                                             isl_val_int_from_si(isl, -slope->scale));
+    g_autoptr(isl_set) offsets =
+        isl_set_apply(isl_set_copy(domain),
+                      map_sum(isl_map_apply_range(subscripts, isl_map_from_aff(scaling)),
+                                  isl_map_from_pw_aff(shift)));
     span->scale = slope->scale;
     span->divisor = slope->divisor;
     span->bounds[SPAN_LOW] = slope->bounds_low ? set_extreme(offsets, 0, false) : NULL;
@@ -49,7 +55,9 @@ static void find_window(Span *span, const Slope *slope, const Access *access, is
 static void find_axis(const Survey *survey, Span *span, isl_set *domain, int d)
 {
     Slope best = {0};
-    for (int axis = 0; axis < survey->axes->count && survey->access->values[d]; axis++) {
+    for (int axis = 0;
+         axis < survey->axes->count && (survey->access->values[d] || survey->access->ranges[d]);
+         axis++) {
         int depth = position_depth(&survey->access->position, survey->axes->loops[axis]);
         Slope slope =
             depth < 0 ? (Slope){0} : find_slope(survey->model, survey->access, d, domain, depth);
@@ -133,7 +141,8 @@ static Footprint *footprint_of(const Survey *survey, isl_set *domain)
         find_axis(survey, span, domain, d);
         span->bounds[SPAN_MIN] = set_extreme(cells, d, false);
         span->bounds[SPAN_MAX] = set_extreme(cells, d, true);
-        footprint->is_loose |= !span->bounds[SPAN_MIN] || !span->bounds[SPAN_MAX];
+        footprint->is_loose |= !span->bounds[SPAN_MIN] || !span->bounds[SPAN_MAX] ||
+                               (access->ranges[d] && (!array->lengths[d] || array->is_flattened));
     }
     footprint->is_dense = !footprint->is_loose && access->is_exact && is_box(cells);
     // Whole rows of an array type exist, but a flattened or a separate row may stop short.

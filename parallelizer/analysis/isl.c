@@ -42,6 +42,12 @@ bool pw_aff_is_constant(isl_pw_aff *function, long *value)
     return true;
 }
 
+isl_map *map_sum(isl_map *left, isl_map *right)
+{
+    left = isl_map_align_params(left, isl_map_get_space(right));
+    return isl_map_sum(left, isl_map_align_params(right, isl_map_get_space(left)));
+}
+
 isl_pw_aff *affine_constant(isl_set *domain, int64_t value)
 {
     return isl_pw_aff_val_on_domain(isl_set_universe(isl_set_get_space(domain)),

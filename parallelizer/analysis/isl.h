@@ -33,6 +33,8 @@ isl_set *bounding_box(isl_set *set);
 isl_pw_aff *set_extreme(isl_set *set, int dimension, bool is_greatest);
 // Whether the function has one value wherever it is defined, which *value then gets.
 bool pw_aff_is_constant(isl_pw_aff *function, long *value);
+// As isl_map_sum, for maps whose parameters may differ.
+isl_map *map_sum(isl_map *left, isl_map *right);
 
 // A constant, and a counter, as functions on a set's space.
 isl_pw_aff *affine_constant(isl_set *domain, int64_t value);

@@ -1,5 +1,6 @@
 #include "analysis/model.h"
 
+#include "analysis/invariants.h"
 #include "nest/algebra.h"
 #include "nest/failure.h"
 
@@ -9,6 +10,7 @@ typedef struct {
     Position position;
     bool is_exact, is_guarded, is_in_repeat;
     Doubt doubt;
+    const Guard *guard;
     Node *node;
     int *order;
 } Walk;
@@ -40,6 +42,9 @@ static void visit_guarded(const Walk *walk, Expr *condition, bool truth, Expr *e
     if (!expr_loads(expr))
         return;
     Walk inner = under_condition(walk, condition, truth, NULL);
+    Guard *guard = unit_allocate(walk->model->analysis->nest->unit, sizeof *guard);
+    *guard = (Guard){condition, truth, walk->guard};
+    inner.guard = guard;
     visit_expr(&inner, expr);
     isl_set_free(inner.position.domain);
 }
@@ -48,6 +53,7 @@ static bool is_repeated(const Walk *walk, const Expr *reference, bool is_write)
 {
     FOR_EACH (Access, known, walk->model->accesses)
         if (known->node == walk->node && known->is_write == is_write &&
+            (!known->guard || known->guard == walk->guard) &&
             expr_equal(known->reference, reference) &&
             isl_set_plain_is_equal(known->position.domain, walk->position.domain) == isl_bool_true)
             return true;
@@ -75,6 +81,7 @@ static void visit_reference(const Walk *walk, Expr *reference, bool is_write)
                        .node = walk->node,
                        .order = *walk->order,
                        .position = {walk->position.loops, isl_set_copy(walk->position.domain)},
+                       .guard = walk->guard,
                        .is_write = is_write,
                        .is_exact = walk->is_exact,
                        .doubt = walk->doubt,
@@ -206,6 +213,7 @@ Model *model_new(Analysis *analysis, GPtrArray *body)
     g_autoptr(isl_set) all = isl_set_universe(isl_space_set_alloc(analysis->isl, 0, 0));
     int order = 0;
     visit_nodes((Walk){model, {unit_list(unit), all}, .is_exact = true, .order = &order}, body);
+    find_facts(model);
     if (model->is_first)
         relate_written_strides(analysis, model->accesses);
     for (guint k = settled; k < analysis->arrays->len; k++)
@@ -226,6 +234,7 @@ void model_free(Model *model)
     }
     FOR_EACH (Access, access, model->accesses) {
         isl_set_free(access->position.domain);
+        isl_set_free(access->facts.domain);
         forget_cells(access);
     }
     FOR_EACH (Conflict, conflict, model->conflicts)

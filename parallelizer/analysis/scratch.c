@@ -29,25 +29,12 @@ static int64_t declared_length(const Model *model, const Array *array)
     return length > 1 && !array->is_flattened ? length : 0;
 }
 
-static bool strays(const Access *access)
-{
-    return !access->values[0];
-}
-
-bool needs_whole_array(const Model *model, const Array *array)
-{
-    FOR_EACH (Access, access, model->accesses)
-        if (access->array == array && strays(access))
-            return !declared_length(model, array);
-    return false;
-}
-
 static isl_set *first_subscripts(isl_set *cells)
 {
     return isl_set_project_out(cells, isl_dim_set, 1, isl_set_dim(cells, isl_dim_set) - 1);
 }
 
-// The first subscripts that the array has: as declared, or as far as it is filled.
+// The first subscripts that the array has: as declared, or as far as inner loops fill it.
 static isl_set *extent_of(const Model *model, const Array *array)
 {
     isl_space *line = isl_space_set_alloc(model->analysis->isl, 0, 1);
@@ -58,16 +45,36 @@ static isl_set *extent_of(const Model *model, const Array *array)
     }
     isl_set *filled = isl_set_empty(line);
     FOR_EACH (Access, write, model->accesses)
-        if (write->array == array && write->is_write && !strays(write))
+        if (write->array == array && write->is_write && write->values[0] &&
+            write->position.loops->len > 1)
             filled =
                 isl_set_union(filled, first_subscripts(isl_map_range(isl_map_copy(write->cells))));
     return bounding_box(filled);
 }
 
+// Whether its first subscript may be beyond that, for all that the model knows.
+static bool strays(const Model *model, const Access *access)
+{
+    if (access->values[0] || !access->ranges[0])
+        return !access->values[0];
+    g_autoptr(isl_set) reached = isl_map_range(isl_map_copy(access->ranges[0]));
+    g_autoptr(isl_set) extent = extent_of(model, access->array);
+    reached = isl_set_intersect_params(reached, isl_set_params(isl_set_copy(extent)));
+    return !set_is_subset(reached, extent);
+}
+
+bool needs_whole_array(const Model *model, const Array *array)
+{
+    FOR_EACH (Access, access, model->accesses)
+        if (access->array == array && strays(model, access))
+            return !declared_length(model, array);
+    return false;
+}
+
 isl_map *scratch_cells(const Model *model, const Access *access)
 {
     isl_map *cells = isl_map_copy(access->cells);
-    if (!strays(access))
+    if (!strays(model, access))
         return cells;
     return isl_map_intersect_range(
         cells, isl_set_add_dims(extent_of(model, access->array), isl_dim_set, access->array->dims));
@@ -159,13 +166,17 @@ static bool dies_here(const Model *model, const Array *array, bool reads_old_val
 }
 
 // With nothing filled, there is no telling where a subscript may go.
-static void assume_extent(const Model *model, const Array *array)
+static bool assume_extent(const Model *model, const Array *array)
 {
+    g_autoptr(isl_set) fills = isl_set_params(extent_of(model, array));
+    if (set_is_empty(fills))
+        return false;
     FOR_EACH (Access, access, model->accesses)
-        if (access->array == array && strays(access))
-            analysis_forbid(model->analysis,
-                            isl_set_subtract(isl_map_params(isl_map_copy(access->cells)),
-                                             isl_set_params(extent_of(model, array))));
+        if (access->array == array && strays(model, access))
+            analysis_forbid(
+                model->analysis,
+                isl_set_subtract(isl_map_params(isl_map_copy(access->cells)), isl_set_copy(fills)));
+    return true;
 }
 
 bool is_scratch(const Model *model, const Array *array)
@@ -189,7 +200,5 @@ bool is_scratch(const Model *model, const Array *array)
     if (set_is_empty(written) ||
         !(dies_here(model, array, reads_old_values) || is_filled_always(model, array, written)))
         return false;
-    if (needs_whole_array(model, array))
-        assume_extent(model, array);
-    return true;
+    return !needs_whole_array(model, array) || assume_extent(model, array);
 }

@@ -62,12 +62,22 @@ static bool is_near(double left, double right)
     return fabs(left - right) < 1e-9;
 }
 
+// Its value or, if it only has a range, one end of that.
+static isl_pw_aff *subscript_in(const Access *access, int d, isl_set *part, bool is_greatest)
+{
+    isl_pw_aff *value =
+        access->ranges[d]
+            ? (is_greatest ? isl_map_dim_max : isl_map_dim_min)(isl_map_copy(access->ranges[d]), 0)
+            : isl_pw_aff_copy(access->values[d]);
+    return isl_pw_aff_intersect_domain(value, isl_set_copy(part));
+}
+
 Slope find_slope(const Model *model, const Access *access, int d, isl_set *part, int depth)
 {
-    g_autoptr(isl_pw_aff) value =
-        isl_pw_aff_intersect_domain(isl_pw_aff_copy(access->values[d]), isl_set_copy(part));
-    double low = rate_of_extreme(model, access, value, depth, false);
-    double high = rate_of_extreme(model, access, value, depth, true);
+    g_autoptr(isl_pw_aff) least = subscript_in(access, d, part, false);
+    g_autoptr(isl_pw_aff) greatest = subscript_in(access, d, part, true);
+    double low = rate_of_extreme(model, access, least, depth, false);
+    double high = rate_of_extreme(model, access, greatest, depth, true);
     double rate = is_near(low, 0) ? high : low;
     if (is_near(rate, 0) || fabs(rate) > INT32_MAX)
         return (Slope){0};

@@ -1,9 +1,10 @@
 #include "analysis/subscripts.h"
 
 #include "analysis/delinearize.h"
+#include "analysis/ranges.h"
 #include "nest/algebra.h"
 
-enum { MOST_TABLES = 2 };
+enum { MOST_TABLES = 2, USUAL_SIZE = 16 };
 
 Array *array_of(Analysis *analysis, Variable *pointer)
 {
@@ -55,8 +56,66 @@ static void forget_values(Access *access)
 {
     for (int d = 0; d < BPAR_MAX_DIMS; d++) {
         access->values[d] = isl_pw_aff_free(access->values[d]);
+        access->ranges[d] = isl_map_free(access->ranges[d]);
         access->subscripts[d] = NULL;
     }
+}
+
+// `cells` with its last dimension kept from `low` up to, but not including, `high`.
+static isl_map *append_range(isl_map *cells, isl_pw_aff *low, isl_pw_aff *high)
+{
+    isl_space *line = isl_space_set_alloc(isl_map_get_ctx(cells), 0, 1);
+    isl_map *from =
+        isl_map_apply_range(isl_map_from_pw_aff(low), isl_map_lex_le(isl_space_copy(line)));
+    isl_map *until = isl_map_apply_range(isl_map_from_pw_aff(high), isl_map_lex_gt(line));
+    return isl_map_flat_range_product(cells, isl_map_intersect(from, until));
+}
+
+// `cells` with one more dimension, which runs along a row.
+static isl_map *append_row(Analysis *analysis, const Access *access, isl_map *cells, int d)
+{
+    return append_range(cells, affine_constant(access->position.domain, 0),
+                        affine_value(analysis, &access->position, access->array->lengths[d]));
+}
+
+// Bounds that only a type's width gives are as good as none.
+static bool is_bounded(isl_map *range)
+{
+    g_autoptr(isl_set) values = isl_map_range(isl_map_copy(range));
+    g_autoptr(isl_pw_aff) least = set_extreme(values, 0, false);
+    g_autoptr(isl_pw_aff) greatest = set_extreme(values, 0, true);
+    long highest = 0;
+    return least && greatest && !(pw_aff_is_constant(greatest, &highest) && highest >= INT32_MAX);
+}
+
+static void find_range(Analysis *analysis, Access *access, int d)
+{
+    if (access->values[d] || !access->facts.domain)
+        return;
+    isl_map *range =
+        isl_map_project_out(possible_values(analysis, &access->facts, access->subscripts[d]),
+                            isl_dim_in, 0, access->facts.loops->len - access->position.loops->len);
+    range = isl_map_coalesce(isl_map_intersect_domain(isl_map_remove_divs(range),
+                                                      isl_set_copy(access->position.domain)));
+    access->ranges[d] = is_bounded(range) ? range : isl_map_free(range);
+}
+
+// A range may be far too wide, so the launch checks it only against sizes that are unusual.
+static bool assume_range_in_row(Analysis *analysis, const Access *access, int d)
+{
+    if (!access->ranges[d])
+        return false;
+    isl_map *row =
+        append_row(analysis, access, isl_map_from_domain(isl_set_copy(access->position.domain)), d);
+    g_autoptr(isl_set) beyond =
+        isl_map_params(isl_map_subtract(isl_map_copy(access->ranges[d]), row));
+    g_autoptr(isl_set) usual = isl_set_copy(beyond);
+    for (int k = 0; k < isl_set_dim(usual, isl_dim_param); k++)
+        usual = isl_set_fix_si(usual, isl_dim_param, k, USUAL_SIZE);
+    if (!set_is_empty(usual))
+        return false;
+    analysis_forbid(analysis, g_steal_pointer(&beyond));
+    return true;
 }
 
 // A sum that C computes in 32 bits matches its parts if it lies between 0 and 2^31, which the
@@ -85,8 +144,9 @@ static void find_flattened_values(Analysis *analysis, Access *access, Expr *subs
     for (int d = 0; parts && d < array->dims; d++) {
         access->subscripts[d] = parts->pdata[d];
         access->values[d] = affine_subscript(analysis, &access->position, parts->pdata[d]);
+        find_range(analysis, access, d);
         // An inner subscript that might leave its row could be anywhere.
-        if (d > 0 && !access->values[d]) {
+        if (d > 0 && !access->values[d] && !assume_range_in_row(analysis, access, d)) {
             forget_values(access);
             return;
         }
@@ -105,6 +165,7 @@ static void find_values(Analysis *analysis, Access *access, const GPtrArray *sel
         } else {
             access->subscripts[d] = subscript;
             access->values[d] = affine_subscript(analysis, &access->position, subscript);
+            find_range(analysis, access, d);
         }
     }
     // C keeps a subscript inside an array type, unless the program is walking the whole as one row.
@@ -115,26 +176,17 @@ static void find_values(Analysis *analysis, Access *access, const GPtrArray *sel
                             outside_row(analysis, access, access->values[d], array->lengths[d]));
 }
 
-// `cells` with its last dimension kept from `low` up to, but not including, `high`.
-static isl_map *append_range(isl_map *cells, isl_pw_aff *low, isl_pw_aff *high)
-{
-    isl_space *line = isl_space_set_alloc(isl_map_get_ctx(cells), 0, 1);
-    isl_map *from =
-        isl_map_apply_range(isl_map_from_pw_aff(low), isl_map_lex_le(isl_space_copy(line)));
-    isl_map *until = isl_map_apply_range(isl_map_from_pw_aff(high), isl_map_lex_gt(line));
-    return isl_map_flat_range_product(cells, isl_map_intersect(from, until));
-}
-
 static isl_map *append_dimension(Analysis *analysis, const Access *access, isl_map *cells, int d)
 {
-    Expr *length = access->array->lengths[d];
     if (access->values[d])
         return isl_map_flat_range_product(cells,
                                           isl_map_from_pw_aff(isl_pw_aff_copy(access->values[d])));
-    if (!length)
-        return isl_map_add_dims(cells, isl_dim_out, 1);
-    return append_range(cells, affine_constant(access->position.domain, 0),
-                        affine_value(analysis, &access->position, length));
+    isl_map *line = isl_map_from_domain(isl_set_copy(access->position.domain));
+    line = access->array->lengths[d] ? append_row(analysis, access, line, d)
+                                     : isl_map_add_dims(line, isl_dim_out, 1);
+    if (access->ranges[d])
+        line = isl_map_intersect(line, isl_map_copy(access->ranges[d]));
+    return isl_map_flat_range_product(cells, line);
 }
 
 // Members, and subscripts within them, select bytes of the element.

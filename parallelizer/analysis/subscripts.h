@@ -23,12 +23,21 @@ typedef struct {
     int depth;              // the loops around it
 } Doubt;
 
+// The conditions within its expression under which a reference is evaluated.
+typedef struct Guard {
+    Expr *condition;
+    bool truth;
+    const struct Guard *outer;
+} Guard;
+
 typedef struct {
     Array *array;
     Expr *reference;
     Node *node;
     int order; // of the node, in the text
     Position position;
+    const Guard *guard;
+    Position facts; // the same with variables in front, as invariants.h finds it; or no domain
     bool is_write;
     bool is_exact; // every iteration of the domain makes the access
     Doubt doubt;
@@ -37,6 +46,7 @@ typedef struct {
     bool is_whole;                     // it covers the element, not just a member
     Expr *subscripts[BPAR_MAX_DIMS];   // NULL where nothing is known
     isl_pw_aff *values[BPAR_MAX_DIMS]; // NULL where not affine
+    isl_map *ranges[BPAR_MAX_DIMS];    // iteration -> subscript, where not affine but bounded
     int64_t first_byte, end_byte;      // of the element, that any iteration may touch
     isl_map *cells;                    // iteration -> subscripts, then a byte of the element
 } Access;

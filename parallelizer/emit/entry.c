@@ -76,6 +76,10 @@ static void write_early_refusal(const Launch *launch)
                                                           launch->nest->body)));
         write_close(launch->writer, "");
     }
+    if (nodes_any(launch->nest->body, is_routine, NULL)) {
+        write_line(launch->writer, "static bpar_pace bpar_calls;");
+        write_refusal(launch, "BPAR_UNHURRIED(bpar_calls)");
+    }
 }
 
 // A variable whose address escaped could no longer stay in a register, so the launch gets a copy.

@@ -90,10 +90,17 @@ static const char *take_parameter(const Outline *outline, Variable *variable, GP
         return print_declaration(unit, type_pointer(unit, type->element), variable->name);
     if (!is_passed_by_address(outline, variable))
         return print_declaration(unit, type, variable->name);
-    Expr *pointer = make_verbatim(unit, type_pointer(unit, type), variable->name);
+    const Type *address = type_pointer(unit, type);
+    bool is_untyped = outline->routine->callback;
+    Expr *pointer =
+        make_verbatim(unit, address,
+                      is_untyped ? unit_format(unit, "((%s)%s)",
+                                               print_declaration(unit, address, ""), variable->name)
+                                 : variable->name);
     nodes_replace(unit, body, expr_variable(unit, variable),
                   make_index(unit, pointer, make_long(unit, 0)));
-    return print_declaration(unit, pointer->type, variable->name);
+    return is_untyped ? unit_format(unit, "const void *%s", variable->name)
+                      : print_declaration(unit, address, variable->name);
 }
 
 static void write_function(Printer printer, const Outline *outline, GPtrArray *body)
@@ -136,6 +143,11 @@ static void outline_scope(Outlining *outlining, Node *scope, const Node *repeat)
     find_shared(&outline, body);
     make_calls_plain(&outline, body);
     write_function(outlining->printer, &outline, body);
+    if (routine->callback) {
+        routine->callback->name = name;
+        g_ptr_array_remove(scope->body, (Node *)repeat);
+        return;
+    }
     add_arguments(&outline, routine->parameters, arguments);
     make_plain(&outline, scope, routine->result ? expr_variable(unit, routine->result) : NULL,
                arguments);
@@ -146,8 +158,11 @@ static void outline_within(Outlining *outlining, const GPtrArray *nodes)
     FOR_EACH (Node, node, nodes) {
         outline_within(outlining, node->body);
         outline_within(outlining, node->otherwise);
-        if (node->kind == NODE_SCOPE && node->body->len && is_routine(node->body->pdata[0], NULL))
-            outline_scope(outlining, node, node->body->pdata[0]);
+        const Node *last = node->kind == NODE_SCOPE && node->body->len
+                               ? node->body->pdata[node->body->len - 1]
+                               : NULL;
+        if (last && is_routine(last, NULL))
+            outline_scope(outlining, node, last);
     }
 }
 

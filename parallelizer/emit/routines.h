@@ -1,4 +1,4 @@
-// The recursive functions in a kernel, as functions of its own.
+// The recursive functions and the comparisons in a kernel, as functions of its own.
 #pragma once
 
 #include "emit/statements.h"

@@ -41,7 +41,7 @@ static const Node *initialiser_of(const GPtrArray *nodes, const Variable *variab
 static void declare_variables(Printer *printer, const GPtrArray *nodes, GPtrArray *initialisers)
 {
     FOR_EACH (Variable, variable, printer->nest->variables) {
-        if (list_has(printer->declared, variable) || is_variable_row(variable->type) ||
+        if (list_has(printer->declared, variable) || is_variable_array(variable->type) ||
             !nodes_mention(nodes, variable) || nodes_any(nodes, counts_with, variable) ||
             belongs_inside(nodes, variable))
             continue;
@@ -91,18 +91,26 @@ void write_spaces(const Printer *printer, const GPtrArray *nodes)
         write_line(printer->writer, "BPAR_SPACE(bpar_space_%s);", variable->name);
 }
 
-static void write_row(const Printer *printer, const Node *node)
+static void write_automatic(const Printer *printer, const Node *node)
 {
     Unit *unit = printer->nest->unit;
-    const Type *element = node->target->type->element;
-    const char *name = node->target->variable->name, *size = print_exactly(unit, node->value);
-    if (node->room == ROOM_AUTOMATIC)
-        write_line(printer->writer, "%s;",
-                   print_declaration(unit, element, unit_format(unit, "%s[%s]", name, size)));
-    else
-        write_line(printer->writer, "%s = bpar_reuse(&bpar_space_%s, %s, %d);",
-                   print_declaration(unit, type_pointer(unit, element), name), name, size,
-                   node->room == ROOM_ZEROED);
+    const Type *type = node->target->type;
+    const char *declarator = node->target->variable->name;
+    for (int k = 0; type->element; type = type->element) {
+        Expr *length =
+            type->length < 0 ? node->value->operands[k++] : make_long(unit, type->length);
+        declarator = unit_format(unit, "%s[%s]", declarator, print_exactly(unit, length));
+    }
+    write_line(printer->writer, "%s;", print_declaration(unit, type, declarator));
+}
+
+static void write_allocated(const Printer *printer, const Node *node)
+{
+    Unit *unit = printer->nest->unit;
+    const char *name = node->target->variable->name;
+    write_line(printer->writer, "%s = bpar_reuse(&bpar_space_%s, %s, %d);",
+               print_declaration(unit, type_pointer(unit, node->target->type->element), name), name,
+               print_exactly(unit, node->value), node->room == ROOM_ZEROED);
 }
 
 // An `if` whose first branch is empty is written the other way round.
@@ -283,7 +291,7 @@ static void write_node(Printer *printer, Node *node, bool declares)
         break;
     case NODE_DECLARE:
         if (node->value)
-            write_row(printer, node);
+            (node->room == ROOM_AUTOMATIC ? write_automatic : write_allocated)(printer, node);
         break;
     case NODE_IF:
         write_if(printer, node);
@@ -306,7 +314,10 @@ static void write_node(Printer *printer, Node *node, bool declares)
         write_line(printer->writer, "goto bpar_exit%d;", -node->label);
         break;
     case NODE_CALL:
-        write_line(printer->writer, "%s;", print_exactly(printer->nest->unit, node->value));
+        if (node->target)
+            write_assignment(printer, node, false);
+        else
+            write_line(printer->writer, "%s;", print_exactly(printer->nest->unit, node->value));
         break;
     }
 }

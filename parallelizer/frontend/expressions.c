@@ -245,6 +245,16 @@ static bool omits_middle(const Node *node)
                              clang_getCursorExtent(CHILD(node->children, 1)));
 }
 
+static Expr *read_designated(const Node *node)
+{
+    Expr *expr =
+        made_transparent(node_with_children(node, EXPR_OPAQUE), "a designated initializer");
+    g_autoptr(GArray) parts = cursor_children(node->cursor, true);
+    if (parts->len == 2 && CHILD(parts, 0).kind == CXCursor_MemberRef)
+        expr->member = reader_string(node->reader, clang_getCursorSpelling(CHILD(parts, 0)));
+    return expr;
+}
+
 static Expr *read_unexposed(const Node *node)
 {
     if (node->children->len == 1 && spans_child(node, 0))
@@ -265,7 +275,7 @@ static Expr *read_unexposed(const Node *node)
     if (g_str_equal(first, "__builtin_va_arg"))
         return made_transparent(node_with_children(node, EXPR_OPAQUE), "va_arg");
     if (g_str_equal(first, ".") || g_str_equal(first, "["))
-        return made_transparent(node_with_children(node, EXPR_OPAQUE), "a designated initializer");
+        return read_designated(node);
     return unknown(node);
 }
 

@@ -153,6 +153,7 @@ struct Expr {
     // EXPR_INTEGER: the value, as two's complement if unsigned. EXPR_MEMBER: the offset in bytes.
     int64_t value;
     const char *text;
+    const char *member; // EXPR_OPAQUE: if it is `.member = operands[0]` in a list
     Variable *variable;
     Function *function;
     Stmt *body;

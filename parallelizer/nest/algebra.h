@@ -29,6 +29,11 @@ Expr *make_choice(Unit *unit, Expr *condition, Expr *if_true, Expr *if_false);
 Expr *make_index(Unit *unit, Expr *pointer, Expr *subscript);
 // A pointer to the lvalue or, if that is an array, to its first element.
 Expr *make_address(Unit *unit, Expr *lvalue);
+// The pointer that a sum or `&p[i]` adds to, or NULL; and the one under all such sums.
+Expr *pointer_before(const Expr *pointer);
+Expr *base_of(Expr *pointer);
+// What such sums add to `origin` to make the pointer, or NULL if they do not start there.
+Expr *distance_from(Unit *unit, const Expr *origin, const Expr *pointer);
 // An expression that is printed as this text.
 Expr *make_verbatim(Unit *unit, const Type *type, const char *text);
 // Simplifies one node whose operands are simple: (&x)[0] is x, (p + 1)[i] is p[1 + i], 2 * 3 is 6.
@@ -46,7 +51,9 @@ bool is_reference(const Expr *expr);
 // The ends of an integer type, as far as int64_t reaches.
 int64_t type_lowest(const Type *type);
 int64_t type_highest(const Type *type);
-// Whether it is a variable-length array whose elements have a fixed size, and no pointers.
+// Whether it is an array of variable size that holds no pointers; and one whose elements have a
+// fixed size.
+bool is_variable_array(const Type *type);
 bool is_variable_row(const Type *type);
 // The variable of such a type at whose start the pointer points, or NULL.
 Variable *row_at(const Expr *pointer);

@@ -353,6 +353,30 @@ Expr *make_address(Unit *unit, Expr *lvalue)
     return address;
 }
 
+Expr *pointer_before(const Expr *pointer)
+{
+    const Expr *step = pointer->kind == EXPR_ADDRESS ? pointer->operands[0] : pointer;
+    bool adds = step->kind == (step == pointer ? EXPR_BINARY : EXPR_INDEX);
+    return adds && step->operands[0]->type == pointer->type ? step->operands[0] : NULL;
+}
+
+Expr *base_of(Expr *pointer)
+{
+    return pointer_before(pointer) ? base_of(pointer_before(pointer)) : pointer;
+}
+
+Expr *distance_from(Unit *unit, const Expr *origin, const Expr *pointer)
+{
+    if (expr_equal(origin, pointer))
+        return make_long(unit, 0);
+    Expr *nearer =
+        pointer_before(pointer) ? distance_from(unit, origin, pointer_before(pointer)) : NULL;
+    if (!nearer)
+        return NULL;
+    const Expr *step = pointer->kind == EXPR_ADDRESS ? pointer->operands[0] : pointer;
+    return (step->op == OP_SUBTRACT ? make_difference : make_sum)(unit, nearer, step->operands[1]);
+}
+
 Expr *make_verbatim(Unit *unit, const Type *type, const char *text)
 {
     Expr *expr = expr_new(unit, EXPR_OPAQUE, type, 0);

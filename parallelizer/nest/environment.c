@@ -42,7 +42,8 @@ static bool read_expr(Expr *expr, void *data)
     for (int k = 1; k < expr->operand_count; k++)
         walk_expr(expr->operands[k], &(Visitor){.expr = read_expr, .data = reading});
     const Function *callee = expr_callee(expr);
-    note_cause(reading, !callee || callee->body || is_pure_library_function(callee));
+    note_cause(reading,
+               !callee || callee->body || is_pure_library_function(callee) || stores_results(expr));
     return false;
 }
 
@@ -64,6 +65,14 @@ bool uses_floating_environment(const Unit *unit)
                                         "_mm_setcsr",     "_mm_getcsr",   NULL};
     FOR_EACH (Function, function, unit->functions)
         if (g_strv_contains(names, function->name))
+            return true;
+    return false;
+}
+
+bool reads_sign_of_gamma(const Unit *unit)
+{
+    FOR_EACH (Variable, variable, unit->globals)
+        if (g_str_equal(variable->name, "signgam"))
             return true;
     return false;
 }

@@ -7,3 +7,5 @@
 bool watches_errno(const Unit *unit);
 // Whether it sets the rounding mode, or tests or traps floating-point exceptions.
 bool uses_floating_environment(const Unit *unit);
+// Whether it names the variable in which lgamma leaves a sign.
+bool reads_sign_of_gamma(const Unit *unit);

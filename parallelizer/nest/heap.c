@@ -14,13 +14,19 @@ static bool allocates(const Node *node, const void *variable)
     return node->room != ROOM_AUTOMATIC && node->target->variable == variable;
 }
 
+static const Variable *released_row(const Node *release)
+{
+    Expr *pointer = release->value->operands[1];
+    return row_at(base_of(pointer->kind == EXPR_CAST ? pointer->operands[0] : pointer));
+}
+
 static void remove_within(const Nest *nest, GPtrArray *nodes)
 {
     for (guint k = nodes ? nodes->len : 0; k-- > 0;) {
         const Node *node = nodes->pdata[k];
         remove_within(nest, node->body);
         remove_within(nest, node->otherwise);
-        if (is_release(node) && nodes_any(nest->body, allocates, row_at(node->value->operands[1])))
+        if (is_release(node) && nodes_any(nest->body, allocates, released_row(node)))
             g_ptr_array_remove_index(nodes, k);
     }
 }
@@ -30,18 +36,100 @@ void remove_releases(Nest *nest)
     remove_within(nest, nest->body);
 }
 
+static bool keeps_pointer_to(const Node *node, const void *row)
+{
+    return node->kind == NODE_ASSIGN && node->target->type->holds_pointer &&
+           expr_mentions(node->value, row);
+}
+
 void check_heap(Nest *nest)
 {
     GPtrArray *nodes = nodes_flatten(nest->unit, nest->body);
-    GPtrArray *addressed = nodes_addressed(nest->unit, nest->body);
     FOR_EACH (Node, node, nodes)
-        if (node->room != ROOM_AUTOMATIC && list_has(addressed, node->target->variable))
+        if (node->room != ROOM_AUTOMATIC &&
+            nodes_any(nest->body, keeps_pointer_to, node->target->variable))
             nest_refuse(nest, node->place, "move the call to a loop of its own",
                         "it allocates memory that may outlive the iteration");
     FOR_EACH (Node, node, nodes)
         if (is_release(node))
             nest_refuse(nest, node->place, "move the call to a loop of its own",
                         "it calls 'free' on memory that the iteration may not have allocated");
+}
+
+// The list in which the array is declared, and where; or NULL.
+static GPtrArray *find_declaration(GPtrArray *nodes, const Variable *array, guint *at)
+{
+    for (*at = 0; nodes && *at < nodes->len; ++*at) {
+        const Node *node = nodes->pdata[*at];
+        if (node->kind == NODE_DECLARE && node->target->variable == array)
+            return nodes;
+    }
+    FOR_EACH (Node, node, nodes) {
+        GPtrArray *list = find_declaration(node->body, array, at);
+        if (list || (list = find_declaration(node->otherwise, array, at)))
+            return list;
+    }
+    return NULL;
+}
+
+static Expr *length_of(Unit *unit, const Node *declaration)
+{
+    const Type *type = declaration->target->type;
+    if (declaration->room != ROOM_AUTOMATIC)
+        return make_quotient(unit, declaration->value, type->element->size);
+    return make_cast(unit, type_long(unit),
+                     declaration->value ? declaration->value->operands[0]
+                                        : make_long(unit, type->length));
+}
+
+static bool sets_whole(const Node *node, const void *array)
+{
+    return node->kind == NODE_ASSIGN && is_variable(node->target, array);
+}
+
+static bool is_address_of(const Expr *expr, const void *array)
+{
+    return expr->kind == EXPR_ADDRESS && is_variable(expr->operands[0], array);
+}
+
+static bool can_join(const Nest *nest, const Variable *array)
+{
+    return array->type->element->size > 0 && !array->type->holds_pointer &&
+           !is_routine_local(nest, array) && !nodes_any(nest->body, sets_whole, array) &&
+           !nodes_any_expr(nest->body, is_address_of, array);
+}
+
+bool join_arrays(Nest *nest, Variable *one, Variable *other)
+{
+    Unit *unit = nest->unit;
+    guint first = 0, second = 0;
+    GPtrArray *list = find_declaration(nest->body, one, &first), *between = unit_list(unit);
+    if (!list || list != find_declaration(nest->body, other, &second) || !can_join(nest, one) ||
+        !can_join(nest, other))
+        return false;
+    if (first > second)
+        return join_arrays(nest, other, one);
+    Node *earlier = list->pdata[first], *later = list->pdata[second];
+    for (guint k = first; k < second; k++)
+        g_ptr_array_add(between, list->pdata[k]);
+    if (!is_invariant(later->value, between) || expr_any(later->value, is_stored_by, between) ||
+        (expr_any(later->value, may_trap, NULL) && nodes_escape(between)))
+        return false;
+    const Type *element = one->type->element;
+    Expr *both = expr_variable(unit, nest_variable(nest, one->name, type_array(unit, element, -1)));
+    Expr *middle = expr_variable(unit, nest_variable(nest, "middle", type_long(unit)));
+    Expr *start = make_address(unit, both),
+         *length = make_sum(unit, middle, length_of(unit, later));
+    g_ptr_array_remove_index(list, second);
+    g_ptr_array_insert(list, (int)first,
+                       node_assign(unit, earlier->place, middle, length_of(unit, earlier)));
+    earlier->target = both;
+    earlier->value = make_product(unit, length, make_long(unit, element->size));
+    earlier->room = MAX(ROOM_ALLOCATED, MAX(earlier->room, later->room));
+    nodes_replace(unit, nest->body, make_address(unit, expr_variable(unit, one)), start);
+    nodes_replace(unit, nest->body, make_address(unit, expr_variable(unit, other)),
+                  expr_binary(unit, start->type, OP_ADD, start, middle));
+    return true;
 }
 
 Expr *allocated_bytes(Unit *unit, const Expr *call)

@@ -7,6 +7,9 @@
 void remove_releases(Nest *nest);
 // Records an obstacle if a call of free is left, or a pointer to such an array.
 void check_heap(Nest *nest);
+// Makes two of the nest's own arrays, of one type of element, the halves of one. Returns whether it
+// could.
+bool join_arrays(Nest *nest, Variable *one, Variable *other);
 
 // The size that a call of malloc or its kin asks for.
 Expr *allocated_bytes(Unit *unit, const Expr *call);

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-// Each also comes with the suffixes f and l. lgamma is absent: it sets signgam.
+// Each also comes with the suffixes f and l.
 static const char *const MATHEMATICAL[] = {
     "acos",      "acosh",     "asin",  "asinh",     "atan",   "atan2", "atanh",  "cbrt",
     "ceil",      "copysign",  "cos",   "cosh",      "erf",    "erfc",  "exp",    "exp10",
@@ -13,7 +13,8 @@ static const char *const MATHEMATICAL[] = {
     "sinh",      "sqrt",      "tan",   "tanh",      "tgamma", "trunc", "y0",     "y1",
     "yn",        "cabs",      "cacos", "cacosh",    "carg",   "casin", "casinh", "catan",
     "catanh",    "ccos",      "ccosh", "cexp",      "cimag",  "clog",  "conj",   "cpow",
-    "cproj",     "creal",     "csin",  "csinh",     "csqrt",  "ctan",  "ctanh",  NULL};
+    "cproj",     "creal",     "csin",  "csinh",     "csqrt",  "ctan",  "ctanh",  "lgamma",
+    NULL};
 
 static const char *const OTHERS[] = {
     "abs",      "labs",           "llabs",       "isnan",      "isinf",   "isinf_sign",
@@ -67,6 +68,14 @@ bool calls_system(const Expr *expr, const char *name)
     const Function *function = expr_callee(expr);
     return function && function->is_system && !function->body &&
            g_str_equal(plain_name(function), name);
+}
+
+bool stores_results(const Expr *call)
+{
+    const Function *function = expr_callee(call);
+    return function && function->is_system && !function->body &&
+           (calls_function(call, "frexp") || calls_function(call, "modf") ||
+            calls_function(call, "sincos") || calls_function(call, "remquo"));
 }
 
 bool is_allocation(const Expr *expr)

@@ -4,14 +4,22 @@
 
 #include "nest/tree.h"
 
+// A label that lies ahead.
+typedef struct Target {
+    const char *name;
+    int label;
+    const struct Target *outer;
+} Target;
+
 // The call that is being inlined, or the nest's own function.
 typedef struct Frame {
     const Function *function; // NULL for the nest's own
     GHashTable *values;       // the program's local Variable -> the Expr that stands for it
     Variable *result;
     int return_label, break_label, continue_label; // 0 where there is none
-    guint first_local;                             // among the nest's variables
-    Routine *routine;                              // once it has called itself
+    const Target *targets;
+    guint first_local; // among the nest's variables
+    Routine *routine;  // once it has called itself
     struct Frame *caller;
 } Frame;
 
@@ -43,14 +51,34 @@ Expr *lower_condition(Lowering *lowering, Expr *expr, GPtrArray *out);
 Expr *lower_operands(Lowering *lowering, const Expr *expr, int first, GPtrArray *out);
 Expr *lower_call(Lowering *lowering, const Expr *call, GPtrArray *out);
 void lower_loop(Lowering *lowering, Stmt *stmt, GPtrArray *out);
+void lower_children(Lowering *lowering, const Stmt *block, GPtrArray *out);
+void lower_goto(Lowering *lowering, const Stmt *stmt, GPtrArray *out);
+// Records an obstacle if a jump from outside may enter the nest, even in a branch never taken.
+void refuse_entries(Nest *nest);
+// The typed pointer that an argument of type void * was made from.
+Expr *typed_pointer(Expr *argument);
 // For a call of memcpy or memset whose operands are lowered. Returns whether it could.
 bool lower_block_call(Lowering *lowering, const Expr *call, GPtrArray *out);
 // For a call that allocates or frees. Returns NULL, having done nothing, if it is none that it
 // knows.
 Expr *lower_heap_call(Lowering *lowering, const Expr *call, GPtrArray *out);
+// The same for other library functions that take pointers.
+Expr *lower_library_call(Lowering *lowering, const Expr *expr, GPtrArray *out);
 // Declares the variables whose home is the statement.
 void declare_at_home(Lowering *lowering, const Stmt *stmt, GPtrArray *out);
 bool has_home(const Nest *nest, const Variable *variable);
+// A size_t as a long.
+Expr *signed_size(Unit *unit, Expr *size);
+// Sets `count` elements. `from` is a pointer like `to`, or the value of every element.
+void lower_copies(Lowering *lowering, Expr *to, Expr *from, Expr *count, GPtrArray *out);
+// For a call of qsort. Returns whether it is one that it knows.
+bool lower_sort(Lowering *lowering, const Expr *expr, GPtrArray *out);
+// A new array, of variable length, on the heap.
+Expr *lower_allocated(Lowering *lowering, const char *name, const Type *type, Expr *bytes,
+                      GPtrArray *out);
+Routine *routine_new(Unit *unit, const char *name);
+// Appends the scope and the repeat around its lowered body.
+void add_routine(Lowering *lowering, const Routine *routine, GPtrArray *out);
 // Copies an object of the type, between two pointers that are as make_address gives them.
 void lower_copy(Lowering *lowering, Expr *to, Expr *from, const Type *type, GPtrArray *out);
 // For a call, whose operands are lowered, of the function that the frame is inlining.

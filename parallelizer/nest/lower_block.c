@@ -3,8 +3,7 @@
 #include "nest/library.h"
 #include "nest/lower.h"
 
-// The typed pointer that an argument of type void * was made from.
-static Expr *typed_pointer(Expr *argument)
+Expr *typed_pointer(Expr *argument)
 {
     bool is_converted = argument->kind == EXPR_CAST && !expr_is_decay(argument) &&
                         argument->operands[0]->type->kind == TYPE_POINTER;
@@ -12,12 +11,23 @@ static Expr *typed_pointer(Expr *argument)
                                                                       : argument;
 }
 
-// Writes a size as *constant times what is returned.
-static Expr *without_constants(Unit *unit, Expr *size, int64_t *constant)
+static Expr *unconverted(Expr *size)
 {
     while (size->kind == EXPR_CAST && size->type->size == 8 &&
            size->operands[0]->type->kind == TYPE_SIGNED)
         size = size->operands[0];
+    return size;
+}
+
+Expr *signed_size(Unit *unit, Expr *size)
+{
+    return make_cast(unit, type_long(unit), unconverted(size));
+}
+
+// Writes a size as *constant times what is returned.
+static Expr *without_constants(Unit *unit, Expr *size, int64_t *constant)
+{
+    size = unconverted(size);
     if (size->kind == EXPR_INTEGER && size->value > 0 && size->value < INT64_MAX / *constant) {
         *constant *= size->value;
         return make_long(unit, 1);
@@ -57,11 +67,13 @@ static Expr *with_fixed_rows(const Lowering *lowering, Expr *pointer)
     return expr_cast(lowering->unit, type_pointer(lowering->unit, element), pointer);
 }
 
-// Whether assignment moves, or clears, every byte of it.
-static bool is_plain_data(const Type *type)
+// Whether assignment moves, or clears, every byte of it. Only a copy does so for a struct.
+static bool is_plain_data(const Type *type, bool may_be_record)
 {
     if (type->kind == TYPE_ARRAY)
-        return is_plain_data(type->element);
+        return is_plain_data(type->element, may_be_record);
+    if (type->kind == TYPE_RECORD)
+        return may_be_record && !type->holds_pointer && !type->is_volatile;
     return type_is_arithmetic(type) && !type->is_volatile && type->kind != TYPE_BOOL &&
            (type->size <= 8 || (type->kind == TYPE_COMPLEX && type->size == 16));
 }
@@ -71,8 +83,7 @@ static Expr *first_element(Unit *unit, Expr *array)
     return array->type->kind == TYPE_ARRAY ? make_address(unit, array) : array;
 }
 
-// `from` is a pointer like `to`, or the value of every element.
-static void add_loops(Lowering *lowering, Expr *to, Expr *from, Expr *count, GPtrArray *out)
+void lower_copies(Lowering *lowering, Expr *to, Expr *from, Expr *count, GPtrArray *out)
 {
     Unit *unit = lowering->unit;
     Node *loop = lower_add(lowering, NODE_LOOP, out);
@@ -82,8 +93,8 @@ static void add_loops(Lowering *lowering, Expr *to, Expr *from, Expr *count, GPt
     Expr *subscript = expr_variable(unit, loop->counter), *target = make_index(unit, to, subscript);
     Expr *value = from->type->kind == TYPE_POINTER ? make_index(unit, from, subscript) : from;
     if (target->type->kind == TYPE_ARRAY)
-        add_loops(lowering, first_element(unit, target), first_element(unit, value),
-                  make_long(unit, target->type->length), loop->body);
+        lower_copies(lowering, first_element(unit, target), first_element(unit, value),
+                     make_long(unit, target->type->length), loop->body);
     else
         lower_assign(lowering, target, make_cast(unit, target->type, value), loop->body);
 }
@@ -93,7 +104,7 @@ void lower_copy(Lowering *lowering, Expr *to, Expr *from, const Type *type, GPtr
     Unit *unit = lowering->unit;
     Expr *zero = make_long(unit, 0);
     if (type->kind == TYPE_ARRAY)
-        add_loops(lowering, to, from, make_long(unit, type->length), out);
+        lower_copies(lowering, to, from, make_long(unit, type->length), out);
     else
         lower_assign(lowering, make_index(unit, to, zero), make_index(unit, from, zero), out);
 }
@@ -106,16 +117,30 @@ static Expr *filling(Unit *unit, const Type *element, Expr *byte)
     return element->size == 1 ? make_cast(unit, type_integer(unit, 1, false), byte) : NULL;
 }
 
+// memset(&s, 0, sizeof s) of the iteration's own struct, whose padding nothing else can see.
+static bool clear_record(Lowering *lowering, const Expr *call, GPtrArray *out)
+{
+    const Expr *to = typed_pointer(call->operands[1]);
+    Expr *record = to->kind == EXPR_ADDRESS ? to->operands[0] : NULL;
+    if (!record || !record->type->members || !nest_owns(lowering->nest, variable_of(record)) ||
+        !is_constant(call->operands[2], 0) || !is_constant(call->operands[3], record->type->size))
+        return false;
+    lower_assign(lowering, record, expr_new(lowering->unit, EXPR_LIST, record->type, 0), out);
+    return true;
+}
+
 bool lower_block_call(Lowering *lowering, const Expr *call, GPtrArray *out)
 {
     Unit *unit = lowering->unit;
+    if (clear_record(lowering, call, out))
+        return true;
     Expr *to = with_fixed_rows(lowering, typed_pointer(call->operands[1])),
          *from = call->operands[2];
     const Type *element = to->type->element;
     bool is_copy = from->type->kind == TYPE_POINTER;
     from = is_copy ? with_fixed_rows(lowering, typed_pointer(from))
                    : filling(unit, type_innermost(element), from);
-    if (!from || element->size <= 0 || !is_plain_data(element) ||
+    if (!from || element->size <= 0 || !is_plain_data(element, is_copy) ||
         (is_copy && from->type != to->type))
         return false;
     Expr *count = element_count(lowering, call->operands[3], element->size, out);
@@ -125,6 +150,6 @@ bool lower_block_call(Lowering *lowering, const Expr *call, GPtrArray *out)
     to = lower_temporary(lowering, "to", to, out);
     from = lower_temporary(lowering, "from", from, out);
     count = lower_temporary(lowering, "count", count, out);
-    add_loops(lowering, to, from, count, out);
+    lower_copies(lowering, to, from, count, out);
     return true;
 }

@@ -1,6 +1,7 @@
 // Calls of the program's own functions are inlined; those of pure library functions stay.
 #include "nest/algebra.h"
 #include "nest/callee.h"
+#include "nest/environment.h"
 #include "nest/library.h"
 #include "nest/lower.h"
 
@@ -118,9 +119,11 @@ static Expr *lower_direct_call(Lowering *lowering, const Expr *call_as_written, 
                         expr_callee(expr)->name);
         return nothing(lowering);
     }
-    Expr *memory = lower_heap_call(lowering, expr, out);
-    if (memory)
-        return memory;
+    if (lower_sort(lowering, expr, out))
+        return nothing(lowering);
+    Expr *special = lower_heap_call(lowering, expr, out);
+    if (special || (special = lower_library_call(lowering, expr, out)))
+        return special;
     bool is_library = is_pure_library_function(expr->operands[0]->function);
     if (!is_library && !may_inline(lowering, expr))
         return nothing(lowering);
@@ -132,6 +135,9 @@ static Expr *lower_direct_call(Lowering *lowering, const Expr *call_as_written, 
             return lower_recursive_call(lowering, frame, call, out);
     if (!is_library)
         return inline_call(lowering, call, out);
+    if (calls_function(call, "lgamma") && reads_sign_of_gamma(lowering->unit))
+        nest_refuse(lowering->nest, call->place, NULL,
+                    "it sets 'signgam', which the program reads");
     lowering->nest->calls_library |= !is_cheap_call(call);
     return calls_function(call, "expect") ? call->operands[1] : call;
 }

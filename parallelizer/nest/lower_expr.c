@@ -206,6 +206,38 @@ static bool is_compound_literal(const Expr *expr)
            expr->operands[0]->kind == EXPR_LIST && expr->operands[0]->type == expr->type;
 }
 
+static int position_of(const GPtrArray *members, const char *name)
+{
+    for (guint k = 0; k < members->len; k++)
+        if (g_str_equal(((Member *)members->pdata[k])->name, name))
+            return (int)k;
+    return -1;
+}
+
+// A struct's list without designators, where it can be had.
+static Expr *positional(Unit *unit, Expr *list)
+{
+    const GPtrArray *members = list->type->members;
+    if (!members || !list->operand_count || !list->operands[0]->member)
+        return list;
+    Expr *plain = expr_new(unit, EXPR_LIST, list->type, (int)members->len);
+    for (int k = 0; k < list->operand_count; k++) {
+        const Expr *item = list->operands[k];
+        int at = item->member ? position_of(members, item->member) : -1;
+        const Type *type = at < 0 ? NULL : ((Member *)members->pdata[at])->type;
+        if (!type || plain->operands[at] || (type->members && item->operands[0]->type != type))
+            return list;
+        plain->operands[at] = item->operands[0];
+    }
+    for (int k = 0; k < plain->operand_count; k++) {
+        const Type *type = ((Member *)members->pdata[k])->type;
+        if (!plain->operands[k])
+            plain->operands[k] = type->members ? expr_new(unit, EXPR_LIST, type, 0)
+                                               : expr_integer(unit, type_int(unit), 0);
+    }
+    return plain;
+}
+
 static bool is_supported(Lowering *lowering, const Expr *expr)
 {
     if (expr->kind == EXPR_OPAQUE)
@@ -245,6 +277,8 @@ Expr *lower_expr(Lowering *lowering, Expr *expr, GPtrArray *out)
         return lower_conditional(lowering, expr, out);
     case EXPR_BINARY:
         return lower_binary(lowering, expr, out);
+    case EXPR_LIST:
+        return lower_plain(lowering, positional(lowering->unit, expr), out);
     case EXPR_CALL:
         return lower_call(lowering, expr, out);
     default:

@@ -5,15 +5,24 @@
 #include "nest/library.h"
 #include "nest/lower.h"
 
+Expr *lower_allocated(Lowering *lowering, const char *name, const Type *type, Expr *bytes,
+                      GPtrArray *out)
+{
+    Expr *row = lower_declare(lowering, name, type, out);
+    Node *declaration = out->pdata[out->len - 1];
+    declaration->value = bytes;
+    declaration->room = ROOM_ALLOCATED;
+    return row;
+}
+
 static Expr *lower_allocation(Lowering *lowering, const Expr *call, GPtrArray *out)
 {
     Unit *unit = lowering->unit;
     const Type *type = type_array(unit, lowering->wanted, -1);
     Expr *bytes = allocated_bytes(unit, lower_operands(lowering, call, 1, out));
-    Expr *row = lower_declare(lowering, "work", type, out);
-    Node *declaration = out->pdata[out->len - 1];
-    declaration->value = bytes;
-    declaration->room = calls_system(call, "calloc") ? ROOM_ZEROED : ROOM_ALLOCATED;
+    Expr *row = lower_allocated(lowering, "work", type, bytes, out);
+    if (calls_system(call, "calloc"))
+        ((Node *)out->pdata[out->len - 1])->room = ROOM_ZEROED;
     return expr_cast(unit, call->type, expr_cast(unit, type_pointer(unit, type->element), row));
 }
 

@@ -11,14 +11,12 @@ static Expr *declare_own(Lowering *lowering, const Variable *variable, GPtrArray
     const Type *type = variable->type;
     if (type->size >= 0 && type->size <= LARGEST_ON_STACK)
         return lower_declare(lowering, variable->name, type, out);
-    Expr *row = lower_declare(lowering, variable->name, type_array(unit, type->element, -1), out);
-    Node *declaration = out->pdata[out->len - 1];
-    declaration->room = ROOM_ALLOCATED;
-    declaration->value = type->size > 0
-                             ? make_long(unit, type->size)
-                             : make_verbatim(unit, type_long(unit),
-                                             unit_format(unit, "(long)sizeof %s", variable->name));
-    return row;
+    Expr *bytes = type->size > 0
+                      ? make_long(unit, type->size)
+                      : make_verbatim(unit, type_long(unit),
+                                      unit_format(unit, "(long)sizeof %s", variable->name));
+    return lower_allocated(lowering, variable->name, type_array(unit, type->element, -1), bytes,
+                           out);
 }
 
 void declare_at_home(Lowering *lowering, const Stmt *stmt, GPtrArray *out)

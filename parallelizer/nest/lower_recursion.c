@@ -18,14 +18,31 @@ typedef struct {
     GPtrArray *operands;    // Operand: what must not meet while it runs
 } Closing;
 
+Routine *routine_new(Unit *unit, const char *name)
+{
+    Routine *routine = unit_allocate(unit, sizeof *routine);
+    *routine = (Routine){name, .parameters = unit_list(unit), .references = unit_list(unit),
+                         .locals = unit_list(unit)};
+    return routine;
+}
+
+void add_routine(Lowering *lowering, const Routine *routine, GPtrArray *out)
+{
+    Node *scope = lower_add(lowering, NODE_SCOPE, out);
+    Node *repeat = lower_add(lowering, NODE_REPEAT, scope->body);
+    scope->label = ++lowering->nest->labels;
+    repeat->routine = routine;
+    list_append(repeat->body, routine->lowered);
+    lower_exit(lowering, scope->label, repeat->body);
+}
+
 Expr *lower_recursive_call(Lowering *lowering, Frame *frame, const Expr *call, GPtrArray *out)
 {
     Unit *unit = lowering->unit;
     const Function *function = frame->function;
     if (!frame->routine) {
-        frame->routine = unit_allocate(unit, sizeof *frame->routine);
-        *frame->routine = (Routine){function->name, frame->result, .parameters = unit_list(unit),
-                                    .references = unit_list(unit), .locals = unit_list(unit)};
+        frame->routine = routine_new(unit, function->name);
+        frame->routine->result = frame->result;
     }
     Expr *result =
         frame->result ? lower_declare(lowering, "returned", function->result, out) : NULL;
@@ -90,27 +107,15 @@ static void add_parameter(const Closing *closing, Variable *parameter, const GPt
 
 // ---- Pointers that move along one array ----
 
-// How many elements the argument lies past the parameter, or NULL.
-static Expr *distance_from(const Closing *closing, Expr *argument, const Expr *parameter)
-{
-    if (is_passed_on(closing, argument, parameter))
-        return make_long(closing->unit, 0);
-    const Expr *sum = argument->kind == EXPR_ADDRESS ? argument->operands[0] : argument;
-    bool is_sum =
-        sum == argument ? sum->kind == EXPR_BINARY && sum->op == OP_ADD : sum->kind == EXPR_INDEX;
-    Expr *nearer = is_sum && sum->operands[0]->type == parameter->type
-                       ? distance_from(closing, sum->operands[0], parameter)
-                       : NULL;
-    return nearer ? make_sum(closing->unit, nearer, sum->operands[1]) : NULL;
-}
-
 // Returns what stands for the pointer in the body, or NULL if it cannot be passed in this way.
 static Expr *pass_offset(const Closing *closing, const GPtrArray *arguments, Expr *pointer)
 {
     Unit *unit = closing->unit;
     GPtrArray *offsets = unit_list(unit);
     FOR_EACH (Expr, argument, arguments)
-        g_ptr_array_add(offsets, distance_from(closing, argument, pointer));
+        g_ptr_array_add(offsets, is_passed_on(closing, base_of(argument), pointer)
+                                     ? distance_from(unit, base_of(argument), argument)
+                                     : NULL);
     if (list_has(offsets, NULL))
         return NULL;
     const char *name = unit_format(unit, "%s_offset", pointer->variable->name);
@@ -270,12 +275,6 @@ void lower_routine(Lowering *lowering, const Expr *call, GPtrArray *body, GPtrAr
     find_calls(&closing);
     pass_all(&closing, lowering->frame, call);
     note_unordered(lowering, closing.operands);
-
-    Node *scope = lower_add(lowering, NODE_SCOPE, out);
-    Node *repeat = lower_add(lowering, NODE_REPEAT, scope->body);
-    scope->label = ++nest->labels;
-    repeat->routine = routine;
-    list_append(repeat->body, body);
-    lower_exit(lowering, scope->label, repeat->body);
+    add_routine(lowering, routine, out);
     list_append(out, closing.after);
 }

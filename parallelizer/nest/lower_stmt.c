@@ -149,21 +149,35 @@ static void list_lengths(Expr *lengths, GPtrArray *out)
         g_ptr_array_add(out, lengths);
 }
 
+// Takes from the list as many as the type needs, where they stand innermost first.
+static Expr *lower_lengths(Lowering *lowering, const Type *type, GPtrArray *lengths, GPtrArray *out)
+{
+    int count = 0;
+    for (const Type *level = type; level->element; level = level->element)
+        count += level->length < 0;
+    if (count > (int)lengths->len)
+        return NULL;
+    Expr *list = expr_new(lowering->unit, EXPR_LIST, type_long(lowering->unit), count);
+    for (int k = count; k-- > 0;)
+        list->operands[k] = g_ptr_array_steal_index(lengths, 0);
+    return lower_operands(lowering, list, 0, out);
+}
+
 static void lower_declaration(Lowering *lowering, const Stmt *stmt, GPtrArray *out)
 {
     GPtrArray *lengths = unit_list(lowering->unit);
     list_lengths(stmt->expr, lengths);
     bool is_understood = true;
     FOR_EACH (Variable, variable, stmt->variables) {
-        Expr *length = is_variable_row(variable->type) && lengths->len
-                           ? lower_expr(lowering, g_ptr_array_steal_index(lengths, 0), out)
+        Expr *length = is_variable_array(variable->type)
+                           ? lower_lengths(lowering, variable->type, lengths, out)
                            : NULL;
         is_understood &= length || !type_is_variable(variable->type);
         lower_variable(lowering, variable, length, out);
     }
     if (!is_understood || lengths->len)
         nest_refuse(lowering->nest, stmt->place, "declare it before the loop",
-                    "it declares a variable-length type other than one row");
+                    "it declares a variable-length type other than an array");
 }
 
 static void lower_if(Lowering *lowering, Stmt *stmt, GPtrArray *out)
@@ -262,8 +276,13 @@ static void lower_by_kind(Lowering *lowering, Stmt *stmt, GPtrArray *out)
         lower_declaration(lowering, stmt, out);
         break;
     case STMT_BLOCK:
-        FOR_EACH (Stmt, child, stmt->children)
-            lower_stmt(lowering, child, out);
+        lower_children(lowering, stmt, out);
+        break;
+    case STMT_LABEL:
+        lower_stmt(lowering, stmt->body, out);
+        break;
+    case STMT_GOTO:
+        lower_goto(lowering, stmt, out);
         break;
     case STMT_IF:
         lower_if(lowering, stmt, out);
@@ -289,8 +308,7 @@ static void lower_by_kind(Lowering *lowering, Stmt *stmt, GPtrArray *out)
         nest_refuse(lowering->nest, stmt->place, NULL, "it holds assembly or another extension");
         break;
     default:
-        nest_refuse(lowering->nest, stmt->place, "use break or continue",
-                    "it holds a goto or a label");
+        nest_refuse(lowering->nest, stmt->place, NULL, "a case lies inside another statement");
     }
 }
 
@@ -304,17 +322,6 @@ void lower_stmt(Lowering *lowering, Stmt *stmt, GPtrArray *out)
     if (!stmt_fails(stmt) || !lower_failure(lowering, out))
         lower_by_kind(lowering, stmt, out);
     lowering->stmt = outer;
-}
-
-static bool refuse_label(Stmt *stmt, void *data)
-{
-    Nest *nest = data;
-    const Stmt *outer = stmt;
-    while (stmt->kind == STMT_CASE && outer != nest->stmt && outer->kind != STMT_SWITCH)
-        outer = outer->parent;
-    if (stmt->kind == STMT_LABEL || (stmt->kind == STMT_CASE && outer->kind != STMT_SWITCH))
-        nest_refuse(nest, stmt->place, "use break or continue", "it holds a label");
-    return true;
 }
 
 // What the block returns goes to a variable that counts as read afterwards.
@@ -342,7 +349,6 @@ void lower_nest(Nest *nest)
         lower_block(&lowering);
     else
         lower_stmt(&lowering, nest->stmt, nest->body);
-    // Lowering skips branches that cannot be taken, but a jump could still enter them.
-    walk_stmt(nest->stmt, &(Visitor){.stmt = refuse_label, .data = nest});
+    refuse_entries(nest);
     check_order(nest, lowering.unordered);
 }

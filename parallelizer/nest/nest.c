@@ -7,6 +7,7 @@
 #include "nest/induction.h"
 #include "nest/lower.h"
 #include "nest/mirror.h"
+#include "nest/offsets.h"
 #include "nest/propagate.h"
 #include "nest/records.h"
 #include "nest/scalars.h"
@@ -109,7 +110,9 @@ static void simplify(Nest *nest)
         remove_releases(nest);
         capture_values(nest);
         remove_dead_code(nest);
-        remaining = close_inductions(nest) ? SETTLING_ROUNDS : remaining - 1;
+        bool has_changed =
+            close_inductions(nest) || (remaining == 1 && replace_moving_pointers(nest));
+        remaining = has_changed ? SETTLING_ROUNDS : remaining - 1;
     }
 }
 

@@ -52,6 +52,8 @@ static bool is_unsteady(const Expr *expr, const void *data)
         return true;
     if (!is_reference(expr) || expr->type->kind == TYPE_POINTER)
         return false;
+    if (list_has(pass->addressed, variable_of(expr)) && nest_owns(pass->nest, variable_of(expr)))
+        return true;
     FOR_EACH (Expr, store, pass->stores)
         if (may_alias(pass->nest, expr, store))
             return true;
@@ -146,7 +148,7 @@ static GPtrArray *propagate_branch(const Propagation *pass, GPtrArray *nodes)
     return branch.bindings;
 }
 
-// After `if (c) v = a; else v = b;` an integer v holds c ? a : b.
+// After `if (c) v = a; else v = b;` an integer or pointer v holds c ? a : b.
 static void propagate_if(Propagation *pass, Node *node)
 {
     Unit *unit = pass->nest->unit;
@@ -158,8 +160,9 @@ static void propagate_if(Propagation *pass, Node *node)
         return;
     FOR_EACH (Binding, binding, if_true) {
         Expr *name = expr_variable(unit, binding->variable), *other = look_up(name, if_false);
-        if (other && type_is_integer(name->type) && !look_up(name, pass->bindings) &&
-            is_invariant(binding->value, whole) && is_invariant(other, whole))
+        if (other && (type_is_integer(name->type) || name->type->kind == TYPE_POINTER) &&
+            !look_up(name, pass->bindings) && is_invariant(binding->value, whole) &&
+            is_invariant(other, whole))
             bind(pass, binding->variable, make_choice(unit, node->value, binding->value, other));
     }
 }

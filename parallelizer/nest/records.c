@@ -4,6 +4,7 @@
 #include "nest/flow.h"
 
 typedef struct {
+    const Nest *nest;
     Unit *unit;
     const Variable *record;
     GPtrArray *parts; // Expr: a variable for each member
@@ -74,6 +75,13 @@ static void split_node(const Splitting *splitting, Node *node, GPtrArray *out)
         if (part->target && (part->value || !node->value))
             g_ptr_array_add(parts, part);
     }
+    // A routine's struct stays whole, and stores to its members would not show that its old value
+    // dies.
+    if (parts->len == splitting->parts->len && node->value &&
+        is_routine_local(splitting->nest, node->target->variable)) {
+        g_ptr_array_add(out, node_new(unit, NODE_DECLARE, node->place));
+        ((Node *)out->pdata[out->len - 1])->target = node->target;
+    }
     list_append(out, parts->len == splitting->parts->len ? parts : list_of(unit, node));
 }
 
@@ -114,7 +122,7 @@ static Expr *as_part(Expr *expr, void *data)
 static void split_record(Nest *nest, const Variable *record)
 {
     Unit *unit = nest->unit;
-    Splitting splitting = {unit, record, unit_list(unit)};
+    Splitting splitting = {nest, unit, record, unit_list(unit)};
     FOR_EACH (Member, member, record->type->members) {
         const char *name = unit_format(unit, "%s_%s", record->name, member->name);
         g_ptr_array_add(splitting.parts,

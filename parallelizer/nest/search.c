@@ -32,10 +32,16 @@ int64_t type_lowest(const Type *type)
     return type->kind == TYPE_SIGNED ? -type_highest(type) - 1 : 0;
 }
 
+bool is_variable_array(const Type *type)
+{
+    const Type *element = type_innermost(type);
+    return type->kind == TYPE_ARRAY && type_is_variable(type) && element->size > 0 &&
+           element->kind != TYPE_VOID && !type->holds_pointer;
+}
+
 bool is_variable_row(const Type *type)
 {
-    return type->kind == TYPE_ARRAY && type->length < 0 && type->element->size > 0 &&
-           type->element->kind != TYPE_VOID && !type->holds_pointer;
+    return is_variable_array(type) && type->element->size > 0;
 }
 
 Variable *row_at(const Expr *pointer)

@@ -7,7 +7,7 @@
 
 typedef enum {
     NODE_ASSIGN,  // target = value
-    NODE_DECLARE, // target starts a new life, unset; value is its size if that is variable
+    NODE_DECLARE, // target starts a new life, unset; value lists its variable lengths, if any
     NODE_IF,      // if (value) body else otherwise
     NODE_LOOP,    // body, for begin <= counter < end
     NODE_REPEAT,  // body, until an exit leaves it
@@ -34,14 +34,15 @@ typedef enum {
     LOOP_PRODUCT // the outermost of three that make a matrix product
 } LoopStyle;
 
-// Where a declared array lives. Outside the stack, its size is given in bytes.
+// Where a declared array lives. Outside the stack, the value is its size in bytes.
 typedef enum { ROOM_AUTOMATIC, ROOM_ALLOCATED, ROOM_ZEROED } Room;
 
 enum { NO_AXIS = -1 };
 
-// A function that calls itself. Its body is that of a repeat, which is all of a scope and ends by
-// leaving it; its parameters are assigned before that. So whatever holds for a loop of any length
-// holds for the calls. All of its variables but the locals are shared with the code around it.
+// A function that calls itself, or that qsort calls. Its body is that of a repeat, which ends
+// a scope and leaves it at last; its parameters are assigned before that. So whatever holds for a
+// loop of any length holds for the calls. All of its variables but the locals are shared with the
+// code around it.
 typedef struct {
     const char *name;
     Variable *result;      // or NULL
@@ -49,6 +50,7 @@ typedef struct {
     GPtrArray *references; // Variable: those of them that are passed by address
     GPtrArray *locals;     // Variable: each call has its own
     GPtrArray *lowered;    // Node: its body as first lowered, or NULL until it has been
+    Function *callback;    // if only qsort calls it: what that call names
     bool writes_references;
     bool branches; // a call may make several more
 } Routine;

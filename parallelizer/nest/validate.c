@@ -4,6 +4,7 @@
 #include "nest/algebra.h"
 #include "nest/capture.h"
 #include "nest/flow.h"
+#include "nest/library.h"
 
 static const char *const USE_SUBSCRIPTS = "index the array with the loop's counter";
 
@@ -15,7 +16,7 @@ static bool refuse_foreign(const Expr *expr, const void *data)
         nest_refuse(nest, expr->place, NULL, "it uses the address or a bit-field of '%s'",
                     expr->variable->name);
     for (int k = expr->kind == EXPR_CALL; k < expr->operand_count; k++)
-        if (expr->operands[k]->kind == EXPR_FUNCTION)
+        if (expr->operands[k]->kind == EXPR_FUNCTION && !calls_system(expr, "qsort"))
             nest_refuse(nest, expr->place, NULL, "it takes the address of '%s'",
                         expr->operands[k]->function->name);
     if (expr->kind == EXPR_CAST && !expr_is_decay(expr) && !type_is_printable(expr->type))
@@ -49,7 +50,7 @@ static void check_pointers(Nest *nest, const Node *node, const Expr *expr, bool 
     }
     for (int k = 0; k < expr->operand_count; k++) {
         const Expr *operand = expr->operands[k];
-        bool is_reference_argument = node->routine && expr == node->value &&
+        bool is_reference_argument = node->kind == NODE_CALL && expr == node->value &&
                                      (operand->kind == EXPR_ADDRESS || expr_is_decay(operand));
         check_pointers(nest, node, is_reference_argument ? operand->operands[0] : operand,
                        expr->kind == EXPR_INDEX && k == 0);
@@ -78,17 +79,35 @@ static bool casts_to_variable_type(const Expr *expr, G_GNUC_UNUSED const void *d
     return expr->kind == EXPR_CAST && !expr_is_decay(expr) && type_is_variable(expr->type);
 }
 
+static bool passes_to_routine(const Node *node, const void *variable)
+{
+    return is_routine(node, NULL) && !list_has(node->routine->locals, variable) &&
+           nodes_mention(node->body, variable);
+}
+
+static bool passes_to_callback(const Node *node, const void *variable)
+{
+    return passes_to_routine(node, variable) && node->routine->callback;
+}
+
 static void check_variable(Nest *nest, const Variable *variable, const GPtrArray *all)
 {
     const Capture *capture = nest_capture_of(nest, variable);
     bool is_array =
-        capture ? variable->type->kind == TYPE_POINTER : is_variable_row(variable->type);
+        capture ? variable->type->kind == TYPE_POINTER : is_variable_array(variable->type);
     if (!type_is_printable(is_array ? type_innermost(variable->type) : variable->type))
         nest_refuse(nest, nest->stmt->place, "declare the type outside the function, with a name",
                     "the type of '%s' is local or has no name", variable->name);
     if (capture && expr_any(capture->origin, casts_to_variable_type, NULL))
         nest_refuse(nest, nest->stmt->place, "keep the cast pointer in a variable before the loop",
                     "it casts a pointer to rows of variable length");
+    if (!capture && is_array && !is_variable_row(variable->type) &&
+        nodes_any(all, passes_to_routine, variable))
+        nest_refuse(nest, nest->stmt->place, "give its rows a constant length",
+                    "a recursive function uses the variable-length array '%s'", variable->name);
+    if (nodes_any(all, passes_to_callback, variable))
+        nest_refuse(nest, nest->stmt->place, "sort structs that hold their keys",
+                    "a comparison for qsort uses '%s'", variable->name);
     if (capture && !is_invariant(capture->origin, all))
         nest_refuse(nest, nest->stmt->place, USE_SUBSCRIPTS, "'%s' moves while the loop runs",
                     variable->name);

@@ -209,7 +209,7 @@ static bool keeps_order(const Node *loop, const Variable *variable)
 
 static bool is_too_large_for_lanes(const Type *type)
 {
-    return type->size > LARGEST_LANE_VARIABLE || is_variable_row(type);
+    return type->size > LARGEST_LANE_VARIABLE || is_variable_array(type);
 }
 
 static bool variables_allow_lanes(const Step *step, const Node *loop)

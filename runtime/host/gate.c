@@ -18,6 +18,9 @@ static const double EMBARGO_GROWTH = 5;
 static const double RISKED_PART = 0.1, LOST_PART = 0.02;
 // Any run can spare this much, since MPI's start takes far longer.
 static const double SPARE_SECONDS = 2e-3;
+// So many launches, each this soon after the last, cost a few percent of the calls then skipped.
+static const double HURRIED_SECONDS = 3e-5;
+enum { MOST_HURRIED = 64, SKIPS = 1 << 20 };
 
 int bpar_live, bpar_tracks_small, bpar_must_release = 1;
 double bpar_least_operations = INFINITY;
@@ -45,6 +48,17 @@ bool bpar_enter(void)
     bpar_live = 0;
     users_errno = errno;
     return true;
+}
+
+int bpar_keep_pace(bpar_pace *bpar_this)
+{
+    if (!bpar_gate_open || bpar_settings.machine.always)
+        return bpar_gate_open;
+    double now = bpar_seconds();
+    bpar_this->hurried = now - bpar_this->last < HURRIED_SECONDS ? bpar_this->hurried + 1 : 0;
+    bpar_this->last = now;
+    bpar_this->skips = bpar_this->hurried < MOST_HURRIED ? 0 : SKIPS;
+    return 1;
 }
 
 void bpar_note_overhead(double seconds)

@@ -240,6 +240,8 @@ TEST(copies_recursive_functions)
 {
     static const char *const definitions =
         "struct link { struct link *next; } **lists;\n"
+        "struct ray { double from, way; };\n"
+        "static double trace(struct ray r) { return r.way < 1 ? r.from : trace((struct ray){1, r.way / 2}); }\n"
         "static int gcd(int p, int q) { return q ? gcd(q, p % q) : p; }\n"
         "static double half(double *v, int n) { return n < 2 ? *v : half(v + n / 2, n / 2); }\n"
         "static void walk(int k) { count++; if (k) walk(k - 1), walk(k / 2); }\n"
@@ -249,11 +251,64 @@ TEST(copies_recursive_functions)
     static const Case cases[] = {
         {FOR(i, 0, n) "index[i] = gcd(i, m);", "distributed along 'i'"},
         {FOR(i, 0, n) "x[i] = half(y, i);", "distributed along 'i'"},
+        {FOR(i, 0, n) "x[i] = trace((struct ray){y[i], i});", "distributed along 'i'"},
         {FOR(i, 0, n) "walk(i);", "'count': each block's part is combined"},
         {FOR(i, 0, n) "x[i] = half(x, i);", "may be the same element"},
         {FOR(i, 0, n) "mix(i);", "'best' carries a value"},
         {FOR(i, 0, n) "x[i] = next(&index[i], i);", "C leaves the order"},
         {FOR(i, 0, n) "x[i] = length(lists[i]);", "points cannot be told"},
+    };
+    expect_words_with(definitions, cases, G_N_ELEMENTS(cases));
+}
+
+#define SIFT(test) "int j = m - 1; for (; " #test " && x[i * m + j] > 1; j--) x[i * m + j] /= 2; "
+
+TEST(bounds_subscripts_that_depend_on_data)
+{
+    static const char *const shared = "distributed along 'i'", *const serial = "may be the same";
+    const Case cases[] = {
+        {FOR(i, 0, n) "{" SIFT(j > 0) "x[i * m + j] = 0; }", shared},
+        {FOR(i, 0, n) "{" SIFT(j >= 0) "}", shared},
+        {FOR(i, 0, n) "{" SIFT(j >= 0) "x[i * m + j] = 0; }", serial},
+        {FOR(i, 0, n) "{" SIFT(j < m) "}", serial},
+        {FOR(i, 0, n) "{ int k = 0; " FOR(j, 1,
+                                          m) "if (a[i][j] > a[i][k]) k = j; x[i * m + k] = 1; }",
+         shared},
+        {FOR(i, 0, n) "{ int k = y[i]; if (k >= 0 && k < 4) x[4 * i + k] += 1; }",
+         "'x': block placement"},
+        {FOR(i, 0, n) "{ int k = y[i]; if (k >= 0 && k <= 4) x[4 * i + k] += 1; }", serial},
+        {FOR(i, 0, n) "x[i * 256 + (unsigned char)index[i]] += 1;", shared},
+        {FOR(i, 0, n) "x[i * 16 + (index[i] & 15)] += 1;", shared},
+        {FOR(i, 0, n) "x[i * 16 + index[i] % 16] += 1;", serial},
+    };
+    expect_words(cases, G_N_ELEMENTS(cases));
+}
+
+TEST(lowers_common_forms)
+{
+    static const char *const definitions =
+        "char names[99][8]; struct point { double x, y; } *points;\n"
+        "static int rising(const void *p, const void *q) { return *(int *)p - *(int *)q; }\n"
+        "static int keyed(const void *p, const void *q) { return best * rising(p, q); }\n";
+    static const char *const shared = "distributed along 'i'";
+    const Case cases[] = {
+        {FOR(i, 0, n) "index[i] = strlen(names[i]) + !strcmp(names[i], \"a\");", shared},
+        {FOR(i, 0, n) "{ unsigned seed = i; x[i] = rand_r(&seed); }", shared},
+        {"unsigned seed = 1; " FOR(i, 0, n) "x[i] = rand_r(&seed);", "'seed' carries a value"},
+        {FOR(i, 0, n) "x[i] = frexp(y[i], index + i) + lgamma(i);", shared},
+        {FOR(i, 0, n) "index[i] = (lgamma(x[i]), signgam);", "it sets 'signgam'"},
+        {FOR(i, 0, n) "qsort(index + i * m, m, sizeof *index, rising);", shared},
+        {FOR(i, 0, n) "qsort(index + i * m, m, sizeof *index, keyed);", "for qsort uses 'best'"},
+        {FOR(i, 0, n) "points[i] = (struct point){.y = i};", shared},
+        {FOR(i, 0, n) "{ double t[m][m]; t[1][i % 2] = i; x[i] = t[1][index[i]]; }", shared},
+        {FOR(i, 0, n) "{" FOR(j, 0, m) "if (y[j] > i) goto next; x[i] = 1; next:; }", shared},
+        {FOR(i, 0, n) "{ again: x[i] /= 2; if (x[i] > 1) goto again; }", "jumps back"},
+        {"if (m) goto in; " FOR(i, 0, n) "{ x[i] = 1; in:; }", "a jump may enter it"},
+        {FOR(i, 0, n) "{ double *p = y; while (*p < i) p++; x[i] = p - y; }", shared},
+        {FOR(i, 0, n) "{ double *p = index[i] ? y : a[0]; x[i] = p[i]; }", shared},
+        {FOR(i, 0, n) "{ double u[2], v[2], *p = u, *q = v; *p = i; " FOR(
+             j, 0, m) "{ double *t = p; *q = *p / 2; p = q; q = t; } x[i] = *p; }",
+         shared},
     };
     expect_words_with(definitions, cases, G_N_ELEMENTS(cases));
 }
@@ -305,6 +360,8 @@ int main(void)
         cmocka_unit_test(gives_iterations_what_they_allocate),
         cmocka_unit_test(finds_scratch),
         cmocka_unit_test(copies_recursive_functions),
+        cmocka_unit_test(bounds_subscripts_that_depend_on_data),
+        cmocka_unit_test(lowers_common_forms),
         cmocka_unit_test(gives_up_on_a_huge_nest),
         cmocka_unit_test(parts_cover_a_row),
     };

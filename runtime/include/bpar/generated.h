@@ -166,6 +166,16 @@ extern double bpar_least_operations;
 #define BPAR_LEAST_OPERATIONS 3e5
 #define BPAR_WORTHWHILE(operations) (bpar_live || (operations) >= bpar_least_operations)
 
+/* The operations of a recursion can only be guessed. A nest that holds one is known to be small if
+ * it is reached many times in quick succession, and it is then passed over for a while. */
+typedef struct {
+    long skips, hurried;
+    double last;
+} bpar_pace;
+int bpar_keep_pace(bpar_pace *bpar_this);
+#define BPAR_UNHURRIED(pace)                                                                       \
+    (bpar_live || ((pace).skips > 0 ? ((pace).skips--, 0) : bpar_keep_pace(&(pace))))
+
 /* At least `bytes` bytes, aligned to 64, that a kernel may use until it returns or asks again. */
 void *bpar_scratch(long bpar_bytes);
 

@@ -1,6 +1,7 @@
 """Steps whose iterations have state of their own, and near misses in which they share it.
 
-The texts are written as in idioms.py. Helpers may not use the names of sizes, which can be macros.
+The texts are written as in idioms.py, and @ makes a label unique. Helpers may not use the names
+of sizes, which can be macros.
 """
 
 from generator.choices import Choices
@@ -18,6 +19,8 @@ for (; j >= 0 && list[j] > key; j--) list[j + 1] = list[j];
 list[j + 1] = key;
 }
 }""",
+    "by_whole": "static int by_whole(const void *x, const void *y)"
+    " { return whole(*(const double *)x) / 50 - whole(*(const double *)y) / 50; }",
     "by_halves": """static double by_halves(const double *list, int size)
 {
 if (size < 2) return list[0];
@@ -144,8 +147,47 @@ SEARCHES = (
     total = row * 1000 + column;""",
 )
 
-TEXTS = (*GENERATORS, *ALLOCATIONS, *SCRATCH, *RECURSIONS, *SEARCHES)
+PLACES = (
+    """double *flat = calloc(n * m + 2, sizeof *flat), *rows = flat + 1;
+    for (int i = 0; i < n; i++) for (int j = 0; j < m; j++) rows[i * m + j] = A{i, j};
+    for (int i = 0; i < n; i++) {
+    int k = <0|m - 1|m / 2>;
+    $
+    rows[i * m + k] += <1|rows[i * m]|~>;
+    }
+    for (int i = 0; i < n; i++) for (int j = 0; j < m; j++) B{i, j} := rows[i * m + j];
+    free(flat);""".replace("$", way)
+    for way in (
+        "in_order(rows + i * m, <m|k + 1|m + 1>);",
+        "qsort(rows + i * m, <m|k + 1|m + 1>, sizeof *rows, by_whole);",
+        "for (int j = 0; j < m; j++) if (rows[i * m + k] < C{i, j}) k = j + <0|0|1>;",
+        "while (<0 < k|0 <= k> && 0 < C{i, k}) k--;",
+        "k = whole(C{i, k}); if (k < 0) k = <0|-1>; if (<m <= k|m < k>) k = m - 1;",
+        "for (int j = 0; j < m; j++) { if (C{i, j} < 0) goto out@; k = j; } k = <k|m>; out@:;",
+        "int top = m; k = 0; while (k + 1 < top) { int half = (k + top) / 2;"
+        " if (rows[i * m + half] < y{i}) k = half; else top = half; }",
+        "double *at = rows + i * m; while (at < rows + i * m + m - <1|0> && 0 < *at) *at++ = i;"
+        " k = at - (rows + i * m);",
+    )
+)
+
+SWAPS = (
+    """for (int i = 0; i < n; i++) {
+    <double one[m], two[m + 1]|double one[270], two[270]|double one[2 * m], *two = one + m>;
+    double *now = one, *next = two;
+    for (int j = 0; j < m; j++) now[j] = A{i, j};
+    for (int t = 0; t < <3|i % 4>; t++) {
+    for (int j = 0; j < m; j++) next[j] = now[m - 1 - j] / 2 + now[j / 2];
+    double *old = now;
+    now = next, next = old;
+    }
+    x{i} := now[i % m] + one[0];
+    }""",
+)
+
+TEXTS = (*PLACES, *SWAPS, *GENERATORS, *ALLOCATIONS, *SCRATCH, *RECURSIONS, *SEARCHES)
 
 
 def private_state(choices: Choices, world: World) -> list[str]:
-    return filled_in(choices, world, choices.among(TEXTS))
+    label = "".join(f"_{step}" for step in choices.path)
+    return filled_in(choices, world, choices.among(TEXTS).replace("@", label))
