@@ -208,7 +208,7 @@ static bool disturbs(const Effects *actor, const Effects *other)
 // Without a call, operands that meet have no defined behaviour.
 static bool order_matters(const Tracing *tracing, const GPtrArray *operands)
 {
-    g_autofree Effects *effects = g_new(Effects, operands->len);
+    Effects *effects = unit_allocate(tracing->nest->unit, operands->len * sizeof *effects);
     for (guint k = 0; k < operands->len; k++) {
         const Operand *operand = operands->pdata[k];
         effects[k] = effects_of(tracing, operand);
