@@ -91,7 +91,8 @@ bool is_argument(const Launch *launch, const Capture *capture)
 static const char *inlet_type(const Launch *launch, const Capture *capture)
 {
     // gcc warns of a variable that has no value yet if its address is passed as constant.
-    if (is_written(launch, capture))
+    if (is_written(launch, capture) ||
+        (expr_is_decay(capture->origin) && nodes_store_through(launch->all, capture->variable)))
         return "void *";
     bool is_pointer =
         route_of(launch, capture) == BY_ADDRESS || capture->variable->type->kind == TYPE_POINTER;
