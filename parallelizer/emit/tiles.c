@@ -58,18 +58,18 @@ static void write_panels(const Tiling *tiling)
                        "bpar_round_up(bpar_right - bpar_left, bpar_width)");
     write_line(writer, "                                       : BPAR_TILE_ROWS * bpar_width;");
     write_line(writer,
-               "char *bpar_free_space = bpar_scratch(bpar_room * (bpar_height * %ld + bpar_width * "
+               "char *bpar_space = bpar_scratch(bpar_room * (bpar_height * %ld + bpar_width * "
                "%ld) + bpar_kept * %ld);",
                bytes_of(tiling->product.row_operands), bytes_of(tiling->product.column_operands),
                tiling->product.update->target->type->size);
     write_line(writer,
-               "%s (*bpar_tiles)[bpar_width] = bpar_carve(&bpar_free_space, bpar_kept, "
+               "%s (*bpar_tiles)[bpar_width] = bpar_carve(&bpar_space, bpar_kept, "
                "sizeof(%s));",
                tiling->type, tiling->type);
     for (int is_row = 0; is_row < 2; is_row++)
         for (guint k = 0; k < operands_of(tiling, is_row)->len; k++) {
             const char *type = ((Expr *)operands_of(tiling, is_row)->pdata[k])->type->name;
-            write_line(writer, "%s *%s = bpar_carve(&bpar_free_space, bpar_room * %s, sizeof(%s));",
+            write_line(writer, "%s *%s = bpar_carve(&bpar_space, bpar_room * %s, sizeof(%s));",
                        type, panel_name(tiling, is_row, k), is_row ? "bpar_height" : "bpar_width",
                        type);
         }

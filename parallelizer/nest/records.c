@@ -50,17 +50,14 @@ static Expr *member_of(Unit *unit, Expr *whole, guint k)
     return part;
 }
 
-static bool has_subscript_from(const Expr *expr, const void *root)
+static bool is_part(const Expr *expr, G_GNUC_UNUSED const void *data)
 {
-    return expr->kind == EXPR_INDEX && expr_mentions(expr->operands[1], root);
+    return is_reference(expr);
 }
 
-// Whether setting one member cannot change where the next one comes from, or where it goes.
-static bool can_go_in_turn(const Node *node)
+static bool has_loaded_subscript(const Expr *expr, G_GNUC_UNUSED const void *data)
 {
-    const Variable *root = root_of(node->target);
-    return !node->value || (root && !expr_mentions(node->value, root) &&
-                            !expr_any(node->target, has_subscript_from, root));
+    return expr->kind == EXPR_INDEX && expr_any(expr->operands[1], is_part, NULL);
 }
 
 // Appends a node for each member, or else the node itself.
@@ -68,38 +65,45 @@ static void split_node(const Splitting *splitting, Node *node, GPtrArray *out)
 {
     Unit *unit = splitting->unit;
     GPtrArray *parts = unit_list(unit);
-    for (guint k = 0; k < splitting->parts->len && can_go_in_turn(node); k++) {
+    for (guint k = 0; k < splitting->parts->len; k++) {
         Node *part = node_copy(unit, node);
         part->target = member_of(unit, node->target, k);
         part->value = node->value ? member_of(unit, node->value, k) : NULL;
         if (part->target && (part->value || !node->value))
             g_ptr_array_add(parts, part);
     }
-    // A routine's struct stays whole, and stores to its members would not show that its old value
-    // dies.
-    if (parts->len == splitting->parts->len && node->value &&
-        is_routine_local(splitting->nest, node->target->variable)) {
-        g_ptr_array_add(out, node_new(unit, NODE_DECLARE, node->place));
-        ((Node *)out->pdata[out->len - 1])->target = node->target;
-    }
     list_append(out, parts->len == splitting->parts->len ? parts : list_of(unit, node));
 }
 
-static bool is_whole(const Expr *expr, const Variable *record)
+static Expr *listed_parts(const Splitting *splitting)
 {
-    if (expr && expr->kind == EXPR_CONDITIONAL)
-        return is_whole(expr->operands[1], record) || is_whole(expr->operands[2], record);
-    return expr && is_variable(expr, record);
+    Expr *list =
+        expr_new(splitting->unit, EXPR_LIST, splitting->record->type, (int)splitting->parts->len);
+    for (int k = 0; k < list->operand_count; k++)
+        list->operands[k] = splitting->parts->pdata[k];
+    return list;
 }
 
+// Whether setting one member cannot change where the next one comes from, or where it goes.
+static bool can_go_in_turn(const Node *node, const Variable *record)
+{
+    if (is_variable(node->target, record))
+        return !node->value || !expr_mentions(node->value, record);
+    return node->value && is_variable(node->value, record) &&
+           !expr_any(node->target, has_loaded_subscript, NULL);
+}
+
+// Another variable is still set at once, since it may not be split in its turn.
 static void split_wholes(const Splitting *splitting, GPtrArray *nodes)
 {
     GPtrArray *out = unit_list(splitting->unit);
     FOR_EACH (Node, node, nodes) {
         split_wholes(splitting, node->body);
         split_wholes(splitting, node->otherwise);
-        if (node->target && node->target->type == splitting->record->type &&
-            (is_whole(node->target, splitting->record) || is_whole(node->value, splitting->record)))
+        if (node->kind == NODE_ASSIGN && node->target->kind == EXPR_VARIABLE &&
+            is_variable(node->value, splitting->record))
+            node->value = listed_parts(splitting);
+        if (node->target && can_go_in_turn(node, splitting->record))
             split_node(splitting, node, out);
         else
             g_ptr_array_add(out, node);

@@ -17,17 +17,18 @@ static isl_set *repeating(const Loop *loop)
 {
     isl_pw_aff *second = isl_pw_aff_add_constant_val(isl_pw_aff_copy(loop->begin),
                                                      isl_val_one(isl_pw_aff_get_ctx(loop->begin)));
-    return isl_pw_aff_lt_set(second, isl_pw_aff_copy(loop->end));
+    return isl_set_intersect(isl_pw_aff_lt_set(second, isl_pw_aff_copy(loop->end)),
+                             reaching(loop, loop->position.domain));
 }
 
 // Whether the footprint has the element whenever the loop runs. In all pairs but i == j, that holds
-// unless there is only one.
+// unless there is only one, and the launch can refuse that.
 static bool is_in_footprint(const Step *step, const Loop *loop, const Access *access)
 {
-    g_autoptr(isl_set) missing = isl_set_subtract(reaching(loop, loop->position.domain),
-                                                  reaching(loop, access->position.domain));
-    g_autoptr(isl_set) often = isl_set_intersect(isl_set_copy(missing), repeating(loop));
-    if (!often || analysis_allows(step->analysis, often))
+    g_autoptr(isl_set) missing = isl_set_params(isl_set_subtract(
+        reaching(loop, loop->position.domain), reaching(loop, access->position.domain)));
+    g_autoptr(isl_set) refused = isl_set_intersect_params(repeating(loop), isl_set_copy(missing));
+    if (!refused || analysis_allows(step->analysis, refused))
         return false;
     analysis_forbid(step->analysis, g_steal_pointer(&missing));
     return true;
@@ -59,25 +60,46 @@ static GPtrArray *totals_of(const Step *step, const Loop *loop)
     return totals;
 }
 
+static Node *set_to(Unit *unit, const Node *loop, Expr *variable, int value)
+{
+    return node_assign(unit, loop->place, variable,
+                       make_cast(unit, variable->type, make_long(unit, value)));
+}
+
+static void follow_updates(GPtrArray *nodes, const Expr *held, Unit *unit, Expr *flag)
+{
+    for (guint k = nodes ? nodes->len : 0; k-- > 0;) {
+        Node *node = nodes->pdata[k];
+        follow_updates(node->body, held, unit, flag);
+        follow_updates(node->otherwise, held, unit, flag);
+        if (node->target == held)
+            g_ptr_array_insert(nodes, (int)k + 1, set_to(unit, node, flag, 1));
+    }
+}
+
+// An element that the source would not have stored may be read-only, so a flag says whether to.
 static void promote(Nest *nest, Node *loop, const GPtrArray *totals, GPtrArray *out)
 {
     Unit *unit = nest->unit;
-    Node *loads = node_new(unit, NODE_IF, loop->place),
-         *stores = node_new(unit, NODE_IF, loop->place);
-    loads->value = stores->value = make_comparison(unit, OP_LESS, loop->begin, loop->end);
+    Node *loads = node_new(unit, NODE_IF, loop->place);
+    loads->value = make_comparison(unit, OP_LESS, loop->begin, loop->end);
+    GPtrArray *stores = unit_list(unit);
     FOR_EACH (Expr, total, totals) {
-        Expr *held = expr_variable(
-            unit,
-            nest_variable(nest, total->kind == EXPR_MEMBER ? total->text : "total", total->type));
+        const char *name = total->kind == EXPR_MEMBER ? total->text : "total";
+        Expr *held = expr_variable(unit, nest_variable(nest, name, total->type));
+        Node *store = node_new(unit, NODE_IF, loop->place);
+        store->value = expr_variable(unit, nest_variable(nest, "is_updated", type_int(unit)));
         nodes_replace(unit, loop->body, total, held);
-        g_ptr_array_add(out, node_assign(unit, loop->place, held,
-                                         make_cast(unit, total->type, make_long(unit, 0))));
+        follow_updates(loop->body, held, unit, store->value);
+        g_ptr_array_add(out, set_to(unit, loop, held, 0));
+        g_ptr_array_add(out, set_to(unit, loop, store->value, 0));
         g_ptr_array_add(loads->body, node_assign(unit, loop->place, held, total));
-        g_ptr_array_add(stores->body, node_assign(unit, loop->place, total, held));
+        g_ptr_array_add(store->body, node_assign(unit, loop->place, total, held));
+        g_ptr_array_add(stores, store);
     }
     g_ptr_array_add(out, loads);
     g_ptr_array_add(out, loop);
-    g_ptr_array_add(out, stores);
+    list_append(out, stores);
 }
 
 static bool may_have_totals(const Step *step, const Node *node)

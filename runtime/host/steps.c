@@ -116,11 +116,12 @@ static bool clip_table(bpar_use *use, bpar_span *spans)
 static bool clip(bpar_use *use, bpar_span *spans)
 {
     const bpar_array *array = use->array;
-    bpar_span whole[BPAR_MAX_DIMS];
-    memcpy(whole, spans, array->dims * sizeof *spans);
+    bpar_range whole[BPAR_MAX_DIMS] = {0};
+    for (int dim = 0; dim < array->dims; dim++)
+        whole[dim] = (bpar_range){spans[dim].min, spans[dim].max + 1};
     bool fits = (array->tables ? clip_table : clip_flat)(use, spans);
     for (int dim = 0; array->flags & BPAR_EAGER && dim < array->dims; dim++)
-        fits &= spans[dim].min == whole[dim].min && spans[dim].max == whole[dim].max;
+        fits &= spans[dim].min == whole[dim].low && spans[dim].max + 1 == whole[dim].high;
     return fits;
 }
 

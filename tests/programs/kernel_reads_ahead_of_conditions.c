@@ -23,8 +23,20 @@ static void mask(int n, const char *moves, const double *x, double **rows)
                 rows[i][j] = rows[i][j] / 3 + x[j];
 }
 
+// The caller may pass a constant for the output that it does not want.
+static void count_negative(int n, const double *x, double *sums, int *counts)
+{
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < n; j++)
+            if (x[j] < 0) sums[i] += x[j], counts[i]++;
+}
+
 int main(void)
 {
+    static const double ones[64] = {1}, unwanted[64] = {2};
+    static int counts[64];
+    count_negative(64, ones, (double *)unwanted, counts);
+    printf("%d\n", counts[7]);
     for (int n = 1; n < 200; n = 3 * n + 2)
         for (int held = n; held > n / 4; held /= 2) {
             double *x = malloc(n * sizeof *x), (*force)[2] = calloc(held, sizeof *force);
