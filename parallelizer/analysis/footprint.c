@@ -41,10 +41,9 @@ static void find_window(Span *span, const Slope *slope, const Access *access, is
                               : isl_map_copy(access->ranges[d]);
     isl_pw_aff *shift = isl_pw_aff_scale_val(affine_dimension(domain, slope->depth),
                                              isl_val_int_from_si(isl, -slope->scale));
-    g_autoptr(isl_set) offsets =
-        isl_set_apply(isl_set_copy(domain),
-                      map_sum(isl_map_apply_range(subscripts, isl_map_from_aff(scaling)),
-                                  isl_map_from_pw_aff(shift)));
+    g_autoptr(isl_set) offsets = isl_set_apply(
+        isl_set_copy(domain), map_sum(isl_map_apply_range(subscripts, isl_map_from_aff(scaling)),
+                                      isl_map_from_pw_aff(shift)));
     span->scale = slope->scale;
     span->divisor = slope->divisor;
     span->bounds[SPAN_LOW] = slope->bounds_low ? set_extreme(offsets, 0, false) : NULL;

@@ -241,7 +241,8 @@ TEST(copies_recursive_functions)
     static const char *const definitions =
         "struct link { struct link *next; } **lists;\n"
         "struct ray { double from, way; };\n"
-        "static double trace(struct ray r) { return r.way < 1 ? r.from : trace((struct ray){1, r.way / 2}); }\n"
+        "static double trace(struct ray r) { return r.way < 1 ? r.from : trace((struct ray){1, "
+        "r.way / 2}); }\n"
         "static int gcd(int p, int q) { return q ? gcd(q, p % q) : p; }\n"
         "static double half(double *v, int n) { return n < 2 ? *v : half(v + n / 2, n / 2); }\n"
         "static void walk(int k) { count++; if (k) walk(k - 1), walk(k / 2); }\n"
