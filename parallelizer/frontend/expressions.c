@@ -110,6 +110,8 @@ static Expr *read_member(const Node *node)
     expr->text = reader_string(node->reader, clang_getCursorSpelling(field));
     expr->value = member_offset(node, expr->text);
     expr->is_bit_field = clang_Cursor_isBitField(field);
+    if (clang_Cursor_isAnonymousRecordDecl(clang_getTypeDeclaration(clang_getCursorType(field))))
+        expr->text = "";
     return expr;
 }
 

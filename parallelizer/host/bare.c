@@ -65,11 +65,20 @@ static bool can_declare(const Source *source, const Function *callee, const Func
             (!last || source_token_is(source, last, ";") || source_token_is(source, last, "}")));
 }
 
+// A copy would define the tag again.
+static bool defines_its_result(const Source *source, const Function *function)
+{
+    const Token *token = source_token_at(source, function->place.begin);
+    while (token->begin < function->body->place.begin && !source_token_is(source, token, "{"))
+        token++;
+    return token->begin < function->body->place.begin;
+}
+
 static bool can_copy_function(const Unit *unit, const Function *function)
 {
     const Source *source = unit->source;
     return !function->has_attributes && find_name(source, function) &&
-           can_copy(unit, text_of(function)) &&
+           can_copy(unit, text_of(function)) && !defines_its_result(source, function) &&
            source_token_is(source, source_token_before(source, function->body->place.end), "}") &&
            !source_defines(source, function->name) && !source_defines(source, "__func__") &&
            !source_defines(source, "__FUNCTION__") &&

@@ -104,7 +104,7 @@ typedef enum {
     EXPR_CONDITIONAL, // operands[0] ? operands[1] : operands[2]
     EXPR_CAST,        // to another type, an array's decay included; is_implicit
     EXPR_INDEX,       // operands[0][operands[1]], the pointer first; *p is p[0]
-    EXPR_MEMBER,      // operands[0].text; p->f is p[0].f
+    EXPR_MEMBER,      // operands[0].text; p->f is p[0].f; an anonymous member has empty text
     EXPR_ADDRESS,     // &operands[0]
     EXPR_CALL,        // operands[0](operands[1], ...); a direct callee is a bare EXPR_FUNCTION
     EXPR_LIST,        // a braced initializer

@@ -191,6 +191,8 @@ static void put_index(Printer *printer, const Expr *expr)
 static void put_member(Printer *printer, const Expr *expr)
 {
     const Expr *record = expr->operands[0];
+    while (record->kind == EXPR_MEMBER && !*record->text)
+        record = record->operands[0];
     bool is_arrow = record->kind == EXPR_INDEX && !expr_is_decay(record->operands[0]) &&
                     record->operands[1]->kind == EXPR_INTEGER && record->operands[1]->value == 0;
     put(printer, is_arrow ? record->operands[0] : record, LEVEL_POSTFIX);

@@ -324,19 +324,21 @@ void lower_stmt(Lowering *lowering, Stmt *stmt, GPtrArray *out)
     lowering->stmt = outer;
 }
 
-// What the block returns goes to a variable that counts as read afterwards.
+// What the block returns goes to a variable that counts as read afterwards. A loop's body may not
+// break or return, since nothing would show that it had.
 static void lower_block(Lowering *lowering)
 {
     Nest *nest = lowering->nest;
     Frame *frame = lowering->frame;
-    frame->return_label = frame->break_label = frame->continue_label = ++nest->labels;
+    int label = ++nest->labels;
+    *(nest->stmt->parent ? &frame->continue_label : &frame->return_label) = label;
     if (nest->function->result->kind != TYPE_VOID) {
         frame->result = unit_allocate(nest->unit, sizeof *frame->result);
         *frame->result = (Variable){"result", nest->function->result, .storage = STORAGE_GLOBAL};
     }
     GPtrArray *nodes = unit_list(nest->unit);
     lower_stmt(lowering, nest->stmt, nodes);
-    lower_scope(lowering, frame->return_label, nodes, nest->body);
+    lower_scope(lowering, label, nodes, nest->body);
 }
 
 void lower_nest(Nest *nest)

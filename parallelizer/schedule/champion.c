@@ -27,7 +27,8 @@ static bool is_champion(Unit *unit, const Node *branch, int side, GPtrArray *who
            expr_equal(simplified(unit, next), simplified(unit, branch->value->operands[1 - side]));
 }
 
-// The loop changes the position, so the first read has a copy of it, which the launch knows.
+// The loop changes the position, so the first read has a copy of it, which the launch knows. The
+// copy stays if this cut is not adopted, since the analysis has made a parameter of it.
 static Expr *at_start(Nest *nest, const Node *branch, Expr *champion)
 {
     Unit *unit = nest->unit;

@@ -187,10 +187,7 @@ static bool adopt_pairs(Plan *plan, Step *whole)
 
 static bool adopt_champions(Plan *plan, const Step *whole)
 {
-    guint prologue = plan->nest->prologue->len;
     Outcome outcome = try_pieces(plan, name_champions(whole, plan->live));
-    if (!outcome.shared)
-        g_ptr_array_set_size(plan->nest->prologue, (int)prologue);
     return adopt_if(plan, outcome, outcome.shared);
 }
 

@@ -64,7 +64,6 @@ static bool assumes_nothing(const Analysis *analysis)
 
 static bool feeds_its_reads(isl_ctx *isl, Nest *block, const Variable *pointer)
 {
-    remove_failure_guards(block->body);
     g_autoptr(Analysis) analysis = analysis_new(block, isl);
     analysis->trusts_rows = true;
     g_autoptr(Model) model = model_new(analysis, block->body);
@@ -98,7 +97,8 @@ static bool is_home(const Search *search, Stmt *stmt)
     if (calls_a_user(search, stmt))
         return false;
     Nest *block = nest_of_block(search->nest->unit, search->function, stmt);
-    if (block->obstacle.cause)
+    // What a failure reads on its way out has left no trace in the tree.
+    if (block->obstacle.cause || remove_failure_guards(block->body))
         return false;
     FOR_EACH (Capture, capture, block->captures)
         if (expr_mentions(capture->origin, search->variable) &&
