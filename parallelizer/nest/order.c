@@ -47,7 +47,7 @@ static GPtrArray *paths_of(const Tracing *tracing, const Expr *lvalue)
         return paths_behind(tracing, lvalue->operands[0]);
     if (lvalue->kind == EXPR_MEMBER)
         return extended(unit, paths_of(tracing, lvalue->operands[0]),
-                        lvalue->operands[0]->type->is_union
+                        lvalue->operands[0]->type->is_union || !*lvalue->text
                             ? "?"
                             : unit_format(unit, ".%" G_GINT64_FORMAT ":", lvalue->value));
     return lvalue->kind == EXPR_UNARY ? paths_of(tracing, lvalue->operands[0]) : unit_list(unit);

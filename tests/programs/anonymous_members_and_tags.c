@@ -18,6 +18,9 @@ static enum status { FINE, FULL } grow(int n)
     return n < 9 ? FINE : FULL;
 }
 
+static double push(Point *q) { return q->v[1] += 1; }
+static double mix(double a, double b) { return a + 10 * b; }
+
 int main(int count, char **words)
 {
     (void)words;
@@ -27,6 +30,7 @@ int main(int count, char **words)
         q->z += q->y + 1;
         out[i] = p[i].x + 2 * p[i].v[1] + 3 * p[i].v[2];
     }
+    for (int i = 0; i < 300; i++) out[i] += mix(push(&p[i]), p[i].y);
     for (int t = 0; t < 3; t++) {
         grow(count);
         printf("%g %g\n", few[0], out[200 + t]);
