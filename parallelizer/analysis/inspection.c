@@ -59,8 +59,8 @@ static void link_footprint(const Model *model, const GPtrArray *footprints, guin
     const Access *access = footprint->accesses->pdata[0];
     Span *span = &footprint->spans[0];
     if (footprint->mode != BPAR_READ || footprint->array->tables ||
-        footprint->array->is_flattened || span->via || span->bounds[SPAN_MIN] ||
-        span->bounds[SPAN_MAX])
+        footprint->array->is_flattened || !access->subscripts[0] || span->via ||
+        span->bounds[SPAN_MIN] || span->bounds[SPAN_MAX])
         return;
     FOR_EACH (Access, other, footprint->accesses)
         if (!expr_equal(other->subscripts[0], access->subscripts[0]))

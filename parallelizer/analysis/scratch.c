@@ -34,7 +34,7 @@ static isl_set *first_subscripts(isl_set *cells)
     return isl_set_project_out(cells, isl_dim_set, 1, isl_set_dim(cells, isl_dim_set) - 1);
 }
 
-// The first subscripts that the array has: as declared, or as far as inner loops fill it.
+// The first subscripts that the array has: as declared, or as far as the nest fills it.
 static isl_set *extent_of(const Model *model, const Array *array)
 {
     isl_space *line = isl_space_set_alloc(model->analysis->isl, 0, 1);
@@ -45,8 +45,7 @@ static isl_set *extent_of(const Model *model, const Array *array)
     }
     isl_set *filled = isl_set_empty(line);
     FOR_EACH (Access, write, model->accesses)
-        if (write->array == array && write->is_write && write->values[0] &&
-            write->position.loops->len > 1)
+        if (write->array == array && write->is_write && write->values[0])
             filled =
                 isl_set_union(filled, first_subscripts(isl_map_range(isl_map_copy(write->cells))));
     return bounding_box(filled);

@@ -155,9 +155,18 @@ static void find_flattened_values(Analysis *analysis, Access *access, Expr *subs
         keep_from_wrapping(analysis, access);
 }
 
+// A first row, like an element's address, is also how people name all of an array.
+static bool may_leave_row(const Access *access, const GPtrArray *selectors, int d)
+{
+    const Expr *selector = selectors->pdata[d];
+    return d > 0 && access->array->lengths[d] &&
+           (selector->may_leave_row || is_constant(access->subscripts[d - 1], 0));
+}
+
 static void find_values(Analysis *analysis, Access *access, const GPtrArray *selectors)
 {
     const Array *array = access->array;
+    bool walks = false;
     for (int d = 0; d < array->levels; d++) {
         Expr *subscript = ((Expr *)selectors->pdata[d])->operands[1];
         if (array->is_flattened) {
@@ -166,10 +175,16 @@ static void find_values(Analysis *analysis, Access *access, const GPtrArray *sel
             access->subscripts[d] = subscript;
             access->values[d] = affine_subscript(analysis, &access->position, subscript);
             find_range(analysis, access, d);
+            if (may_leave_row(access, selectors, d) && !access->values[d] &&
+                !assume_range_in_row(analysis, access, d)) {
+                forget_values(access);
+                return;
+            }
+            walks |= ((Expr *)selectors->pdata[d])->may_leave_row;
         }
     }
     // C keeps a subscript inside an array type, unless the program is walking the whole as one row.
-    bool is_checked = array->is_flattened || (access->is_exact && !analysis->trusts_rows);
+    bool is_checked = array->is_flattened || walks || (access->is_exact && !analysis->trusts_rows);
     for (int d = 1; d < array->dims && is_checked; d++)
         if (array->lengths[d] && access->values[d])
             analysis_forbid(analysis,

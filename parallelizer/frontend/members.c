@@ -18,7 +18,6 @@ static enum CXVisitorResult add_member(CXCursor field, void *data)
     g_ptr_array_add(listing->members, member);
     const Type *type = member->type;
     if (clang_Cursor_isBitField(field) || !type->name || type->is_volatile ||
-        clang_isConstQualifiedType(clang_getCanonicalType(clang_getCursorType(field))) ||
         !(type_is_arithmetic(type) || type->members))
         listing->members = NULL;
     return listing->members ? CXVisit_Continue : CXVisit_Break;
@@ -26,8 +25,8 @@ static enum CXVisitorResult add_member(CXCursor field, void *data)
 
 GPtrArray *read_members(Reader *reader, CXType type, const Type *record)
 {
-    if (record->is_union || record->holds_pointer || record->holds_array || record->size <= 0 ||
-        record->size > LARGEST_PLAIN_RECORD)
+    if (record->is_union || record->holds_pointer || record->holds_array || record->holds_const ||
+        record->size <= 0 || record->size > LARGEST_PLAIN_RECORD)
         return NULL;
     Listing listing = {reader, unit_list(reader->unit)};
     clang_Type_visitFields(type, add_member, &listing);

@@ -45,6 +45,7 @@ static enum CXVisitorResult note_field(CXCursor field, void *data)
 {
     Type *record = data;
     CXType type = clang_getCanonicalType(clang_getCursorType(field));
+    record->holds_const |= clang_isConstQualifiedType(type);
     for (; clang_getArrayElementType(type).kind; type = clang_getArrayElementType(type))
         record->holds_array = true;
     if (type.kind == CXType_Atomic)

@@ -64,7 +64,7 @@ struct Type {
     bool is_union;
     bool is_text;       // plain char
     bool holds_pointer; // it is one, or has one at any depth
-    bool holds_array;
+    bool holds_array, holds_const;
     GPtrArray *members; // Member, of a struct that is a few named numbers or such structs; or NULL
     bool holds_data;    // a struct with floating members, or that leads to an array of numbers
     unsigned order;     // of a record: see Function.order
@@ -159,6 +159,7 @@ struct Expr {
     Stmt *body;
     const Type *computation; // EXPR_ASSIGN with an op: the type that the op works in
     bool is_postfix, is_implicit, is_bit_field;
+    bool may_leave_row;  // EXPR_INDEX: made from a pointer that may walk on into the next row
     bool is_transparent; // EXPR_OPAQUE: it touches no memory beyond what its operands and body do
 };
 

@@ -180,6 +180,15 @@ static void put_cast(Printer *printer, const Expr *expr)
 
 static void put_index(Printer *printer, const Expr *expr)
 {
+    // A compiler takes a subscript of the row itself to stay in it.
+    const Expr *row = expr_is_decay(expr->operands[0]) ? expr->operands[0]->operands[0] : NULL;
+    if (expr->may_leave_row && row && row->kind == EXPR_INDEX) {
+        g_string_append(printer->text, "(&");
+        put(printer, row, LEVEL_POSTFIX);
+        g_string_append(printer->text, "[0])");
+        put_list(printer, expr, 1, "[]");
+        return;
+    }
     put(printer, expr->operands[0], LEVEL_POSTFIX);
     // -Wchar-subscripts
     bool is_char = g_strcmp0(visible(expr->operands[1])->type->name, "char") == 0;

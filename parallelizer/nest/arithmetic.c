@@ -144,23 +144,34 @@ static Expr *simplify_unary(Unit *unit, Expr *expr)
     return operand->kind == EXPR_UNARY && operand->op == OP_NEGATE ? operand->operands[0] : expr;
 }
 
+static Expr *walking_if(Unit *unit, bool may_leave_row, Expr *element)
+{
+    if (!may_leave_row || element->kind != EXPR_INDEX)
+        return element;
+    element = expr_copy(unit, element);
+    element->may_leave_row = true;
+    return element;
+}
+
+// People take the address of an element, and not the row, to walk through several rows.
 static Expr *simplify_index(Unit *unit, Expr *expr)
 {
     Expr *base = expr->operands[0], *subscript = expr->operands[1];
     if (base->kind == EXPR_ADDRESS) {
         Expr *object = base->operands[0];
         if (object->kind == EXPR_INDEX)
-            return make_index(unit, object->operands[0],
-                              make_sum(unit, object->operands[1], subscript));
+            return walking_if(unit, true,
+                              make_index(unit, object->operands[0],
+                                         make_sum(unit, object->operands[1], subscript)));
         return is_constant(subscript, 0) ? object : expr;
     }
     if (base->kind != EXPR_BINARY || (base->op != OP_ADD && base->op != OP_SUBTRACT))
         return expr;
     int side = base->operands[0]->type->kind == TYPE_POINTER ? 0 : 1;
     Expr *shift = base->operands[1 - side];
-    return make_index(unit, base->operands[side],
-                      base->op == OP_ADD ? make_sum(unit, shift, subscript)
-                                         : make_difference(unit, subscript, shift));
+    subscript = base->op == OP_ADD ? make_sum(unit, shift, subscript)
+                                   : make_difference(unit, subscript, shift);
+    return walking_if(unit, expr->may_leave_row, make_index(unit, base->operands[side], subscript));
 }
 
 static Expr *simplify_cast(Unit *unit, Expr *expr)

@@ -73,7 +73,7 @@ static bool is_plain_data(const Type *type, bool may_be_record)
     if (type->kind == TYPE_ARRAY)
         return is_plain_data(type->element, may_be_record);
     if (type->kind == TYPE_RECORD)
-        return may_be_record && !type->holds_pointer && !type->is_volatile;
+        return may_be_record && !type->holds_pointer && !type->holds_const && !type->is_volatile;
     return type_is_arithmetic(type) && !type->is_volatile && type->kind != TYPE_BOOL &&
            (type->size <= 8 || (type->kind == TYPE_COMPLEX && type->size == 16));
 }

@@ -12,6 +12,7 @@ typedef struct {
     Expr *at;
     GPtrArray *body;
     int label;
+    bool crosses_rows;
 } Scan;
 
 static Scan open_scan(Lowering *lowering, GPtrArray *out)
@@ -19,7 +20,8 @@ static Scan open_scan(Lowering *lowering, GPtrArray *out)
     Expr *at = lower_temporary(lowering, "at", make_long(lowering->unit, 0), out);
     Node *scope = lower_add(lowering, NODE_SCOPE, out);
     scope->label = ++lowering->nest->labels;
-    return (Scan){lowering, at, lower_add(lowering, NODE_REPEAT, scope->body)->body, scope->label};
+    return (Scan){lowering, at, lower_add(lowering, NODE_REPEAT, scope->body)->body,
+                  .label = scope->label};
 }
 
 static void stop_if(const Scan *scan, Expr *condition)
@@ -38,8 +40,9 @@ static void close_scan(const Scan *scan)
 static Expr *byte_at(const Scan *scan, Expr *text)
 {
     Unit *unit = scan->lowering->unit;
-    return make_cast(unit, type_integer(unit, 1, false),
-                     make_index(unit, typed_pointer(text), scan->at));
+    Expr *byte = expr_copy(unit, make_index(unit, typed_pointer(text), scan->at));
+    byte->may_leave_row |= scan->crosses_rows;
+    return make_cast(unit, type_integer(unit, 1, false), byte);
 }
 
 static Expr *lower_length(Lowering *lowering, const Expr *call, GPtrArray *out)
@@ -55,6 +58,7 @@ static Expr *lower_comparison(Lowering *lowering, const Expr *call, GPtrArray *o
     Unit *unit = lowering->unit;
     Expr *order = lower_temporary(lowering, "order", nothing(lowering), out);
     Scan scan = open_scan(lowering, out);
+    scan.crosses_rows = calls_system(call, "memcmp");
     if (call->operand_count == 4)
         stop_if(&scan,
                 expr_binary(unit, order->type, OP_EQUAL,
@@ -63,7 +67,7 @@ static Expr *lower_comparison(Lowering *lowering, const Expr *call, GPtrArray *o
     lower_assign(lowering, order, make_difference(unit, left, byte_at(&scan, call->operands[2])),
                  scan.body);
     stop_if(&scan, order);
-    if (!calls_system(call, "memcmp"))
+    if (!scan.crosses_rows)
         stop_if(&scan, make_not(unit, left));
     close_scan(&scan);
     return order;

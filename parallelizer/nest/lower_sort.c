@@ -42,7 +42,7 @@ bool lower_sort(Lowering *lowering, const Expr *expr, GPtrArray *out)
     const Type *element = typed_pointer(expr->operands[1])->type->element;
     const Type *type = type_array(unit, element, -1);
     if (function->kind != EXPR_FUNCTION || !is_variable_row(type) || element->kind == TYPE_ARRAY ||
-        !is_constant(simplified(unit, expr->operands[3]), element->size))
+        element->holds_const || !is_constant(simplified(unit, expr->operands[3]), element->size))
         return false;
     Expr *call = lower_operands(lowering, expr, 1, out);
     if (lowering->nest->obstacle.cause)

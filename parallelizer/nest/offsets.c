@@ -58,7 +58,7 @@ static bool may_differ(const Expr *expr, const void *data)
     const Group *group = data;
     const GPtrArray *body = group->nest->body;
     if (expr->kind != EXPR_VARIABLE)
-        return expr->kind == EXPR_INDEX && type_is_arithmetic(expr->type) &&
+        return is_reference(expr) && type_is_arithmetic(expr->type) &&
                expr_any(expr, is_stored_by, body);
     FOR_EACH (Node, node, group->all)
         FOR_EACH (Variable, pointer, group->pointers)

@@ -1,3 +1,4 @@
+// expect: same-output
 // Arrays that look like scratch, but whose last contents steer a later loop or an exit.
 #include <stdio.h>
 #include <stdlib.h>
