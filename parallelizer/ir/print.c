@@ -186,10 +186,9 @@ static void put_index(Printer *printer, const Expr *expr)
         g_string_append(printer->text, "(&");
         put(printer, row, LEVEL_POSTFIX);
         g_string_append(printer->text, "[0])");
-        put_list(printer, expr, 1, "[]");
-        return;
+    } else {
+        put(printer, expr->operands[0], LEVEL_POSTFIX);
     }
-    put(printer, expr->operands[0], LEVEL_POSTFIX);
     // -Wchar-subscripts
     bool is_char = g_strcmp0(visible(expr->operands[1])->type->name, "char") == 0;
     g_string_append(printer->text, is_char ? "[(int)" : "[");
