@@ -1,6 +1,8 @@
 // The choices of BPAR_DISTRIBUTE=auto, where they are too clear to depend on the machine's speed.
 #include "model.h"
 
+#include "host/allocation.h"
+#include "host/tables.h"
 #include "support/unit.h"
 
 // The part of a statement's iterations that the host ran.
@@ -84,15 +86,20 @@ TEST(short_rows_are_acquired_without_other_arrays_and_also_once_their_sizes_are_
     grid_free(&y);
 }
 
-TEST(a_table_that_is_tracked_again_and_again_for_nothing_is_refused)
+// How many losses a run can bear depends on the clock.
+TEST(a_table_tracked_for_nothing_is_a_loss_and_enough_losses_refuse_it)
 {
     grid x = grid_new("x", STORED_ROWS, 2, (long[]){100000, 2});
     statement column = over(MODIFY, &x, 0);
     column.domain.end[1] = 1;
-    for (int launches = 0; model_run(&column); launches++) {
+    double lost = bpar_tolls_lost();
+    for (int launches = 0; launches < 4 && model_run(&column); launches++) {
         bpar_release();
-        assert_true(launches < 200);
+        assert_true(bpar_tolls_lost() > lost);
+        lost = bpar_tolls_lost();
     }
+    bpar_lost_rows += 1L << 40;
+    assert_false(model_run(&column));
     grid_check(&x);
     grid_free(&x);
 }
@@ -106,7 +113,7 @@ int main(void)
         cmocka_unit_test(tiny_launches_end_by_bringing_everything_home),
         cmocka_unit_test(
             short_rows_are_acquired_without_other_arrays_and_also_once_their_sizes_are_forgotten),
-        cmocka_unit_test(a_table_that_is_tracked_again_and_again_for_nothing_is_refused),
+        cmocka_unit_test(a_table_tracked_for_nothing_is_a_loss_and_enough_losses_refuse_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
