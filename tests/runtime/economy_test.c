@@ -1,7 +1,7 @@
 // The choices of BPAR_DISTRIBUTE=auto, where they are too clear to depend on the machine's speed.
 #include "model.h"
 
-#include "host/allocation.h"
+#include "host/custody.h"
 #include "host/tables.h"
 #include "support/unit.h"
 
