@@ -121,22 +121,9 @@ static Node *copy_of(const Opening *opening, const Node *original)
     return opening->copies->pdata[at];
 }
 
-static void insert_after(GPtrArray *nodes, const Node *node, Node *addition)
-{
-    guint at = 0;
-    if (nodes && g_ptr_array_find(nodes, node, &at)) {
-        g_ptr_array_insert(nodes, (int)at + 1, addition);
-        return;
-    }
-    FOR_EACH (Node, inner, nodes) {
-        insert_after(inner->body, node, addition);
-        insert_after(inner->otherwise, node, addition);
-    }
-}
-
 static void assign_after(const Opening *opening, const Node *node, Expr *target, Expr *value)
 {
-    insert_after(opening->body, node, node_assign(opening->unit, node->place, target, value));
+    nodes_insert_after(opening->body, node, node_assign(opening->unit, node->place, target, value));
 }
 
 // Raises the flag after every assignment to the variable.

@@ -4,7 +4,6 @@
 #include "nest/flow.h"
 
 typedef struct {
-    const Nest *nest;
     Unit *unit;
     const Variable *record;
     GPtrArray *parts; // Expr: a variable for each member
@@ -126,7 +125,7 @@ static Expr *as_part(Expr *expr, void *data)
 static void split_record(Nest *nest, const Variable *record)
 {
     Unit *unit = nest->unit;
-    Splitting splitting = {nest, unit, record, unit_list(unit)};
+    Splitting splitting = {unit, record, unit_list(unit)};
     FOR_EACH (Member, member, record->type->members) {
         const char *name = unit_format(unit, "%s_%s", record->name, member->name);
         g_ptr_array_add(splitting.parts,

@@ -99,6 +99,19 @@ GPtrArray *nodes_copy(Unit *unit, const GPtrArray *nodes)
     return copy;
 }
 
+void nodes_insert_after(GPtrArray *nodes, const Node *node, Node *addition)
+{
+    guint at = 0;
+    if (nodes && g_ptr_array_find(nodes, node, &at)) {
+        g_ptr_array_insert(nodes, (int)at + 1, addition);
+        return;
+    }
+    FOR_EACH (Node, inner, nodes) {
+        nodes_insert_after(inner->body, node, addition);
+        nodes_insert_after(inner->otherwise, node, addition);
+    }
+}
+
 bool nodes_any(const GPtrArray *nodes, bool (*test)(const Node *node, const void *data),
                const void *data)
 {
@@ -107,6 +120,13 @@ bool nodes_any(const GPtrArray *nodes, bool (*test)(const Node *node, const void
             nodes_any(node->otherwise, test, data))
             return true;
     return false;
+}
+
+bool is_copy_of(const Node *node, const void *original)
+{
+    const Node *other = original;
+    return node->kind == other->kind && node->value == other->value &&
+           node->target == other->target && node->begin == other->begin;
 }
 
 bool is_compound(const Node *node, G_GNUC_UNUSED const void *unused)

@@ -144,6 +144,9 @@ GPtrArray *nodes_copy(Unit *unit, const GPtrArray *nodes);
 // A copy of the node's header around another body.
 Node *node_with_body(Unit *unit, const Node *node, GPtrArray *body);
 
+// Puts the addition right after the node, which is one of the nodes at any depth.
+void nodes_insert_after(GPtrArray *nodes, const Node *node, Node *addition);
+
 // Every node at any depth, parents first.
 GPtrArray *nodes_flatten(Unit *unit, const GPtrArray *nodes);
 // Whether the test holds for a node at any depth.
@@ -155,6 +158,8 @@ bool is_compound(const Node *node, const void *unused);
 bool is_routine(const Node *node, const void *unused);
 bool counts_with(const Node *node, const void *variable);
 bool is_same_node(const Node *node, const void *other);
+// Another: whether it is a copy of that node, and so shares its expressions.
+bool is_copy_of(const Node *node, const void *original);
 // Whether a loop at any depth has the style.
 bool nodes_have_style(const GPtrArray *nodes, LoopStyle style);
 // The loop that is all of this one's body, or NULL.

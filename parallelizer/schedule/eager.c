@@ -66,15 +66,12 @@ static Node *set_to(Unit *unit, const Node *loop, Expr *variable, int value)
                        make_cast(unit, variable->type, make_long(unit, value)));
 }
 
-static void follow_updates(GPtrArray *nodes, const Expr *held, Unit *unit, Expr *flag)
+static void flag_updates(Unit *unit, const Node *loop, const Expr *held, Expr *flag)
 {
-    for (guint k = nodes ? nodes->len : 0; k-- > 0;) {
-        Node *node = nodes->pdata[k];
-        follow_updates(node->body, held, unit, flag);
-        follow_updates(node->otherwise, held, unit, flag);
+    GPtrArray *nodes = nodes_flatten(unit, loop->body);
+    FOR_EACH (Node, node, nodes)
         if (node->target == held)
-            g_ptr_array_insert(nodes, (int)k + 1, set_to(unit, node, flag, 1));
-    }
+            nodes_insert_after(loop->body, node, set_to(unit, node, flag, 1));
 }
 
 // An element that the source would not have stored may be read-only, so a flag says whether to.
@@ -90,7 +87,7 @@ static void promote(Nest *nest, Node *loop, const GPtrArray *totals, GPtrArray *
         Node *store = node_new(unit, NODE_IF, loop->place);
         store->value = expr_variable(unit, nest_variable(nest, "is_updated", type_int(unit)));
         nodes_replace(unit, loop->body, total, held);
-        follow_updates(loop->body, held, unit, store->value);
+        flag_updates(unit, loop, held, store->value);
         g_ptr_array_add(out, set_to(unit, loop, held, 0));
         g_ptr_array_add(out, set_to(unit, loop, store->value, 0));
         g_ptr_array_add(loads->body, node_assign(unit, loop->place, held, total));

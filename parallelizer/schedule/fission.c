@@ -135,13 +135,6 @@ GPtrArray *cut_statements(const Step *step, bool is_deep)
     return copies;
 }
 
-static bool has_access(const Node *node, const void *data)
-{
-    const Access *access = data;
-    return node->kind == access->node->kind && node->value == access->node->value &&
-           node->target == access->node->target;
-}
-
 bool gains_from_shifts(const Step *step, const GPtrArray *pieces)
 {
     g_autoptr(GArray) apart = g_array_new(false, false, sizeof(bpar_reference));
@@ -154,7 +147,8 @@ bool gains_from_shifts(const Step *step, const GPtrArray *pieces)
         for (; reference.statement < (int)pieces->len && offset &&
                pw_aff_is_constant(offset, &reference.offset);
              reference.statement++)
-            if (nodes_any(((Node *)pieces->pdata[reference.statement])->body, has_access, access))
+            if (nodes_any(((Node *)pieces->pdata[reference.statement])->body, is_copy_of,
+                          access->node))
                 g_array_append_val(apart, reference);
     }
     long shifts[MOST_PARTS];

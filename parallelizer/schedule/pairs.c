@@ -92,14 +92,6 @@ static Node *partners_part(const Triangle *triangle)
     return outer;
 }
 
-// Copies of a node share its expressions.
-static bool is_copy_of(const Node *node, const void *data)
-{
-    const Node *original = data;
-    return node->kind == original->kind && node->value == original->value &&
-           node->target == original->target && node->begin == original->begin;
-}
-
 // What both parts work out must not depend on what either stores.
 static bool keeps_dependences(const Triangle *triangle, const Node *partners)
 {
