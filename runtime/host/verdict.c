@@ -56,7 +56,7 @@ double bpar_seconds_per_operation(int kernel)
 void bpar_verdict_learn(double operations, double seconds)
 {
     double *known = &experience_of(last_kernel)->seconds_per_operation;
-    if (operations <= 0 || seconds < SHORT_SECONDS)
+    if (bpar_settings.machine.always || operations <= 0 || seconds < SHORT_SECONDS)
         return;
     // Interruptions only ever add time, so a slow run counts for less than a quick one.
     double measured = seconds / operations;

@@ -3,6 +3,7 @@
 
 #include <bpar/job.h>
 
+#include "host/verdict.h"
 #include "support/unit.h"
 
 static const long ELEMENT = sizeof(element);
@@ -68,6 +69,27 @@ TEST(copies_that_are_still_valid_are_not_sent_again)
     fill_grids();
     launch(average(&y, &x));
     assert_int_equal(bytes_for_kernels(), 2L * (bpar_ranks() - 1) * 38 * ELEMENT);
+    start = model_counters();
+    launch(average(&y, &x));
+    assert_int_equal(bytes_for_kernels(), 0);
+}
+
+static void report_speed(double seconds_per_operation)
+{
+    bpar_synchronize();
+    for (int report = 0; report < 100; report++)
+        bpar_verdict_learn(1e9, 1e9 * seconds_per_operation);
+}
+
+// The two arrays suggest cuts that lie one row apart, and cost nearly the same.
+TEST(a_kernels_speed_does_not_move_its_cuts)
+{
+    make_grids(STORED_ROWS, 2, 40);
+    launch(over(ASSIGN, &x, 0));
+    launch(over(ASSIGN, &y, 0));
+    report_speed(1e-3);
+    launch(average(&y, &x));
+    report_speed(1e-12);
     start = model_counters();
     launch(average(&y, &x));
     assert_int_equal(bytes_for_kernels(), 0);
@@ -246,6 +268,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         CHECKED(an_average_takes_two_cyclic_transfers_of_one_element),
         CHECKED(copies_that_are_still_valid_are_not_sent_again),
+        CHECKED(a_kernels_speed_does_not_move_its_cuts),
         CHECKED(a_shifted_copy_takes_no_transfer),
         CHECKED(a_time_loop_exchanges_once_for_many_steps),
         CHECKED(a_reversed_or_flat_view_follows_the_rows),
