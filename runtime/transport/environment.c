@@ -59,9 +59,12 @@ void bpar_environment_enter(void)
         setenv("OMPI_MCA_pml", "ob1", false);
         setenv("OMPI_MCA_btl", "self,vader", false);
     }
+    if (!started_without_launcher())
+        return;
     // A lone process would otherwise start a daemon, in case it spawns others.
-    if (started_without_launcher())
-        setenv("OMPI_MCA_ess_singleton_isolated", "1", false);
+    setenv("OMPI_MCA_ess_singleton_isolated", "1", false);
+    // All lone processes have one session folder, which each removes while the next creates it.
+    setenv("OMPI_MCA_orte_create_session_dirs", "0", false);
 }
 
 void bpar_environment_leave(void)

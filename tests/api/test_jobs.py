@@ -87,6 +87,10 @@ class Jobs(unittest.TestCase):
         done = run(on_ranks(3, JOBS, "share_mpi"))
         self.assertEqual(done.returncode, 0, done.stderr)
 
+    def test_a_lone_process_needs_no_folder_that_another_could_remove(self):
+        done = run([JOBS, "count_and_move"], {"TMPDIR": "/dev/null/folder"})
+        self.assertEqual((done.returncode, done.stderr), (0, b""))
+
     def test_starting_leaves_the_environment_and_errno_alone(self):
         for command in ([JOBS, "show_state"], on_ranks(1, JOBS, "show_state")):
             before, after, _ = succeed(command).split("(end)\n")
