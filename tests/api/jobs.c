@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 static char bytes[16];
@@ -25,17 +26,38 @@ static void count_and_move(void)
         bpar_fatal("cannot leave the folder");
 }
 
+static double seconds_on(clockid_t clock)
+{
+    struct timespec time;
+    if (clock_gettime(clock, &time))
+        bpar_fatal("cannot read a peer's clock");
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+// MPI polls, so a peer that has used the processor for a while has reached its next call.
+static void let_peer_wait(void)
+{
+    int32_t peer = bpar_rank() ? getpid() : 0;
+    clockid_t clock;
+    bpar_all_reduce(&peer, 1, BPAR_INT32, BPAR_SUM);
+    if (bpar_rank() > 0 || clock_getcpuclockid(peer, &clock))
+        return;
+    double start = seconds_on(clock);
+    while (seconds_on(clock) < start + 1e-3)
+        usleep(1000);
+    usleep(200000);
+}
+
 // Rank 1 waits 0.2 s for each of a long message, a long collective and a mailbox.
 static void come_late(void)
 {
     static char large[1 << 20];
     bpar_mailbox *mailbox = bpar_mailbox_new(1);
-    int delay = bpar_rank() == 0 ? 200000 : 0;
-    usleep(delay);
+    let_peer_wait();
     bpar_cyclic_transfer(1, large, sizeof large / 2, large + sizeof large / 2, sizeof large / 2);
-    usleep(delay);
+    let_peer_wait();
     bpar_broadcast(0, large, sizeof large);
-    usleep(delay);
+    let_peer_wait();
     bpar_mailbox_post(mailbox, 1 - bpar_rank(), bytes);
     for (long count; bpar_mailbox_wait(mailbox, &count);)
         continue;

@@ -74,10 +74,11 @@ class Streams(ForecastCase):
         saved = self.folder / "saved"
         process = self.start("--checkpoint", saved, "--every=100", "--horizon=1")
         self.feed(process, part(0, 100))
-        deadline = time.monotonic() + 30
-        while not saved.exists() and time.monotonic() < deadline:
-            time.sleep(0.05)
-        self.assertEqual(self.forecast("", "--checkpoint", saved), self.forecast(part(0, 100)))
+        expected, deadline = self.forecast(part(0, 100)).encode(), time.monotonic() + 60
+        # A slow run also saves on its way to the last row.
+        while run(command("forecast", "-", "--checkpoint", saved)).stdout != expected:
+            self.assertLess(time.monotonic(), deadline, "the silent stream was not saved")
+            time.sleep(0.1)
         self.feed(process, "".join(ROWS[100:200]) + ROWS[200][:-3])
         for _ in range(3):
             process.stdout.readline()

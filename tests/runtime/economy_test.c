@@ -1,7 +1,6 @@
-// The choices of BPAR_DISTRIBUTE=auto, where they are too clear to depend on the machine's speed.
+// The choices of BPAR_DISTRIBUTE=auto, by the model's clock.
 #include "model.h"
 
-#include "host/custody.h"
 #include "host/tables.h"
 #include "support/unit.h"
 
@@ -86,20 +85,19 @@ TEST(short_rows_are_acquired_without_other_arrays_and_also_once_their_sizes_are_
     grid_free(&y);
 }
 
-// How many losses a run can bear depends on the clock.
 TEST(a_table_tracked_for_nothing_is_a_loss_and_enough_losses_refuse_it)
 {
     grid x = grid_new("x", STORED_ROWS, 2, (long[]){100000, 2});
     statement column = over(MODIFY, &x, 0);
     column.domain.end[1] = 1;
     double lost = bpar_tolls_lost();
-    for (int launches = 0; launches < 4 && model_run(&column); launches++) {
+    int launches = 0;
+    while (model_run(&column)) {
         bpar_release();
-        assert_true(bpar_tolls_lost() > lost);
+        assert_true(bpar_tolls_lost() > lost && ++launches < 20);
         lost = bpar_tolls_lost();
     }
-    bpar_lost_rows += 1L << 40;
-    assert_false(model_run(&column));
+    assert_true(launches > 0);
     grid_check(&x);
     grid_free(&x);
 }

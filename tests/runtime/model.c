@@ -4,10 +4,22 @@
 
 #include "support/unit.h"
 
+#include <mpi.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { MOST_ARRAYS = MOST_READS + 1, FACTOR = 31 };
+
+// ---- The clock ----
+
+static const double ITERATION_SECONDS = 2e-8, READING_SECONDS = 2e-7;
+static double elapsed;
+
+// Stands in for MPI's own, so that the host's choices are the same on every machine and run.
+double MPI_Wtime(void)
+{
+    return bpar_rank() > 0 ? PMPI_Wtime() : (elapsed += READING_SECONDS);
+}
 
 // ---- Grids ----
 
@@ -154,6 +166,7 @@ static void iterate(const bpar_task *task, const long *x)
     const values *self = task->values;
     result *total = task->result;
     operation does = self->text.does;
+    elapsed += ITERATION_SECONDS;
     if (does == SUM)
         total->value += mix(task, x, 0);
     else if (does == TERMS && task->terms)
