@@ -5,6 +5,8 @@
 
 #include <glib/gstdio.h>
 
+#include <unistd.h>
+
 static const bpar_sdm_parameters tiny = {BPAR_SDM_CS, 30, 6, .cells = 200};
 static const bpar_sdm_parameters roomy = {BPAR_SDM_CS, 200, 16, .cells = 300000};
 
@@ -76,24 +78,30 @@ TEST(journal_and_snapshots_keep_every_write)
     assert_true(header->generation > 2 && header->journal_end > header->snapshot_end);
 }
 
-static void put(const char *bytes, size_t size)
+static void flip_bit(long offset)
 {
-    assert_true(g_file_set_contents_full(path, bytes, (gssize)size, 0, 0600, NULL));
+    FILE *file = fopen(path, "r+");
+    int byte = file && fseek(file, offset, SEEK_SET) == 0 ? fgetc(file) : EOF;
+    assert_true(byte != EOF && fseek(file, offset, SEEK_SET) == 0 &&
+                fputc(byte ^ 1 << offset % 8, file) != EOF);
+    assert_true(file && fclose(file) == 0);
 }
 
+// The file is changed in place, since each rewriting would wait for the disk.
 TEST(every_changed_or_lost_byte_is_noticed)
 {
     g_autoptr(Workload) workload = workload_new(&tiny, 0, 1);
     make_store(&tiny, workload, 2, 2);
-    g_autofree char *bytes = NULL;
-    size_t size = 0;
-    assert_true(g_file_get_contents(path, &bytes, &size, NULL));
-    for (size_t place = 0; place < size; place++) {
-        ((guint8 *)bytes)[place] ^= 1 << place % 8;
-        put(bytes, size);
+    GStatBuf status;
+    assert_int_equal(g_stat(path, &status), 0);
+    for (long place = 0; place < status.st_size; place++) {
+        flip_bit(place);
         assert_refused(bpar_sdm_open(path, 0, &error), "damaged");
-        ((guint8 *)bytes)[place] ^= 1 << place % 8;
-        put(bytes, place);
+        flip_bit(place);
+    }
+    bpar_sdm_close(open_store(0));
+    for (long size = status.st_size - 1; size >= 0; size--) {
+        assert_int_equal(truncate(path, size), 0);
         assert_refused(bpar_sdm_open(path, 0, &error), "damaged");
     }
 }
@@ -115,14 +123,6 @@ TEST(a_killed_writers_tail_is_ignored)
     assert_same_reads(reader, expected, workload, 9);
 }
 
-static void flip_byte(long offset)
-{
-    FILE *file = fopen(path, "r+");
-    int byte = file && fseek(file, offset, SEEK_SET) == 0 ? fgetc(file) : EOF;
-    assert_true(byte != EOF && fseek(file, offset, SEEK_SET) == 0 && fputc(byte ^ 1, file) != EOF);
-    assert_true(file && fclose(file) == 0);
-}
-
 TEST(a_large_store_is_loaded_and_checked_by_the_block)
 {
     enum { STORED = 4000 };
@@ -134,7 +134,7 @@ TEST(a_large_store_is_loaded_and_checked_by_the_block)
     const Loader *loader = &memory->storage->loader;
     assert_in_range(loader->blocks - loader->blocks_left, 1, loader->blocks / 30);
 
-    flip_byte((long)memory->storage->header.snapshot_end / 2);
+    flip_bit((long)memory->storage->header.snapshot_end / 2);
     g_autoptr(bpar_sdm) damaged = open_store(0);
     assert_refused(bpar_sdm_check(damaged, &error), "fails its checksum");
     cues = workload_draw(workload, CUE_EXACT, 0, 1, STORED);
