@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 GBytes *file_read(const char *path, GError **error)
@@ -43,19 +42,34 @@ static char *replaceable_file(const char *path)
     return g_strdup(target ? target : path);
 }
 
-static bool write_and_close(FILE *stream, FileWriter *writer, void *data)
+void file_inherit_access(int descriptor, const struct stat *old)
 {
-    bool is_written = stream && writer(stream, data);
+    // Only root may give a file away, and any member may keep its group.
+    if (fchown(descriptor, old->st_uid, old->st_gid) != 0)
+        (void)!fchown(descriptor, -1, old->st_gid);
+    fchmod(descriptor, old->st_mode & ACCESSPERMS);
+}
+
+static bool write_and_close(FILE *stream, FileWriter *writer, void *data, bool syncs)
+{
+    bool is_written = stream && writer(stream, data) &&
+                      (!syncs || (fflush(stream) == 0 && fsync(fileno(stream)) == 0));
     return stream && fclose(stream) == 0 && is_written;
 }
 
+// A draft is on the disk before it replaces a file, so that a crash leaves one of the two.
 static bool write_by_draft(const char *target, FileWriter *writer, void *data)
 {
+    struct stat old;
+    bool replaces = stat(target, &old) == 0;
     g_autofree char *draft = g_strconcat(target, ".XXXXXX", NULL);
-    int descriptor = g_mkstemp_full(draft, O_WRONLY | O_CLOEXEC, 0666);
+    int descriptor = g_mkstemp_full(draft, O_WRONLY | O_CLOEXEC, replaces ? 0600 : 0666);
     if (descriptor < 0)
         return false;
-    if (write_and_close(fdopen(descriptor, "w"), writer, data) && rename(draft, target) == 0)
+    if (replaces)
+        file_inherit_access(descriptor, &old);
+    if (write_and_close(fdopen(descriptor, "w"), writer, data, replaces && old.st_size > 0) &&
+        rename(draft, target) == 0)
         return true;
     int cause = errno;
     unlink(draft);
@@ -67,7 +81,7 @@ bool file_write_with(const char *path, FileWriter *writer, void *data, GError **
 {
     g_autofree char *target = replaceable_file(path);
     bool is_written = target ? write_by_draft(target, writer, data)
-                             : write_and_close(fopen(path, "we"), writer, data);
+                             : write_and_close(fopen(path, "we"), writer, data, false);
     return is_written || fail(error, "%s: %s", path, g_strerror(errno));
 }
 
@@ -77,17 +91,18 @@ static bool write_text(FILE *stream, void *data)
     return fwrite(text->str, 1, text->len, stream) == text->len;
 }
 
-// GLib also waits for the disk before it replaces a file, which checkpoints rely on.
 bool file_write(const char *path, const GString *text, GError **error)
 {
-    g_autofree char *target = replaceable_file(path);
-    if (!target)
-        return file_write_with(path, write_text, (void *)text, error);
-    g_autoptr(GError) failure = NULL;
-    if (g_file_set_contents(target, text->str, (gssize)text->len, &failure))
-        return true;
-    const char *cause = strrchr(failure->message, ':'); // the rest names a temporary file
-    return fail(error, "%s: %s", path, cause ? cause + strlen(": ") : failure->message);
+    return file_write_with(path, write_text, (void *)text, error);
+}
+
+bool file_check_writable(const char *path, GError **error)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    if (g_file_test(path, G_FILE_TEST_IS_DIR))
+        return fail(error, "%s: %s", path, g_strerror(EISDIR));
+    return access(g_file_test(path, G_FILE_TEST_EXISTS) ? path : folder, W_OK) == 0 ||
+           fail(error, "%s: %s", path, g_strerror(errno));
 }
 
 bool path_has_suffix(const char *path, const char *suffix)

@@ -10,9 +10,6 @@
 #include "readers/csv_lines.h"
 #include "tokens/token_engine.h"
 
-#include <errno.h>
-#include <unistd.h>
-
 typedef enum { MAPPED, BURAN, NO_ENGINE } EngineKind;
 typedef enum { AUTOMATIC, BY_SAMPLES, BY_NEURONS } Split;
 
@@ -130,20 +127,10 @@ static bool choose_mapping(const Request *request, Job *job, GError **error)
     return true;
 }
 
-// The file is written last, and a long run should not end in a mistyped folder.
-static bool check_output(const char *path, GError **error)
-{
-    g_autofree char *folder = g_path_get_dirname(path);
-    if (g_file_test(path, G_FILE_TEST_IS_DIR))
-        return fail(error, "%s: %s", path, g_strerror(EISDIR));
-    return access(g_file_test(path, G_FILE_TEST_EXISTS) ? path : folder, W_OK) == 0 ||
-           fail(error, "%s: %s", path, g_strerror(errno));
-}
-
 static bool prepare(const Request *request, Job *job, GError **error)
 {
     const char *input_path = request->operands[1];
-    if (request->output && !check_output(request->output, error))
+    if (request->output && !file_check_writable(request->output, error))
         return false;
     if (!(job->network = read_model(request->operands[0], &request->model, error)))
         return false;

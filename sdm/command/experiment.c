@@ -5,10 +5,8 @@
 #include "common/progress.h"
 #include "sdm/experiment/report.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { MOST_STEPS = 10000 };
 
@@ -109,16 +107,6 @@ static bool choose_decoders(const Settings *settings, bpar_sdm *memory, GArray *
     return true;
 }
 
-// A run can take long, so this comes first.
-static bool check_writable(const char *path, GError **error)
-{
-    g_autofree char *folder = g_path_get_dirname(path);
-    if (g_file_test(path, G_FILE_TEST_IS_DIR))
-        return fail(error, "%s: %s", path, g_strerror(EISDIR));
-    return access(g_file_test(path, G_FILE_TEST_EXISTS) ? path : folder, W_OK) == 0 ||
-           fail(error, "%s: %s", path, g_strerror(errno));
-}
-
 static bool publish(const Settings *settings, const Trial *trial, const GArray *scores,
                     GError **error)
 {
@@ -146,8 +134,8 @@ bool experiment_command(char **words, GError **error)
     g_autoptr(GArray) decoders = ARRAY_NEW(NamedDecoder);
     if (!check_settings(&settings, &parameters, error) ||
         !choose_decoders(&settings, memory, decoders, error) ||
-        !team_follow(!leads || (check_writable(settings.table, error) &&
-                                check_writable(settings.chart, error))) ||
+        !team_follow(!leads || (file_check_writable(settings.table, error) &&
+                                file_check_writable(settings.chart, error))) ||
         !use_device(memory, settings.device, error))
         return false;
     g_autoptr(Workload) workload = workload_new(&parameters, settings.skew, settings.damage);

@@ -1,5 +1,6 @@
 #include "sdm/memory/storage.h"
 
+#include "common/file.h"
 #include "common/memory.h"
 #include "sdm/store/journal.h"
 
@@ -216,12 +217,8 @@ static bool start_draft(const Storage *storage, Disk *draft, const char *path, u
     if (!sdm_disk_check_room(storage->path, (double)bytes, error) ||
         !sdm_disk_open_locked(draft, path, O_RDWR | O_CREAT | O_NOFOLLOW, error))
         return false;
-    if (!is_new && fstat(storage->disk.descriptor, &old) == 0) {
-        // Only root may give a file away, and any member may keep its group.
-        if (fchown(draft->descriptor, old.st_uid, old.st_gid) != 0)
-            (void)!fchown(draft->descriptor, -1, old.st_gid);
-        fchmod(draft->descriptor, old.st_mode & ALLPERMS);
-    }
+    if (!is_new && fstat(storage->disk.descriptor, &old) == 0)
+        file_inherit_access(draft->descriptor, &old);
     return (!is_new || check_vacant(storage, error)) && sdm_disk_truncate(draft, 0, error);
 }
 

@@ -106,6 +106,16 @@ class Checkpoints(ForecastCase):
         bare_row = self.forecast(ROWS[300], "--checkpoint", saved)
         self.assertEqual(bare_row, self.forecast(part(0, 301)))
 
+    def test_a_checkpoint_keeps_its_link_and_permissions(self):
+        saved, link = self.folder / "saved", self.folder / "link"
+        self.forecast(part(0, 100), "--checkpoint", saved)
+        link.symlink_to(saved)
+        for end, mode in (110, 0o600), (120, 0o666):
+            saved.chmod(mode)
+            expected = self.forecast(part(0, end), "--checkpoint", link)
+            self.assertEqual(saved.stat().st_mode & 0o777, mode)
+            self.assertEqual(self.forecast("", "--checkpoint", saved), expected)
+
     def test_a_fault_leaves_the_checkpoint(self):
         saved = self.folder / "saved"
         self.forecast(part(0, 200), "--checkpoint", saved)
