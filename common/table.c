@@ -78,7 +78,7 @@ bool table_next_line(Table *table)
         table->line_number++;
         while (line.end > line.begin && is_filler(line.end[-1]))
             line.end--;
-        if (!has_content(line))
+        if (!has_content(line) && !(table->has_one_column && span_is(line, "\"\"")))
             continue;
         table->line = line;
         if (!table->separator_is_fixed)

@@ -24,7 +24,8 @@ typedef struct {
     long line_number;
     char line_end, separator;
     bool separator_is_fixed;
-    char point; // the decimal mark; a comma once one has been met
+    bool has_one_column; // so that "" is an empty cell, as CSV libraries write it, and no empty row
+    char point;          // the decimal mark; a comma once one has been met
     bool has_met_point;
 } Table;
 

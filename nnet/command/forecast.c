@@ -71,6 +71,10 @@ static bool save(Run *run, GError **error)
     const Request *request = run->request;
     if (!request->checkpoint || run->is_saved)
         return true;
+    if (run->series.columns.time_count > 0 && run->series.steps < 2) {
+        note("%s is not written, since one row does not show the step", request->checkpoint);
+        return true;
+    }
     gint64 start = g_get_monotonic_time();
     run->is_saved = checkpoint_save(request->checkpoint, &run->series, &request->shared.design,
                                     run->forecaster, error);

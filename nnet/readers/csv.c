@@ -102,6 +102,7 @@ bool csv_read(Table *table, int width, char **names, int readers, Rows *rows, GE
             table, error,
             "the row may be a header of column numbers; remove it, or write 0 as 0.0");
     *rows = (Rows){.width = width};
+    table->has_one_column = width == 1 && !has_labels;
     g_autofree int *places = names ? find_places(start, table->line_number, names, width) : NULL;
     if (!csv_lines_read(table, has_labels, readers, rows, error))
         return false;

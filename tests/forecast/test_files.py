@@ -114,6 +114,14 @@ class Spellings(ForecastCase):
             text = "Report\nDaily sales\n" + body
             self.assertEqual(self.forecast(text, "--horizon=2"), "Daily sales\n0.5\n1.5\n")
 
+    def test_an_empty_cell_in_one_column_keeps_its_step(self):
+        lines, saved = [f"{t % 5}\n" for t in range(50)], self.folder / "saved"
+        lines[47] = '""\n'
+        self.assertEqual(self.forecast("x\n" + "".join(lines), "--horizon=2"), "x\n0\n1\n")
+        self.forecast("".join(lines[:47]), "--checkpoint", saved)
+        found = self.forecast("".join(lines[47:]), "--checkpoint", saved, "--horizon=2")
+        self.assertEqual(found, "0\n1\n")
+
     def test_names_and_columns_stay_as_they_are(self):
         rows = "".join(f"{i % 2};{time};7\n" for i, time in enumerate(stamps(30)))
         self.assertEqual(
@@ -144,6 +152,7 @@ class Calendars(ForecastCase):
                 f"{t:%Y-%m-%d %H:%M}" for t in hours if t.weekday() < 5 and 9 <= t.hour < 17
             ],
             "times of day": [f"{t:%H:%M}" for t in hours[:46]],
+            "nanoseconds": [str(1677754800123456000 + i * 10**7) for i in range(40)],
             "numbers": [f"{i / 4:g}" for i in range(40)],
         }
         for name, times in calendars.items():
@@ -163,6 +172,13 @@ class Calendars(ForecastCase):
         times = [str(START + timedelta(seconds=60 * i + rng.randint(-4, 4))) for i in range(200)]
         self.assertEqual(self.values(counted(times), "--horizon=6"), [0, 1, 2, 3, 4, 0])
 
+    def test_a_step_that_is_not_round_stays_so(self):
+        for start, step, decimals in (0, 1 / 30, 6), (0, 1 / 30, 3), (2000, 1 / 12, 4):
+            text = counted([f"{start + i * step:.{decimals}f}" for i in range(200)])
+            self.assertAlmostEqual(
+                float(self.column(text, 0)[-1]), start + 271 * step, delta=step / 50
+            )
+
     def test_a_column_of_hours_is_a_channel(self):
         text = "hour,x\n" + "".join(f"{t % 24},1\n" for t in range(70))
         self.assertEqual(self.column(text, 0, "--horizon=3"), ["22", "23", "0"])
@@ -177,6 +193,9 @@ class Calendars(ForecastCase):
         self.assert_text_refused(':2: "01/01/2024" may have the day or the month first', text)
         self.assertEqual(self.column(text, 0, "--horizon=1", "--dates=dmy"), ["2024-01-13"])
         self.assertEqual(self.column(text, 0, "--horizon=1", "--dates=mdy"), ["2025-01-01"])
+        dotted = counted([f"01.{day:02}.2024" for day in range(1, 13)])
+        self.assertEqual(self.column(dotted, 0, "--horizon=1"), ["2025-01-01"])
+        self.assertEqual(self.column(dotted, 0, "--horizon=1", "--dates=mdy"), ["2024-01-13"])
         months = [f"01/{month:02}/{year}" for year in (2023, 2024) for month in range(1, 13)]
         self.assertEqual(self.column(counted(months), 0, "--horizon=1"), ["2025-01-01"])
 

@@ -86,6 +86,17 @@ class Streams(ForecastCase):
         self.assertEqual(process.wait(30), -signal.SIGTERM)
         self.assertEqual(self.forecast("", "--checkpoint", saved), self.forecast(part(0, 200)))
 
+    def test_a_signal_after_one_row_leaves_no_checkpoint_without_a_step(self):
+        saved = self.folder / "saved"
+        process = self.start("--checkpoint", saved)
+        # The comments are more than a pipe holds, so the row has been read once they are written.
+        self.feed(process, part(0, 1) + f"# {'-' * 1000}\n" * 2000)
+        process.terminate()
+        self.assertEqual(process.wait(60), -signal.SIGTERM)
+        self.assertEqual(
+            self.forecast(part(0, 100), "--checkpoint", saved), self.forecast(part(0, 100))
+        )
+
 
 class Checkpoints(ForecastCase):
     def test_resuming_on_other_ranks_equals_never_stopping(self):

@@ -98,6 +98,10 @@ class Infer(Case):
         inputs = self.write("x.csv", "0,1\n1\n")
         self.assert_refused("x.csv:2", "infer", SAMPLES / "xor.edges", inputs, ranks=3)
 
+    def test_an_empty_cell_in_one_column_is_no_empty_row(self):
+        model, inputs = self.write("one.txt", "a x 1\n"), self.write("x.csv", 'a\n1\n""\n3\n')
+        self.assert_refused("x.csv:3: column 1 is empty", "infer", model, inputs)
+
     def test_ranks_share_the_reading_of_a_long_file(self):
         model = self.write("same.txt", "a x 1\nb y 1\n")
         rows = [[i, i % 7 + (i > 90_000) / 2] for i in range(250_000)]

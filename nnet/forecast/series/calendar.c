@@ -41,36 +41,42 @@ static int64_t common_divisor(int64_t a, int64_t b)
     return b == 0 ? a : common_divisor(b, a % b);
 }
 
-// A logger's times wobble round a step that somebody chose.
-static int64_t wobbling_step(const int64_t *spans, long count)
+// A logger's times wobble round a step that somebody chose, and its clock may drift. Other steps,
+// such as a thirtieth of a second, are round only if the wobble can explain the difference.
+static int64_t wobbling_step(const int64_t *spans, long count, bool has_dates)
 {
     static const int64_t units[] = {G_TIME_SPAN_DAY, G_TIME_SPAN_HOUR, G_TIME_SPAN_MINUTE,
                                     G_TIME_SPAN_SECOND, G_TIME_SPAN_MILLISECOND};
     int64_t quartile = spans[count / 4];
-    double typical = (double)quartile, sum = 0, singles = 0;
+    double typical = (double)quartile, sum = 0, squares = 0, singles = 0;
     for (long i = 0; i < count; i++)
         if (fabs((double)spans[i] / typical - 1.1) < 0.55) {
-            sum += (double)spans[i];
+            double excess = (double)spans[i] - typical;
+            sum += excess;
+            squares += excess * excess;
             singles++;
         }
-    double mean = sum / singles;
+    double mean = typical + sum / singles;
+    double mean_error = sqrt(fmax(squares - sum * sum / singles, 0)) / singles;
     for (size_t i = 0; i < G_N_ELEMENTS(units); i++) {
         int64_t rounded = llround(mean / (double)units[i]) * units[i];
-        if (fabs((double)rounded / mean - 1) < 0.02)
+        double miss = fabs((double)rounded - mean);
+        bool is_chosen = has_dates && units[i] >= G_TIME_SPAN_SECOND;
+        if (miss < 0.02 * mean && (is_chosen || miss <= 3 * mean_error))
             return rounded;
     }
     return llround(mean);
 }
 
 // The spans are sorted. Mondays, Wednesdays and Fridays are steps of a day.
-static int64_t usual_step(const int64_t *spans, long count)
+static int64_t usual_step(const int64_t *spans, long count, bool has_dates)
 {
     int64_t divisor = 0;
     for (long i = 0; i < count; i++)
         divisor = common_divisor(spans[i], divisor);
     bool is_exact = spans[count / 20] == divisor ||
                     (divisor == G_TIME_SPAN_DAY && spans[count / 4] <= 3 * G_TIME_SPAN_DAY);
-    return is_exact ? divisor : wobbling_step(spans, count);
+    return is_exact ? divisor : wobbling_step(spans, count, has_dates);
 }
 
 // ---- Months ----
@@ -144,7 +150,7 @@ bool calendar_infer(Calendar *calendar, const Stamp *stamps, long count, bool ha
         return false;
     qsort(spans, span_count, sizeof *spans, compare_spans);
     *calendar = (Calendar){.kind = has_dates ? STEPS_OF_TIME : STEPS_OF_NUMBERS,
-                           .step = usual_step(spans, span_count)};
+                           .step = usual_step(spans, span_count, has_dates)};
     if (has_dates)
         try_months(calendar, stamps, count, spans[span_count / 4] == spans[span_count * 3 / 4]);
     if (calendar->kind == STEPS_OF_TIME)

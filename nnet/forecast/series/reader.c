@@ -168,6 +168,7 @@ static bool start_series(Reader *reader, const ReaderOptions *options, long *row
         return false;
     if (series->columns.count == 0)
         return fail(error, "%s: there is no row of numbers", table->path);
+    reader->lines.table.has_one_column = series->columns.count == 1;
     *rows = MIN(*rows, MAX(OPENING_CELLS / series->columns.count, 100));
     return lines_look_ahead(&reader->lines, *rows, error) &&
            columns_find_time(&series->columns, &series->spelling, *table, *rows,
@@ -179,6 +180,7 @@ static bool start_series(Reader *reader, const ReaderOptions *options, long *row
 static bool resume_series(Reader *reader, GError **error)
 {
     Columns found = {0};
+    reader->lines.table.has_one_column = reader->series->columns.count == 1;
     bool is_same =
         find_columns(reader, 1, &found, error) && check_same_columns(reader, &found, error);
     columns_clear(&found);

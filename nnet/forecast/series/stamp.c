@@ -269,7 +269,7 @@ static bool resolve_date(Scan *scan, DateOrder order)
         return set_day(&scan->stamp, full_year(n[year]), scan->month, n[1 - year].value);
     if (year == 0)
         return set_day(&scan->stamp, n[0].value, n[1].value, n[2].value);
-    int day = order == MONTH_FIRST && !scan->has_dots;
+    int day = order == MONTH_FIRST;
     return set_day(&scan->stamp, full_year(n[2]), n[1 - day].value, n[day].value);
 }
 
@@ -452,6 +452,8 @@ bool stamp_format(GString *text, const Spelling *spelling, Stamp stamp)
         return format_parts(text, spelling, stamp);
     if (spelling->kind == SPELLED_TIME)
         format_time(text, spelling, stamp);
+    else if (spelling->kind == SPELLED_EPOCH && spelling->unit < 1) // more digits than a double has
+        g_string_append_printf(text, "%" G_GINT64_FORMAT "000", stamp.local);
     else if (spelling->kind == SPELLED_NUMBER || spelling->kind == SPELLED_EPOCH)
         g_string_append_printf(text, spelling->unit > 1 ? "%.15g" : "%.0f",
                                (double)stamp.local / spelling->unit);
