@@ -1,5 +1,6 @@
 // Takes a nest into the queue.
 #include "engine/kernels.h"
+#include "host/custody.h"
 #include "host/draft.h"
 #include "host/gate.h"
 #include "host/queue.h"
@@ -209,6 +210,14 @@ static bool pays_its_toll(const bpar_draft *draft)
     return pays;
 }
 
+// The caller has acquired these before the launch, which may have moved them with their neighbours.
+static void take_written_cells(const bpar_nest *nest)
+{
+    for (int i = 0; i < nest->cell_count; i++)
+        if (nest->cells[i].written)
+            bpar_take_range(bpar_range_at(nest->cells[i].address, nest->cells[i].bytes), true);
+}
+
 int bpar_launch(const bpar_nest *bpar_this)
 {
     static bpar_draft draft;
@@ -224,6 +233,7 @@ int bpar_launch(const bpar_nest *bpar_this)
         queue_nest(&draft);
         if (bpar_this->result || bpar_queue_full())
             bpar_queue_flush(bpar_this->result);
+        take_written_cells(bpar_this);
     }
     if (bpar_profiling)
         bpar_resume_timer();
