@@ -146,12 +146,26 @@ static Variable *read_variable_declaration(Reader *reader, CXCursor declaration)
     return variable;
 }
 
+static void read_other_names(Reader *reader, CXCursor cursor, GPtrArray *names)
+{
+    if (cursor.kind == CXCursor_TypedefDecl || cursor.kind == CXCursor_EnumConstantDecl)
+        g_ptr_array_add(names, (char *)reader_string(reader, clang_getCursorSpelling(cursor)));
+    if (cursor.kind != CXCursor_EnumDecl && cursor.kind != CXCursor_StructDecl &&
+        cursor.kind != CXCursor_UnionDecl)
+        return;
+    g_autoptr(GArray) children = cursor_children(cursor, true);
+    for (unsigned i = 0; i < children->len; i++)
+        read_other_names(reader, CHILD(children, i), names);
+}
+
 void read_local_declarations(Reader *reader, CXCursor cursor, Stmt *stmt)
 {
     g_autoptr(GArray) children = cursor_children(cursor, true);
     stmt->variables = unit_list(reader->unit);
+    stmt->other_names = unit_list(reader->unit);
     for (unsigned i = 0; i < children->len; i++) {
         CXCursor child = CHILD(children, i);
+        read_other_names(reader, child, stmt->other_names);
         if (child.kind == CXCursor_VarDecl || child.kind == CXCursor_TypedefDecl)
             stmt->expr = add_lengths(reader, child, stmt->expr);
         if (child.kind == CXCursor_VarDecl && storage_of(child) != STORAGE_GLOBAL)

@@ -72,12 +72,20 @@ static void visit_serial_call(Scope *scope, Facts *callee, const Expr *call)
         apply_summary(scope, summary, call);
 }
 
+// A loop's condition is visited twice.
+static void visit_active_call(Scope *scope, Expr *call)
+{
+    GPtrArray *calls = scope->effects->active_calls;
+    if (!scope->in_loop || !g_ptr_array_find(calls, call, NULL))
+        g_ptr_array_add(calls, call);
+}
+
 void scope_call(Scope *scope, Expr *call)
 {
     Facts *callee = known_callee(scope->program, call);
     const LibraryFunction *function = trusted_library(scope->program, call);
     if (is_active_call(scope->program, call))
-        g_ptr_array_add(scope->effects->active_calls, call);
+        visit_active_call(scope, call);
     else if (callee)
         visit_serial_call(scope, callee, call);
     else if (function)

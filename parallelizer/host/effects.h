@@ -11,8 +11,9 @@ struct Effects {
     bool is_foreign, reads_clock, exits, allocates;
     bool forwards_arguments; // it prints a va_list
     bool returns_fresh;      // a function's result points to nothing that kernels have touched
+    bool trusts_fresh;       // it touches memory that it has allocated, without an acquire
     bool has_rare_cost;      // something wider than an element is needed only in a branch
-    GPtrArray *active_calls; // Expr
+    GPtrArray *active_calls; // Expr, each once
     bool needs_more_than_arguments; // something is needed outside the active calls' arguments
 };
 

@@ -133,6 +133,7 @@ static void append_program(GString *output, Program *program,
     redirect_includes(unit, options->input_folder, &edits);
     if (!unit->obstacle)
         rename_calls(program, &edits);
+    choose_offers(program);
     if (has_sites)
         remove_registers(parallelization, &edits);
     GPtrArray *timed = timed_loops(program);

@@ -64,32 +64,34 @@ static void close_brace(Placer *placer, const Stmt *stmt, bool is_open)
 
 // ---- Sites ----
 
-static void open_site(Placer *placer, const Site *site)
+// A site within a piece leaves nothing behind.
+static void open_site(Placer *placer, const Site *site, bool is_enclosed)
 {
+    Unit *unit = placer->unit;
     const Stmt *stmt = site->stmt;
+    const char *call =
+        unit->verifies ? unit_format(unit, "bpar_verify_rewind(%s)", site->call) : site->call;
     if (!is_in_list(stmt))
         open_brace(placer, stmt);
     add_line(placer, stmt->lead, stmt->place.begin,
-             unit_format(placer->unit, "if (!%s(%s)) {",
-                         placer->unit->verifies ? "bpar_verify_rewind" : "", site->call));
+             unit_format(unit, is_enclosed ? "if (!bpar_settled(%s)) {" : "if (!(%s)) {", call));
 }
 
-static void close_site(Placer *placer, const Stmt *stmt, const char *ending)
+static void close_site(Placer *placer, const Stmt *stmt)
 {
     if (placer->unit->verifies)
         add_line(placer, stmt->place.end, stmt->place.begin, "bpar_verify_compare();");
-    add_line(placer, stmt->place.end, stmt->place.begin, ending);
+    add_line(placer, stmt->place.end, stmt->place.begin, "}");
     close_brace(placer, stmt, !is_in_list(stmt));
 }
 
-// A site within a piece leaves nothing behind.
 static bool place_enclosed_site(Stmt *stmt, void *data)
 {
     Placer *placer = data;
     const Site *site = g_hash_table_lookup(placer->program->sites, stmt);
     if (site) {
-        open_site(placer, site);
-        close_site(placer, stmt, "} else { bpar_settle(bpar_caller); }");
+        open_site(placer, site, true);
+        close_site(placer, stmt);
     }
     return !site;
 }
@@ -345,10 +347,10 @@ static void place_stmt(Placer *placer, Stmt *stmt)
 {
     const Site *site = g_hash_table_lookup(placer->program->sites, stmt);
     if (site)
-        open_site(placer, site);
+        open_site(placer, site, false);
     place_serial(placer, stmt);
     if (site)
-        close_site(placer, stmt, "}");
+        close_site(placer, stmt);
     else if (stmt->kind == STMT_DECLARE)
         place_brackets(placer, stmt);
 }
@@ -368,7 +370,7 @@ static void place_body(Placer *placer)
     const Stmt *first = function->body->children->pdata[0];
     Spot entry = {entry_of(placer->unit, function), first->place.begin, NULL, placer->unit->is_c89};
     placer->is_idle = placer->function == watchful_main(placer->program);
-    if (needs_frame(placer->function))
+    if (needs_frame(placer->program, placer->function))
         add_line(placer, entry.offset, entry.model,
                  unit_format(placer->unit, "BPAR_ON_RETURN(%s);", return_action(placer)));
     FOR_EACH (Variable, parameter, placer->function->is_active ? function->parameters : NULL)

@@ -4,11 +4,18 @@
 #include "ir/print.h"
 #include "ir/source.h"
 
-bool needs_frame(const Facts *facts)
+// The trees do not show which function a cleanup attribute names.
+static bool may_clean_up(const Program *program, const Function *function)
+{
+    return program->has_cleanups && function->parameters->len == 1;
+}
+
+bool needs_frame(const Program *program, const Facts *facts)
 {
     const Function *function = facts->function;
-    return facts->is_active && (function->is_external || function->address_taken ||
-                                facts->aware_calls < facts->callers->len);
+    return facts->is_active &&
+           (function->is_external || function->address_taken || may_clean_up(program, function) ||
+            facts->aware_calls < facts->callers->len);
 }
 
 const char *join_actions(Unit *unit, GPtrArray *actions)
@@ -79,11 +86,20 @@ static bool is_straight(Stretch stretch)
     return !has_statements;
 }
 
-// Whether the call has a value, and its text can become a macro's argument.
-static bool can_wrap(const Source *source, const Expr *call)
+static bool find_temporary(Expr *expr, void *data)
+{
+    *(bool *)data |= addressed_temporary(expr) != NULL;
+    return true;
+}
+
+// Whether the call has a value, and its text can become a macro's argument. That macro makes a
+// block, at whose end a compound literal would die.
+static bool can_wrap(const Source *source, Expr *call)
 {
     const Place *place = &call->place;
-    return place->in_main_file && call->type->kind != TYPE_VOID &&
+    bool has_temporary = false;
+    walk_expr(call, &(Visitor){NULL, find_temporary, &has_temporary});
+    return place->in_main_file && !has_temporary && call->type->kind != TYPE_VOID &&
            !source_token_at(source, place->begin)->is_macro &&
            !source_token_before(source, place->end)->is_macro &&
            source_directive_index(source, place->begin) ==
@@ -107,7 +123,7 @@ static bool interrupt(Program *program, Facts *function, Stretch stretch, Prelud
 static bool is_aware(Program *program, Facts *function, Stretch stretch, const Effects *effects,
                      Prelude *prelude)
 {
-    if (!effects_need_memory(effects))
+    if (!effects_need_memory(effects) && !effects->trusts_fresh)
         return true;
     if (!is_straight(stretch))
         return false;
@@ -118,7 +134,7 @@ static bool is_aware(Program *program, Facts *function, Stretch stretch, const E
 static bool calls_framed(const Program *program, const Effects *effects)
 {
     FOR_EACH (Expr, call, effects->active_calls)
-        if (!known_callee(program, call) || needs_frame(known_callee(program, call)))
+        if (!known_callee(program, call) || needs_frame(program, known_callee(program, call)))
             return true;
     return false;
 }

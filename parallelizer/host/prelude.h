@@ -19,6 +19,6 @@ typedef struct {
 
 Prelude prelude_of(Program *program, Facts *function, Stretch stretch, Circumstances circumstances);
 // Whether the function must find out who called it.
-bool needs_frame(const Facts *function);
+bool needs_frame(const Program *program, const Facts *function);
 // Expressions joined by commas.
 const char *join_actions(Unit *unit, GPtrArray *actions);

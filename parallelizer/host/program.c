@@ -84,11 +84,15 @@ typedef struct {
     Stmt *stmt;
 } Walk;
 
-static bool note_names(Stmt *stmt, void *data)
+static bool note_declarations(Stmt *stmt, void *data)
 {
     const Walk *walk = data;
-    FOR_EACH (Variable, variable, stmt->variables)
+    FOR_EACH (Variable, variable, stmt->variables) {
         g_hash_table_add(walk->facts->names, (void *)variable->name);
+        walk->program->has_cleanups |= variable->has_cleanup;
+    }
+    FOR_EACH (char, name, stmt->other_names)
+        g_hash_table_add(walk->facts->names, name);
     return true;
 }
 
@@ -297,7 +301,7 @@ static void analyse(Program *program, const GPtrArray *sites)
         if (function->body)
             add_facts(program, function);
     note_library_use(program);
-    walk_functions(program, (Visitor){note_names, note_call, NULL});
+    walk_functions(program, (Visitor){note_declarations, note_call, NULL});
     FOR_EACH (Site, site, sites)
         add_site(program, site);
     walk_functions(program, (Visitor){activate_for_loop, activate_for_sibling, NULL});
@@ -310,7 +314,6 @@ static void analyse(Program *program, const GPtrArray *sites)
     find_function_changes(program);
     FOR_EACH (Site, site, sites)
         note_site_writes(program, site);
-    choose_offers(program);
 }
 
 Program *program_new(Unit *unit, const Parallelization *parallelization)

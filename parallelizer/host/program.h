@@ -12,7 +12,7 @@ typedef struct Effects Effects;
 typedef struct {
     Function *function;
     GPtrArray *callers; // Facts, once for each call
-    GHashTable *names;  // of its parameters and locals
+    GHashTable *names;  // all that it declares
     Changes changes;    // by it and its callees, as a caller sees them
     // It holds a site or calls an active function or a sibling, and can be instrumented. One that
     // cannot is opaque, and calls of it are foreign.
@@ -40,7 +40,7 @@ struct Program {
     GHashTable *siblings;      // Function: those that may be called without a release
     GHashTable *sibling_calls; // Expr: such calls
     bool is_instrumented, has_siblings;
-    bool has_signal_handlers, has_custom_streams, has_mappings, has_threads;
+    bool has_signal_handlers, has_custom_streams, has_mappings, has_threads, has_cleanups;
     bool has_offset_pointers; // a pointer may lie outside its array, as for one-based subscripts
     bool offsets_numbers;     // and it is not just one to characters
     bool sites_write_pointers, sites_have_tables;

@@ -157,6 +157,16 @@ static bool returns_fresh(Program *program, const Expr *call)
     return summary && summary->returns_fresh;
 }
 
+// Such memory needs no acquire only as long as no active call leaves it on other ranks.
+static bool trace_call(Scope *scope, const Expr *call)
+{
+    if (scope->must_last || !returns_fresh(scope->program, call))
+        return false;
+    scope->effects->trusts_fresh = true;
+    scope_note_need(scope, false);
+    return true;
+}
+
 // <ctype.h> keeps its tables behind a pointer that a function returns.
 static bool is_library_table(const Expr *pointer)
 {
@@ -191,7 +201,6 @@ static Expr *any_row(const Trace *trace, Expr *pointer)
 // Returns false if the pointer may lead anywhere.
 static bool trace_pointer(Trace *trace, Expr *pointer)
 {
-    const Scope *scope = trace->scope;
     Expr *whole = addressed_lvalue(pointer);
     if (whole)
         return trace_lvalue(trace, whole);
@@ -211,7 +220,7 @@ static bool trace_pointer(Trace *trace, Expr *pointer)
     if (pointer->kind == EXPR_ASSIGN || pointer->kind == EXPR_INCREMENT)
         return trace_pointer(trace, pointer->operands[pointer->op == OP_NONE]);
     if (pointer->kind == EXPR_CALL)
-        return !scope->must_last && returns_fresh(scope->program, pointer);
+        return trace_call(trace->scope, pointer);
     return pointer->kind == EXPR_VARIABLE && trace_variable(trace, pointer);
 }
 

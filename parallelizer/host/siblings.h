@@ -11,7 +11,8 @@ bool has_siblings(const Unit *unit);
 bool is_worth_asking(const Function *caller, const Expr *call);
 // Whether such a call, outside any loop, is too weak a sign of that to make its caller active.
 bool is_incidental(const Function *caller, const Expr *call);
-// Decides which functions are offered, and how those that are not active acquire.
+// Decides which functions are offered, and how those that are not active acquire. It makes
+// summaries, which need program->renamed.
 void choose_offers(Program *program);
 // The test that all siblings among the calls (Expr) are offered, or NULL if there is none.
 const char *offer_test(const Program *program, const GPtrArray *calls);

@@ -48,6 +48,15 @@ Expr *addressed_lvalue(Expr *pointer)
     return is_address ? enclosing_lvalue(pointer->operands[0]) : NULL;
 }
 
+const Expr *addressed_temporary(Expr *expr)
+{
+    bool is_address = expr->kind == EXPR_ADDRESS || expr_is_decay(expr);
+    const Expr *whole = is_address ? addressed_lvalue(expr) : NULL;
+    bool is_other = !whole || whole->kind == EXPR_VARIABLE || whole->kind == EXPR_INDEX ||
+                    whole->kind == EXPR_STRING || whole->kind == EXPR_FUNCTION;
+    return is_other ? NULL : whole;
+}
+
 Variable *touched_variable(const Touch *touch)
 {
     const Expr *whole =

@@ -28,6 +28,8 @@ Expr *enclosing_lvalue(Expr *lvalue);
 Expr *base_pointer(Expr *pointer);
 // What &x or a decayed array points into, as by enclosing_lvalue; NULL for other pointers.
 Expr *addressed_lvalue(Expr *pointer);
+// The compound literal or temporary that &x or a decayed array points into, or NULL.
+const Expr *addressed_temporary(Expr *expr);
 // The variable that holds the touched memory, if the expression shows it.
 Variable *touched_variable(const Touch *touch);
 // Whether it has parts, which a kernel could take for the elements of an array.

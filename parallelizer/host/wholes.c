@@ -80,10 +80,8 @@ static bool survey_expr(Expr *expr, void *data)
     const LibraryFunction *function = library_function(expr);
     if (function && function->traits & LIBRARY_STACK)
         keep_whole_if_launching(finder, finder->body);
-    bool is_address = expr->kind == EXPR_ADDRESS || expr_is_decay(expr);
-    const Expr *whole = is_address ? addressed_lvalue(expr) : NULL;
-    if (whole && whole->type->holds_array && whole->kind != EXPR_VARIABLE &&
-        whole->kind != EXPR_INDEX && whole->kind != EXPR_STRING) {
+    const Expr *temporary = addressed_temporary(expr);
+    if (temporary && temporary->type->holds_array) {
         Stmt *block = enclosing(finder->stmt, STMT_BLOCK);
         keep_whole_if_launching(finder, block ? block : finder->body);
     }

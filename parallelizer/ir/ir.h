@@ -192,8 +192,9 @@ struct Stmt {
     Stmt *parent;
     Expr *expr, *step;
     Stmt *start, *body, *otherwise;
-    GPtrArray *children;  // Stmt
-    GPtrArray *variables; // Variable
+    GPtrArray *children;    // Stmt
+    GPtrArray *variables;   // Variable
+    GPtrArray *other_names; // char: the typedefs and enumerators that it declares
     const char *label;
 };
 

@@ -202,6 +202,11 @@ TEST(active_calls_keep_data_distributed_where_they_can)
                         "ACQUIRE(p[0], READ); bpar_caller = SERIAL;");
 }
 
+TEST(a_compound_literal_outlives_its_call)
+{
+    expect_prelude("*p = launch(&(double){1}, 1);", "ACQUIRE(p[0], WRITE); bpar_caller = SERIAL;");
+}
+
 TEST(calls_into_other_files_ask_whether_they_are_translated)
 {
     const char *other = "double other(double *, double);";
@@ -235,7 +240,9 @@ TEST(a_function_without_numbers_asks_only_in_a_loop_or_for_an_array)
 TEST(functions_are_offered_unless_they_would_release_at_once)
 {
     g_autofree char *output = translate_text(
-        "void (*hook)(void);\nvoid set(int *p) { *p = 1; }\nvoid call(void) { hook(); }\n");
+        "void (*hook)(void);\nvoid set(int *p) { *p = 1; }\nvoid call(void) { hook(); }\n"
+        "void free(void *);\nvoid drop(double *p) { free(p); }\n");
+    assert_non_null(strstr(output, "#pragma weak bpar_offered_drop = drop"));
     assert_non_null(strstr(output, "BPAR_ACQUIRE(p[0], BPAR_WRITE);"));
     assert_non_null(strstr(output, "#pragma weak bpar_offered_set = set"));
     assert_null(strstr(output, "bpar_offered_call"));
@@ -349,6 +356,7 @@ int main(void)
         cmocka_unit_test(rare_work_is_paid_for_where_it_happens),
         cmocka_unit_test(clocks_wait_and_unknown_calls_release),
         cmocka_unit_test(active_calls_keep_data_distributed_where_they_can),
+        cmocka_unit_test(a_compound_literal_outlives_its_call),
         cmocka_unit_test(calls_into_other_files_ask_whether_they_are_translated),
         cmocka_unit_test(a_function_without_numbers_asks_only_in_a_loop_or_for_an_array),
         cmocka_unit_test(functions_are_offered_unless_they_would_release_at_once),

@@ -88,6 +88,15 @@ BPAR_INLINE void bpar_return_from_leaf(const bpar_caller_kind *bpar_kind)
         bpar_settle_and_restore(bpar_caller);
 }
 
+/* Around a launch in code that acquires nothing after it. Even one that is refused may have left
+ * the runtime watching an array. */
+BPAR_INLINE int bpar_settled(int bpar_has_run)
+{
+    if (BPAR_REMEMBERS != 0)
+        bpar_settle_and_restore(bpar_caller);
+    return bpar_has_run;
+}
+
 /* Exit handlers are called by foreign code. */
 BPAR_INLINE void bpar_prepare_exit(void)
 {
