@@ -1,192 +1,14 @@
-// Descends through the control statements of a function down to *pieces*: simple statements, whole
-// serial loops, and whatever macros or jumps keep together. Each piece gets one prelude.
+// Descends through the control statements of a function down to its pieces, each of which gets one
+// prelude.
 #include "host/instrument.h"
 
 #include "host/bare.h"
-#include "host/prelude.h"
+#include "host/pieces.h"
 #include "host/wholes.h"
 #include "ir/source.h"
 
-typedef struct {
-    Program *program;
-    Unit *unit;
-    Edits *edits; // NULL on the pass that only counts aware calls
-    Facts *function;
-    GHashTable *wholes;
-    bool is_idle;
-    unsigned declarations; // made by BPAR_AS_DECLARATION
-} Placer;
-
-// Where lines go before a piece.
-typedef struct {
-    size_t offset, model;
-    const Stmt *unbraced; // the statement, if it is alone under its parent
-    bool needs_declaration;
-} Spot;
-
 static void place_stmt(Placer *placer, Stmt *stmt);
 static bool can_descend(Placer *placer, Stmt *stmt);
-
-static void add_line(Placer *placer, size_t offset, size_t model, const char *text)
-{
-    if (placer->edits)
-        edits_add_line(placer->edits, offset, model, text);
-}
-
-static void insert(Placer *placer, size_t offset, const char *text)
-{
-    if (placer->edits)
-        edits_replace(placer->edits, offset, offset, text);
-}
-
-static bool launches(const Placer *placer, const Stmt *stmt)
-{
-    return g_hash_table_contains(placer->program->launching, stmt);
-}
-
-static Spot spot_before(const Placer *placer, const Stmt *stmt)
-{
-    bool is_site = g_hash_table_contains(placer->program->sites, stmt); // which has braces already
-    return (Spot){stmt->lead, stmt->place.begin, is_in_list(stmt) || is_site ? NULL : stmt,
-                  stmt->kind == STMT_DECLARE && placer->unit->is_c89};
-}
-
-static void open_brace(Placer *placer, const Stmt *stmt)
-{
-    add_line(placer, stmt->lead, stmt->parent->place.begin, "{");
-}
-
-static void close_brace(Placer *placer, const Stmt *stmt, bool is_open)
-{
-    if (is_open)
-        add_line(placer, stmt->place.end, stmt->parent->place.begin, "}");
-}
-
-// ---- Sites ----
-
-// A site within a piece leaves nothing behind.
-static void open_site(Placer *placer, const Site *site, bool is_enclosed)
-{
-    Unit *unit = placer->unit;
-    const Stmt *stmt = site->stmt;
-    const char *call =
-        unit->verifies ? unit_format(unit, "bpar_verify_rewind(%s)", site->call) : site->call;
-    if (!is_in_list(stmt))
-        open_brace(placer, stmt);
-    add_line(placer, stmt->lead, stmt->place.begin,
-             unit_format(unit, is_enclosed ? "if (!bpar_settled(%s)) {" : "if (!(%s)) {", call));
-}
-
-static void close_site(Placer *placer, const Stmt *stmt)
-{
-    if (placer->unit->verifies)
-        add_line(placer, stmt->place.end, stmt->place.begin, "bpar_verify_compare();");
-    add_line(placer, stmt->place.end, stmt->place.begin, "}");
-    close_brace(placer, stmt, !is_in_list(stmt));
-}
-
-static bool place_enclosed_site(Stmt *stmt, void *data)
-{
-    Placer *placer = data;
-    const Site *site = g_hash_table_lookup(placer->program->sites, stmt);
-    if (site) {
-        open_site(placer, site, true);
-        close_site(placer, stmt);
-    }
-    return !site;
-}
-
-// ---- Preludes ----
-
-typedef struct {
-    const Placer *placer;
-    const Stmt *root;
-    Circumstances found;
-} Search;
-
-static bool find_whole(Stmt *stmt, void *data)
-{
-    Search *search = data;
-    const Placer *placer = search->placer;
-    Wholeness wholeness = wholeness_of(placer->wholes, stmt);
-    search->found.hides_lifetime |= wholeness == WHOLE_FOR_LIFETIME;
-    search->found.is_whole |= wholeness != NOT_WHOLE && launches(placer, stmt);
-    if (stmt == search->root)
-        return true;
-    search->found.is_whole |= g_hash_table_contains(placer->program->sites, stmt);
-    FOR_EACH (Variable, variable, stmt->variables) // no bracket is put inside a piece
-        search->found.hides_lifetime |=
-            needs_bracket(placer->program, variable) && launches(placer, scope_of(stmt));
-    return true;
-}
-
-static Prelude prelude_for(Placer *placer, Stretch stretch)
-{
-    Search search = {
-        placer, stretch.count == 1 ? stretch.stmts[0] : NULL, {.is_idle = placer->is_idle}};
-    walk_expr(stretch.expr, &(Visitor){find_whole, NULL, &search});
-    for (unsigned i = 0; i < stretch.count; i++)
-        walk_stmt(stretch.stmts[i], &(Visitor){find_whole, NULL, &search});
-    return prelude_of(placer->program, placer->function, stretch, search.found);
-}
-
-static void place_calls(Placer *placer, const Prelude *prelude)
-{
-    FOR_EACH (Expr, call, prelude->aware_calls)
-        if (known_callee(placer->program, call))
-            known_callee(placer->program, call)->aware_calls += !placer->edits;
-    FOR_EACH (Expr, call, prelude->interrupting) {
-        insert(placer, call->place.begin, "BPAR_THEN(");
-        insert(placer, call->place.end, unit_format(placer->unit, ", (%s))", prelude->again));
-    }
-}
-
-// Returns whether it opened a brace.
-static bool place_prelude(Placer *placer, Spot spot, const Prelude *prelude)
-{
-    bool opens = spot.unbraced && prelude->actions->len;
-    if (opens)
-        open_brace(placer, spot.unbraced);
-    FOR_EACH (char, action, prelude->actions)
-        add_line(placer, spot.offset, spot.model,
-                 spot.needs_declaration ? unit_format(placer->unit, "BPAR_AS_DECLARATION(%u, %s);",
-                                                      ++placer->declarations, action)
-                                        : unit_format(placer->unit, "%s;", action));
-    place_calls(placer, prelude);
-    return opens;
-}
-
-static void place_piece(Placer *placer, Spot spot, Stmt **stmts, unsigned count)
-{
-    Prelude prelude = prelude_for(placer, (Stretch){stmts, count, NULL});
-    bool is_open = place_prelude(placer, spot, &prelude);
-    for (unsigned i = 0; i < count; i++)
-        if (!g_hash_table_contains(placer->program->sites, stmts[i]))
-            walk_stmt(stmts[i], &(Visitor){place_enclosed_site, NULL, placer});
-    close_brace(placer, stmts[count - 1], is_open);
-}
-
-// ---- Declarations ----
-
-static void place_bracket(Placer *placer, size_t offset, size_t model, const Variable *variable)
-{
-    const Program *program = placer->program;
-    bool is_static = variable->storage == STORAGE_STATIC_LOCAL && !variable->is_thread_local &&
-                     variable->type->kind == TYPE_ARRAY && may_be_pointed_at(program, variable) &&
-                     !source_defines(placer->unit->source, variable->name);
-    if (is_static || needs_bracket(program, variable))
-        add_line(placer, offset, model,
-                 unit_format(placer->unit, "BPAR_%sLOCAL(%s);", is_static ? "STATIC_" : "",
-                             variable->name));
-}
-
-static void place_brackets(Placer *placer, const Stmt *declaration)
-{
-    if (!launches(placer, scope_of(declaration)))
-        return;
-    FOR_EACH (Variable, variable, declaration->variables)
-        place_bracket(placer, declaration->place.end, declaration->place.begin, variable);
-}
 
 // ---- Control statements ----
 
@@ -270,8 +92,8 @@ static void place_repeated(Placer *placer, const Stmt *loop, Expr *expr)
 {
     Prelude prelude = prelude_for(placer, (Stretch){.expr = expr});
     if (prelude.actions->len)
-        insert(placer, opener_of(placer, loop, expr)[1].begin,
-               unit_format(placer->unit, "%s, ", join_actions(placer->unit, prelude.actions)));
+        place_text(placer, opener_of(placer, loop, expr)[1].begin,
+                   unit_format(placer->unit, "%s, ", join_actions(placer->unit, prelude.actions)));
     place_calls(placer, &prelude);
 }
 
@@ -296,7 +118,7 @@ static bool place_bare_copy(Placer *placer, Stmt *loop)
     if (text && top == loop->body)
         open_brace(placer, top);
     if (text)
-        add_line(placer, top->lead, top->place.begin, text);
+        place_line(placer, top->lead, top->place.begin, text);
     return text && top == loop->body;
 }
 
@@ -371,8 +193,8 @@ static void place_body(Placer *placer)
     Spot entry = {entry_of(placer->unit, function), first->place.begin, NULL, placer->unit->is_c89};
     placer->is_idle = placer->function == watchful_main(placer->program);
     if (needs_frame(placer->program, placer->function))
-        add_line(placer, entry.offset, entry.model,
-                 unit_format(placer->unit, "BPAR_ON_RETURN(%s);", return_action(placer)));
+        place_line(placer, entry.offset, entry.model,
+                   unit_format(placer->unit, "BPAR_ON_RETURN(%s);", return_action(placer)));
     FOR_EACH (Variable, parameter, placer->function->is_active ? function->parameters : NULL)
         place_bracket(placer, entry.offset, entry.model, parameter);
     if (placer->function->acquires_on_entry ||
