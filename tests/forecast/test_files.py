@@ -51,6 +51,7 @@ class Spellings(ForecastCase):
             "padded title": "Sales in the north;;\n;;\n" + european + ";;\n",
             "details": "Exported,2023-03-05\nRows,150\n" + CLEAN,
             "units": with_line(1, LINES[0] + ",kg,m\n"),
+            "units with a dash": with_line(1, LINES[0] + "-,kg,m\n"),
             "empty rows": CLEAN.replace("0\n", "0\n\n,,\n"),
             "trailing separators": CLEAN.replace("\n", ",\n"),
         }
@@ -113,6 +114,16 @@ class Spellings(ForecastCase):
         for body in numbers, numbers.replace(".", ","):
             text = "Report\nDaily sales\n" + body
             self.assertEqual(self.forecast(text, "--horizon=2"), "Daily sales\n0.5\n1.5\n")
+
+    def test_a_first_row_with_one_value_keeps_the_columns(self):
+        for separator, first in (",", "1"), (";", "1,5"), ("\t", "1"), ("\t", "1,5"):
+            text = f"a{separator}b\n{first}{separator}\n" + f"{first}{separator}2\n" * 20
+            expected = f"a,b\n{first.replace(',', '.')},2\n"
+            self.assertEqual(self.forecast(text, "--horizon=1"), expected)
+        self.assertEqual(self.forecast("1,\n" + "1,2\n" * 20, "--horizon=1"), "1,2\n")
+        first, *times, last = stamps(21)
+        text = f"{first},\n" + "".join(f"{time},2\n" for time in times)
+        self.assertEqual(self.forecast(text, "--horizon=1"), f"{last},2\n")
 
     def test_an_empty_cell_in_one_column_keeps_its_step(self):
         lines, saved = [f"{t % 5}\n" for t in range(50)], self.folder / "saved"
@@ -215,6 +226,11 @@ class Calendars(ForecastCase):
         self.assertEqual(
             self.forecast("".join(lines[:28] + lines[27:])), self.forecast("".join(lines))
         )
+
+    def test_a_channel_with_one_value(self):
+        for rows in 0, 10, 20:
+            text = "a,b\n" + ",1\n" * rows + "7,1\n" + ",1\n" * (20 - rows)
+            self.assertEqual(self.forecast(text, "--horizon=1"), "a,b\n7,1\n")
 
     def test_an_empty_channel(self):
         text = "a,b,c\n" + "1,,2\n" * 20

@@ -44,7 +44,7 @@ static bool is_number(Table table, Span field)
 // ---- The header ----
 
 typedef struct {
-    int fields, numbers, words, units; // units are words in brackets
+    int fields, numbers, words, units; // units are words in brackets, and dashes
     int first_time;                    // its column, or -1
 } Look;
 
@@ -59,7 +59,7 @@ static Look look_at(const Table *table)
             look.numbers++;
         else if (field.begin < field.end) {
             look.words++;
-            look.units += *field.begin == '(' || *field.begin == '[';
+            look.units += *field.begin == '(' || *field.begin == '[' || span_is(field, "-");
         }
     return look;
 }
@@ -118,6 +118,15 @@ static int widest_row(Table table, long rows)
     return widest;
 }
 
+// A row whose only value is its first shows its separator among what the table drops at its end.
+static char separator_after(const Table *row)
+{
+    for (const char *next = row->line.end; next < row->rest.begin; next++)
+        if (*next == ',' || *next == ';' || *next == '\t')
+            return *next;
+    return '\0';
+}
+
 // Under a lone name, 12,5 is one number.
 static char choose_separator(const Table *first, const Table *header)
 {
@@ -127,6 +136,11 @@ static char choose_separator(const Table *first, const Table *header)
     bool is_one_number = table_next_field(&whole, &rest, &field) && rest.begin == rest.end &&
                          is_number(whole, field);
     bool is_header_parted = header && header->separator != ' ';
+    bool is_one_value = is_one_number || stamp_recognise(first->line, &(SpellingKind){0});
+    char after = (char)(is_one_value ? separator_after(first) : '\0');
+    if (after &&
+        (is_header_parted ? header->separator == after : !header && first->separator == ' '))
+        return after;
     if (is_header_parted && (first->separator == ' ' || header->separator == ';'))
         return (char)(is_one_number && header->separator == ',' ? ';' : header->separator);
     if (is_one_number && (first->separator == ' ' || (header && !is_header_parted)))

@@ -171,7 +171,7 @@ void study_init(Study *study, Values values, const long *expected)
     else if (find_cycles(study, expected))
         find_cycles(study, expected);
     rescale(study, 1, 0);
-    study->has_drift = !study->repeat && has_drift(study);
+    study->has_drift = count > 1 && !study->repeat && has_drift(study);
 }
 
 void study_clear(Study *study)
