@@ -22,6 +22,8 @@ Analysis *analysis_new(Nest *nest, isl_ctx *isl)
                            .arrays = unit_list(nest->unit),
                            .multiples = unit_list(nest->unit)};
     analysis->violations = isl_set_empty(space);
+    FOR_EACH (Expr, condition, nest->conditions)
+        analysis_check(analysis, condition);
     return analysis;
 }
 

@@ -6,6 +6,7 @@
 #include "emit/wavefront.h"
 #include "nest/algebra.h"
 #include "nest/flow.h"
+#include "nest/generators.h"
 #include "schedule/traits.h"
 
 static bool does_work(const Node *node, G_GNUC_UNUSED const void *data)
@@ -27,6 +28,17 @@ static void end_segment(Strip *strip, GPtrArray *plain, GPtrArray *out)
     g_ptr_array_set_size(plain, 0);
 }
 
+// Random numbers are looked up one by one, in the order of their sequence. What follows need not
+// be.
+static void end_segments(Strip *strip, GPtrArray *plain, GPtrArray *out)
+{
+    GPtrArray *start = unit_list(strip->unit);
+    while (nodes_any_expr(plain, is_lookup, NULL))
+        g_ptr_array_add(start, g_ptr_array_steal_index(plain, 0));
+    end_segment(strip, start, out);
+    end_segment(strip, plain, out);
+}
+
 static GPtrArray *spread(Strip *strip, const GPtrArray *nodes)
 {
     if (!nodes)
@@ -38,12 +50,12 @@ static GPtrArray *spread(Strip *strip, const GPtrArray *nodes)
             g_ptr_array_add(plain, node);
             continue;
         }
-        end_segment(strip, plain, out);
+        end_segments(strip, plain, out);
         node->body = spread(strip, node->body);
         node->otherwise = spread(strip, node->otherwise);
         g_ptr_array_add(out, node);
     }
-    end_segment(strip, plain, out);
+    end_segments(strip, plain, out);
     return out;
 }
 
@@ -71,7 +83,7 @@ static bool is_lane_array(const Strip *strip, const Variable *variable)
 
 static LoopStyle segment_style(const Strip *strip, const Node *segment)
 {
-    if (nodes_have_loop(segment->body))
+    if (nodes_have_loop(segment->body) || nodes_any_expr(segment->body, is_lookup, NULL))
         return LOOP_PLAIN;
     if (strip->loop->style != LOOP_LANES)
         return LOOP_UNROLLED;

@@ -260,5 +260,12 @@ GPtrArray *explain_plan(const Plan *plan, const GPtrArray *footprints)
             g_ptr_array_add(remarks, remark(unit, REMARK_VARIABLE, place, result->variable->name,
                                             result_text(step, result)));
     }
+    if (plan_is_shared(plan))
+        FOR_EACH (char, name, plan->nest->generators)
+            g_ptr_array_add(
+                remarks,
+                remark(unit, REMARK_VARIABLE, plan->nest->stmt->place, name,
+                       unit_format(unit, "'%s': each block leaps to its place in the sequence",
+                                   name)));
     return remarks;
 }

@@ -37,6 +37,13 @@ bool is_invariant(const Expr *expr, const GPtrArray *nodes)
     return !expr_any(expr, varies, nodes);
 }
 
+bool is_host_work(const Node *node)
+{
+    return node->is_on_host || ((node->kind == NODE_ASSIGN || node->kind == NODE_DECLARE) &&
+                                node->target->kind == EXPR_VARIABLE &&
+                                node->target->type->kind != TYPE_ARRAY && !expr_loads(node->value));
+}
+
 static void find_addressed(const Expr *expr, bool is_indexed, GPtrArray *variables)
 {
     if (!expr)

@@ -22,6 +22,8 @@ bool outlives_iteration(const GPtrArray *nodes, const Node *loop, const Variable
                         bool is_live_after);
 // Whether nothing that the expression mentions is written by the nodes.
 bool is_invariant(const Expr *expr, const GPtrArray *nodes);
+// Whether a nest's prologue or epilogue can hold it.
+bool is_host_work(const Node *node);
 // The variables that may be used where no node names them: those whose address the nodes keep or
 // pass on, and those that a routine writes for other calls to see.
 GPtrArray *nodes_addressed(Unit *unit, const GPtrArray *nodes);

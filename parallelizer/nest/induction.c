@@ -3,7 +3,24 @@
 #include "nest/algebra.h"
 #include "nest/flow.h"
 
-// What `v = v + amount` or `v = v - amount` adds, or NULL if the node is neither.
+// What `v + amount`, `v - amount` or a signed chain of such adds, or NULL if the sum is none of
+// them.
+static Expr *amount_in(Unit *unit, const Expr *sum, const Variable *variable)
+{
+    if (sum->kind != EXPR_BINARY || (sum->op != OP_ADD && sum->op != OP_SUBTRACT) ||
+        !type_is_integer(sum->operands[1]->type))
+        return NULL;
+    const Expr *moved = sum->operands[0];
+    Expr *last = sum->op == OP_ADD ? sum->operands[1] : make_negation(unit, sum->operands[1]);
+    if (is_variable(moved->kind == EXPR_CAST && moved->type->size >= variable->type->size
+                        ? moved->operands[0]
+                        : moved,
+                    variable))
+        return last;
+    Expr *earlier = sum->type->kind == TYPE_SIGNED ? amount_in(unit, moved, variable) : NULL;
+    return earlier ? make_sum(unit, earlier, last) : NULL;
+}
+
 static Expr *amount_added(Unit *unit, const Node *node, const Variable *variable)
 {
     if (node->kind != NODE_ASSIGN || !is_variable(node->target, variable))
@@ -11,16 +28,7 @@ static Expr *amount_added(Unit *unit, const Node *node, const Variable *variable
     const Expr *sum = node->value;
     if (sum->kind == EXPR_CAST && type_is_integer(sum->type) && sum->type->size >= 4)
         sum = sum->operands[0];
-    if (sum->kind != EXPR_BINARY || (sum->op != OP_ADD && sum->op != OP_SUBTRACT) ||
-        !type_is_integer(sum->operands[1]->type))
-        return NULL;
-    const Expr *moved = sum->operands[0];
-    if (!is_variable(moved->kind == EXPR_CAST && moved->type->size >= variable->type->size
-                         ? moved->operands[0]
-                         : moved,
-                     variable))
-        return NULL;
-    return sum->op == OP_ADD ? sum->operands[1] : make_negation(unit, sum->operands[1]);
+    return amount_in(unit, sum, variable);
 }
 
 // A formula of unsigned numbers could overflow as a signed one where the source just wraps.

@@ -38,6 +38,10 @@ typedef struct {
 
 // Fills nest->body.
 void lower_nest(Nest *nest);
+// Then sets up the sequences that it draws from, and has the launch advance the C library's own.
+void enclose_draws(Nest *nest);
+// Once inductions are closed: records an obstacle if a loop still counts its draws one by one.
+void check_draws(Nest *nest);
 
 // ---- Shared by the pass's files. Each appends to `out` the nodes that must run first. ----
 
@@ -64,6 +68,8 @@ bool lower_block_call(Lowering *lowering, const Expr *call, GPtrArray *out);
 Expr *lower_heap_call(Lowering *lowering, const Expr *call, GPtrArray *out);
 // The same for other library functions that take pointers.
 Expr *lower_library_call(Lowering *lowering, const Expr *expr, GPtrArray *out);
+// The same for rand, drand48 and their like.
+Expr *lower_draw(Lowering *lowering, const Expr *call, GPtrArray *out);
 // Declares the variables whose home is the statement.
 void declare_at_home(Lowering *lowering, const Stmt *stmt, GPtrArray *out);
 bool has_home(const Nest *nest, const Variable *variable);

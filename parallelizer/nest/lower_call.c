@@ -122,7 +122,8 @@ static Expr *lower_direct_call(Lowering *lowering, const Expr *call_as_written, 
     if (lower_sort(lowering, expr, out))
         return nothing(lowering);
     Expr *special = lower_heap_call(lowering, expr, out);
-    if (special || (special = lower_library_call(lowering, expr, out)))
+    if (special || (special = lower_draw(lowering, expr, out)) ||
+        (special = lower_library_call(lowering, expr, out)))
         return special;
     bool is_library = is_pure_library_function(expr->operands[0]->function);
     if (!is_library && !may_inline(lowering, expr))

@@ -3,6 +3,7 @@
 #include "nest/algebra.h"
 #include "nest/capture.h"
 #include "nest/flow.h"
+#include "nest/generators.h"
 #include "nest/heap.h"
 #include "nest/induction.h"
 #include "nest/lower.h"
@@ -16,19 +17,12 @@
 
 enum { SETTLING_ROUNDS = 3, MOST_ROUNDS = 16 };
 
-static bool is_scalar_work(const Node *node)
-{
-    return (node->kind == NODE_ASSIGN || node->kind == NODE_DECLARE) &&
-           node->target->kind == EXPR_VARIABLE && node->target->type->kind != TYPE_ARRAY &&
-           !expr_loads(node->value);
-}
-
 static void split_off_ends(Nest *nest)
 {
     GPtrArray *body = nest->body;
-    while (body->len && is_scalar_work(body->pdata[0]))
+    while (body->len && is_host_work(body->pdata[0]))
         g_ptr_array_add(nest->prologue, g_ptr_array_steal_index(body, 0));
-    while (body->len && is_scalar_work(body->pdata[body->len - 1]))
+    while (body->len && is_host_work(body->pdata[body->len - 1]))
         g_ptr_array_insert(nest->epilogue, 0, g_ptr_array_steal_index(body, body->len - 1));
 }
 
@@ -126,7 +120,10 @@ static Nest *nest_new(Unit *unit, Function *function, Stmt *stmt)
                    unit_list(unit),
                    unit_list(unit),
                    .captures = unit_list(unit),
-                   .variables = unit_list(unit)};
+                   .variables = unit_list(unit),
+                   .conditions = unit_list(unit),
+                   .draws = unit_list(unit),
+                   .generators = unit_list(unit)};
     return nest;
 }
 
@@ -135,7 +132,10 @@ static Nest *normalised(Nest *nest)
     lower_nest(nest);
     if (nest->obstacle.cause)
         return nest;
+    enclose_draws(nest);
     simplify(nest);
+    check_draws(nest);
+    leap_generators(nest);
     check_heap(nest);
     chain_mirrored_stores(nest->body);
     GPtrArray *all = unit_list(nest->unit);

@@ -62,6 +62,7 @@ typedef struct Node {
     GPtrArray *body, *otherwise; // Node
     int label;
     Room room;
+    bool is_on_host;        // a call that the launch makes
     const Routine *routine; // that a repeat is, or that a call runs again
 
     Variable *counter;
@@ -104,6 +105,9 @@ typedef struct {
     const char *advice; // or NULL
 } Obstacle;
 
+// The calls of one of the C library's generators.
+typedef struct Draws Draws;
+
 typedef struct {
     Unit *unit;
     Function *function;
@@ -113,6 +117,9 @@ typedef struct {
     GPtrArray *captures;                   // Capture
     GPtrArray *variables;                  // Variable: all that the nest has made
     GPtrArray *names;                      // char: those in use, once the nest is complete
+    GPtrArray *conditions;                 // Expr: what must hold after the prologue
+    GPtrArray *draws;                      // Draws
+    GPtrArray *generators;                 // char: the names of those that blocks leap ahead in
     // Stmt: loops and failures whose premises the launch cannot check, so that they must have none.
     const GPtrArray *uncounted;
     const GPtrArray *homes; // Home

@@ -1,10 +1,18 @@
 #include "schedule/cost.h"
 
 #include "nest/algebra.h"
+#include "nest/generators.h"
 #include "nest/library.h"
 #include "nest/text.h"
 
-enum { DIVISION_COST = 8, ROOT_COST = 12, CALL_COST = 60, UNKNOWN_TRIPS = 16, REPEAT_TRIPS = 64 };
+enum {
+    DIVISION_COST = 8,
+    ROOT_COST = 12,
+    LOOKUP_COST = 8,
+    CALL_COST = 60,
+    UNKNOWN_TRIPS = 16,
+    REPEAT_TRIPS = 64
+};
 enum { BRANCHING_CALLS = 4096 };
 
 static int expr_cost(const Expr *expr)
@@ -20,7 +28,10 @@ static int expr_cost(const Expr *expr)
                    ? 3
                    : DIVISION_COST;
     if (expr->kind == EXPR_CALL)
-        cost = is_cheap_call(expr) ? 1 : calls_function(expr, "sqrt") ? ROOT_COST : CALL_COST;
+        cost = is_cheap_call(expr)            ? 1
+               : is_lookup(expr, NULL)        ? LOOKUP_COST
+               : calls_function(expr, "sqrt") ? ROOT_COST
+                                              : CALL_COST;
     for (int k = 0; k < expr->operand_count; k++)
         cost += expr_cost(expr->operands[k]);
     return cost;

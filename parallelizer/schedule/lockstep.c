@@ -261,6 +261,58 @@ static bool streams_again(const Trial *trial)
     return false;
 }
 
+static bool is_free(Step *step, const Node *loop, Node *node)
+{
+    Unit *unit = step->analysis->nest->unit;
+    GPtrArray *alone = list_of(unit, node), *parts = nodes_flatten(unit, alone);
+    FOR_EACH (Variable, variable, step->analysis->nest->variables)
+        if (nodes_mention(alone, variable) && nodes_assign(loop->body, variable) &&
+            (is_too_large_for_lanes(variable->type) ||
+             outlives_iteration(step->body, loop, variable, step_keeps(step, variable))))
+            return false;
+    const GPtrArray *conflicts = model_conflicts(step->model);
+    FOR_EACH (Conflict, conflict, conflicts)
+        if ((list_has(parts, conflict->first->node) || list_has(parts, conflict->second->node)) &&
+            loop_carries_conflict(loop, conflict))
+            return false;
+    return true;
+}
+
+GPtrArray *free_start_of(Step *step, const Node *loop)
+{
+    GPtrArray *start = unit_list(step->analysis->nest->unit);
+    while (start->len < loop->body->len && is_free(step, loop, loop->body->pdata[start->len]))
+        g_ptr_array_add(start, loop->body->pdata[start->len]);
+    return start;
+}
+
+static bool runs_whole(Trial *trial)
+{
+    if (!variables_allow_lanes(trial->step, trial->loop))
+        return false;
+    if (!carried_conflict(trial->step->model, trial->loop))
+        return true;
+    Mark *first = trial->marks->pdata[0];
+    if (first->node != independent_prefix(trial->step, trial->loop))
+        return false;
+    first->style = LOOP_PREFIX;
+    g_ptr_array_set_size(trial->marks, 1);
+    trial->width = MIN(trial->width, PREFIX_LANES);
+    return true;
+}
+
+// As where each iteration ends by counting its outcome in a histogram.
+static bool runs_start(Trial *trial)
+{
+    Node *loop = trial->loop;
+    GPtrArray *start = free_start_of(trial->step, loop);
+    g_ptr_array_set_size(trial->marks, 0);
+    if (is_short_loop(loop) || nodes_escape(loop->body) || !find_lockstep(trial, loop, start))
+        return false;
+    loop->free_start = start->len;
+    return true;
+}
+
 void try_lockstep(Step *step, Node *loop, LoopStyle style)
 {
     Unit *unit = step->analysis->nest->unit;
@@ -270,16 +322,8 @@ void try_lockstep(Step *step, Node *loop, LoopStyle style)
                    style,
                    unit_list(unit),
                    style == LOOP_LANES ? STREAMING_LANES : INTERLEAVED_LANES};
-    if (!find_lockstep(&trial, loop, loop->body) || !variables_allow_lanes(step, loop))
+    if (!find_lockstep(&trial, loop, loop->body) || (!runs_whole(&trial) && !runs_start(&trial)))
         return;
-    if (carried_conflict(step->model, loop)) {
-        Mark *first = trial.marks->pdata[0];
-        if (first->node != independent_prefix(step, loop))
-            return;
-        first->style = LOOP_PREFIX;
-        g_ptr_array_set_size(trial.marks, 1);
-        trial.width = MIN(trial.width, PREFIX_LANES);
-    }
     if (style == LOOP_LANES && streams_again(&trial)) {
         step->panel_axis = loop->axis;
         trial.width = MIN(trial.width, COMPUTING_LANES);

@@ -48,11 +48,25 @@ static bool is_vector_result(const Step *step, const Variable *variable)
            (result->kind == RESULT_FLOATING || is_commutative(step->analysis->nest->unit, result));
 }
 
+static bool scrambles(const Expr *expr, const void *variable)
+{
+    return expr->kind == EXPR_BINARY &&
+           (expr->op == OP_MULTIPLY || expr->op == OP_SHIFT_LEFT || expr->op == OP_SHIFT_RIGHT) &&
+           expr_mentions(expr, variable);
+}
+
+// As a generator's or a hash's state is. Compilers can vectorise integers that only count.
+static bool is_scrambled_by(const Node *node, const void *variable)
+{
+    return node->kind == NODE_ASSIGN && is_variable(node->target, variable) &&
+           expr_any(node->value, scrambles, variable);
+}
+
 bool is_chained(Step *step, const Node *loop)
 {
     FOR_EACH (Variable, variable, step->analysis->nest->variables)
         if (loop_carries(loop, variable) && !is_vector_result(step, variable) &&
-            !type_is_integer(variable->type))
+            (!type_is_integer(variable->type) || nodes_any(loop->body, is_scrambled_by, variable)))
             return true;
     return carried_conflict(step->model, loop);
 }

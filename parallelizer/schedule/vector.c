@@ -125,20 +125,12 @@ static bool is_compressed_row(const Node *loop)
     return starts && expr_loads(loop->begin) && expr_mentions(loop->end, starts);
 }
 
-// Whether lanes may run the node, one of the loop's own, ahead of earlier iterations' later nodes.
-static bool is_free(Step *step, const Node *loop, Node *node)
+static bool is_vector_work(const Step *step, Node *node)
 {
-    Unit *unit = step->analysis->nest->unit;
-    GPtrArray *alone = list_of(unit, node), *parts = nodes_flatten(unit, alone);
+    GPtrArray *alone = list_of(step->analysis->nest->unit, node);
     FOR_EACH (Variable, variable, step->analysis->nest->variables)
-        if (nodes_mention(alone, variable) && nodes_write(loop->body, variable) &&
-            (!type_is_arithmetic(variable->type) ||
-             outlives_iteration(step->body, loop, variable, step_keeps(step, variable))))
-            return false;
-    const GPtrArray *conflicts = model_conflicts(step->model);
-    FOR_EACH (Conflict, conflict, conflicts)
-        if ((list_has(parts, conflict->first->node) || list_has(parts, conflict->second->node)) &&
-            loop_carries_conflict(loop, conflict))
+        if (!type_is_arithmetic(variable->type) && nodes_mention(alone, variable) &&
+            nodes_write(step->body, variable))
             return false;
     return !nodes_any_expr(alone, is_scalar_only, NULL);
 }
@@ -147,9 +139,11 @@ static bool is_free(Step *step, const Node *loop, Node *node)
 static void try_free_start(Step *step, Node *loop)
 {
     enum { LEAST_COST = 20 };
-    GPtrArray *start = unit_list(step->analysis->nest->unit);
-    while (start->len < loop->body->len && is_free(step, loop, loop->body->pdata[start->len]))
-        g_ptr_array_add(start, loop->body->pdata[start->len]);
+    GPtrArray *start = free_start_of(step, loop);
+    guint count = 0;
+    while (count < start->len && is_vector_work(step, start->pdata[count]))
+        count++;
+    g_ptr_array_set_size(start, (int)count);
     if (nodes_cost(start) < LEAST_COST || nodes_escape(loop->body))
         return;
     loop->style = LOOP_LANES;

@@ -29,7 +29,7 @@ int main(int argc, char **argv)
 
     for (int i = 0; i < n; i++)
         for (int j = 0; j < n; j++)
-            u[i][j] = glow(10 * drand48());
+            u[i][j] = glow(drand48() < 0.5 ? 10 * drand48() : 0);
 
     for (int t = 0; t < steps; t++) {
         spread(n, u, v);

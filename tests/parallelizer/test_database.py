@@ -12,7 +12,7 @@ double x[9000], y[9000], total;
 void smooth(int n)
 {
     for (int i = 0; i < n; i++)
-        x[i] = rand();
+        x[i] = system(0);
     for (int i = 1; i < n; i++) {
         y[i] = x[i - 1] + x[i];
     }

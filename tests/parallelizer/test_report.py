@@ -52,7 +52,7 @@ int main(void)
     for (int i = 0; i < 90000; i++)
         x[i] = i % 7;
     int i = 0;
-    while (i < 3) x[i++] = rand();
+    while (i < 3) x[i++] = getchar();
     return printf("%g\\n", chaos(0.3, 100000) + x[9]) < 0;
 }
 """

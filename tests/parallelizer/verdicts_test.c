@@ -11,7 +11,8 @@ typedef struct {
 static char *remarks_on(const char *definitions, const char *loop)
 {
     g_autofree char *text = g_strconcat(
-        "#include <assert.h>\n#include <math.h>\n#include <stdlib.h>\n#include <string.h>\n"
+        "#include <assert.h>\n#include <math.h>\n#include <stdio.h>\n#include <stdlib.h>\n#include "
+        "<string.h>\n"
         "double sum; int count, best;\n",
         definitions,
         "void f(int n, int m, double *x, double *y, int *index, double (*a)[n], double (*b)[n],\n"
@@ -147,7 +148,7 @@ TEST(says_why_loops_stay_serial)
         {FOR(i, 0, n) "x[i] = sum = sum / 2 + 1;", "'sum' carries a value"},
         {FOR(i, 0, n) "((double (*)[m])x)[i][0] = 1;", "to rows of variable length"},
         {"struct { int low : 3; } z[99]; " FOR(i, 0, n) "z[i].low = 1;", "is local or has no name"},
-        {FOR(i, 0, n) "x[i] = rand();", "it calls 'rand'"},
+        {FOR(i, 0, n) "x[i] = getchar();", "it calls 'getchar'"},
         {FOR(i, 0, n) "if (x[i] < 0) return;", "a return leaves it early"},
         {FOR(i, 0, n) "{ assert(x[i] > 0); y[i] = 1; }", "it calls '__assert_fail'"},
         {"} struct list { char *text; }; void g(struct list *l, int n) {" FOR(i, 0,
@@ -295,7 +296,7 @@ TEST(lowers_common_forms)
     const Case cases[] = {
         {FOR(i, 0, n) "index[i] = strlen(names[i]) + !strcmp(names[i], \"a\");", shared},
         {FOR(i, 0, n) "{ unsigned seed = i; x[i] = rand_r(&seed); }", shared},
-        {"unsigned seed = 1; " FOR(i, 0, n) "x[i] = rand_r(&seed);", "'seed' carries a value"},
+        {"unsigned short s[3] = {1}; " FOR(i, 0, n) "x[i] = erand48(s);", "serial: "},
         {FOR(i, 0, n) "x[i] = frexp(y[i], index + i) + lgamma(i);", shared},
         {FOR(i, 0, n) "index[i] = (lgamma(x[i]), signgam);", "it sets 'signgam'"},
         {FOR(i, 0, n) "qsort(index + i * m, m, sizeof *index, rising);", shared},
@@ -310,6 +311,33 @@ TEST(lowers_common_forms)
         {FOR(i, 0, n) "{ double u[2], v[2], *p = u, *q = v; *p = i; " FOR(
              j, 0, m) "{ double *t = p; *q = *p / 2; p = q; q = t; } x[i] = *p; }",
          shared},
+    };
+    expect_words_with(definitions, cases, G_N_ELEMENTS(cases));
+}
+
+TEST(leaps_ahead_in_linear_generators)
+{
+    static const char *const definitions =
+        "unsigned u; long l;\n"
+        "static unsigned next(void) { return u = u * 69069 + 1; }\n"
+        "static unsigned mix(void) { u ^= u << 13; u ^= u >> 17; return u ^= u << 5; }\n";
+    static const char *const leaps = "each block leaps", *const carries = "carries a value";
+    const Case cases[] = {
+        {FOR(i, 0, n) "x[i] = rand();", leaps},
+        {FOR(i, 0, n) FOR(j, 0, m) "a[i][j] = drand48();", "distributed along 'i', 'j'"},
+        {FOR(i, 0, n) "x[i] = rand_r(&u);", leaps},
+        {FOR(i, 0, n) "x[i] = mix();", leaps},
+        {FOR(i, 0, n) "x[i] = l = l * 16807 % 2147483647;", leaps},
+        {FOR(i, 0, n) "{ l *= m; l += 7; l &= 0xffff; x[i] = l; }", leaps},
+        {FOR(i, 0, n) "x[i] = y[i] > 0 ? next() : next() / 2;", leaps},
+        {FOR(i, 0, n) "{ int k = 0; " FOR(j, 0, m) "k += next() >> 31; index[k]++; }",
+         "vectors across iterations of 'i'"},
+        {FOR(i, 0, n) "if (y[i] > 0) x[i] = rand();", "how often it calls 'rand'"},
+        {FOR(i, 0, n) "x[i] = rand() - rand();", "C leaves the order"},
+        {FOR(i, 0, n) "if (y[i] > 0) x[i] = next();", carries},
+        {FOR(i, 0, n) "{ x[i] = next(); y[i] = mix(); }", carries},
+        {FOR(i, 0, n) "x[i] = u = u * u + 1;", carries},
+        {FOR(i, 0, n) "x[i] = u = u * 16807 % 2147483647;", carries},
     };
     expect_words_with(definitions, cases, G_N_ELEMENTS(cases));
 }
@@ -363,6 +391,7 @@ int main(void)
         cmocka_unit_test(copies_recursive_functions),
         cmocka_unit_test(bounds_subscripts_that_depend_on_data),
         cmocka_unit_test(lowers_common_forms),
+        cmocka_unit_test(leaps_ahead_in_linear_generators),
         cmocka_unit_test(gives_up_on_a_huge_nest),
         cmocka_unit_test(parts_cover_a_row),
     };

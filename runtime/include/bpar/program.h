@@ -4,6 +4,7 @@
 
 #include <bpar/bare.h>
 #include <bpar/generated.h>
+#include <bpar/generators.h>
 #include <bpar/kernel.h>
 #include <bpar/serial.h>
 #include <bpar/timer.h>

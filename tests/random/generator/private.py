@@ -61,6 +61,37 @@ GENERATORS = (
     }""",
 )
 
+# A type of state, and the statements of one step. Some are not linear, or only seem so.
+STEPS = (
+    ("unsigned", "s = s * 69069 + <1|m|i>;"),
+    ("unsigned long", "s = s * 6364136223846793005u + <1442695040888963407u|n>;"),
+    ("unsigned long", "s = (s * 1103515245 + 12345) <& 0x7fffffff|% 2147483648|& 0x7ffffffe>;"),
+    ("unsigned long", "s = (<unsigned|int|unsigned char|short>)(s * 214013 - 2531011);"),
+    ("long", "s = (s * <16807|48271 + 11>) % <2147483647|233280|65536>;"),
+    ("unsigned", "s = (s * <75 + 74|16807>) % <65537|2147483647>;"),
+    ("unsigned short", "s *= 5; s += 3; <|s &= 1023;|s %= 1000;>"),
+    ("<unsigned|unsigned long>", "s ^= s * 8192; s ^= s / 128; s ^= s * 32;"),
+    ("<unsigned|unsigned long>", "s ^= s LEFT 13; s ^= s RIGHT 7; <s ^= s LEFT 17;|s ^= 5;|>"),
+    ("unsigned", "rand_r(&s);"),
+    ("long", "s = <rand|random|lrand48|mrand48>();"),
+    ("double", "s = drand48() * 1000;"),
+)
+
+SEQUENCES = tuple(
+    f"{kind} s = <7|4000000007u % 65521 * 70000>; {loop}".replace("$", step)
+    + " total = s / 3 + rand() % 9 + drand48();"
+    for kind, step in STEPS
+    for loop in (
+        "for (int i = <0|1>; i < n; i++) { y{i} := s / 9e9; $ x{i} := s / 9e9;"
+        " <|if (z{i} < 0) continue;|if (m < 5) continue;> }",
+        "for (int i = n; i--;) { <|if (m < 9)|if (z{i} < 0)> { $ }"
+        " for (int j = <0|2|i>; j < m; j++) { $ A{i, j} := s / 9e9; } x{i} := s / 9e9; }",
+        "for (int i = 0; i < n; i++) { double sum = 0;"
+        " for (int j = 0; j < m; j++) { $ sum = sum / 2 + s / 9e9; <|if (sum < 0) break;> }"
+        " <x{i} :=|total +=|x{abs(whole(sum)) % n} :=> sum; }",
+    )
+)
+
 ALLOCATIONS = (
     """for (int i = 0; i < n; i++) {
     int size = <m|1 + i % m>;
@@ -191,3 +222,8 @@ TEXTS = (*PLACES, *SWAPS, *GENERATORS, *ALLOCATIONS, *SCRATCH, *RECURSIONS, *SEA
 def private_state(choices: Choices, world: World) -> list[str]:
     label = "".join(f"_{step}" for step in choices.path)
     return filled_in(choices, world, choices.among(TEXTS).replace("@", label))
+
+
+def sequence(choices: Choices, world: World) -> list[str]:
+    lines = filled_in(choices, world, choices.among(SEQUENCES))
+    return [line.replace("LEFT", "<<").replace("RIGHT", ">>") for line in lines]

@@ -19,6 +19,7 @@ STEPS: Sequence[tuple[float, Step]] = (
     (24, idioms.idiom),
     (12, private.private_state),
     (10, patterns.stencil),
+    (8, private.sequence),
     (8, patterns.product),
     (5, patterns.wavefront),
     (4, particles.pairs),
