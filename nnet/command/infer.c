@@ -197,10 +197,11 @@ static bool run(const Request *request, Job *job, GString *text, GError **error)
 static bool lead(const Request *request, GError **error)
 {
     g_auto(Job) job = {0};
-    EngineKind kind = prepare(request, &job, error) ? (EngineKind)request->engine : NO_ENGINE;
+    bool is_prepared = prepare(request, &job, error);
+    EngineKind kind = is_prepared ? (EngineKind)request->engine : NO_ENGINE;
     csv_lines_dismiss();
     team_share(&kind, sizeof kind);
-    if (kind == NO_ENGINE)
+    if (!is_prepared)
         return false;
     g_autoptr(GString) text = request->output ? g_string_new("") : NULL;
     return run(request, &job, text, error) && (!text || file_write(request->output, text, error));
