@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { MOST_SCALAR_CHARS = 32, MOST_ATTEMPTS = 3 };
+enum { MOST_ATTEMPTS = 3 };
 
 static bpar_range hull_of(const bpar_view *view, const bpar_box *subscripts)
 {
@@ -78,14 +78,8 @@ static void place_flat(bpar_use *use)
                           use->view.dims - 1);
 }
 
-static bool is_tiny(const bpar_use *use)
-{
-    long element = use->view.stride[use->view.dims - 1], bytes = use->hull.high - use->hull.low;
-    return bytes <= (element == 1 ? MOST_SCALAR_CHARS : element);
-}
-
-// Serial code does not acquire scalar variables, so memory that may be one is never tracked. If it
-// is only read, it travels as a copy, as does any other element that is not tracked yet.
+// Memory that may be a scalar variable is never tracked. If it is only read, it travels as a copy,
+// as does any other element that is not tracked yet.
 static bool place_tiny(const bpar_draft *draft, bpar_use *use)
 {
     bpar_stretch stretch = bpar_stretch_in(use->hull);
@@ -109,7 +103,7 @@ static bool place_all(bpar_draft *draft)
     BPAR_EACH (use, &draft->uses)
         if (!use->array->tables && !bpar_box_empty(&use->subscripts)) {
             view_on_host(use);
-            if (!is_tiny(use))
+            if (!bpar_may_be_scalar(&use->view, use->hull))
                 place_flat(use);
         }
     for (int written = 1; written >= 0; written--)

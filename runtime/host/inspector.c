@@ -124,7 +124,8 @@ static bpar_range hull_of(const source *self)
 
 static void read_indices(const source *self, findings *found)
 {
-    bpar_take_range(hull_of(self), false);
+    bpar_range hull = hull_of(self);
+    bpar_take_range(hull, false);
     found->slices.count = 0;
     found->spent = 0;
     bpar_box previous = {0};
@@ -140,7 +141,7 @@ static void read_indices(const source *self, findings *found)
         previous = subscripts;
         BPAR_PUSH(&found->slices, range);
     }
-    found->ticket = bpar_watch(hull_of(self));
+    found->ticket = bpar_may_be_scalar(&self->view, hull) ? 0 : bpar_watch(hull);
 }
 
 static void release_findings(void *value)

@@ -2,7 +2,7 @@
 
 #include "host/custody.h"
 
-enum { MOST_TRACKED = 4096 };
+enum { MOST_TRACKED = 4096, MOST_SCALAR_CHARS = 32 };
 
 // Footprints from one base that lie further apart are not taken for parts of one object.
 static const long FARTHEST_PART = 1L << 36;
@@ -13,6 +13,12 @@ bpar_extent bpar_extent_of(const bpar_array *array, long address)
     if (array->object && bpar_range_empty(declared.range))
         declared.range = bpar_range_at(array->object, array->object_bytes);
     return declared;
+}
+
+bool bpar_may_be_scalar(const bpar_view *view, bpar_range hull)
+{
+    long element = view->stride[view->dims - 1];
+    return hull.high - hull.low <= (element == 1 ? MOST_SCALAR_CHARS : element);
 }
 
 bpar_allocation *bpar_track_new(const void *anchor)

@@ -8,6 +8,8 @@
 
 // The object that holds an array's base, if it is known.
 bpar_extent bpar_extent_of(const bpar_array *array, long address);
+// Whether a footprint may lie in a scalar variable, which serial code uses without an acquire.
+bool bpar_may_be_scalar(const bpar_view *view, bpar_range hull);
 
 // An allocation without addresses yet, for an array with that base.
 bpar_allocation *bpar_track_new(const void *anchor);

@@ -1,5 +1,5 @@
 // expect: distributed
-// Nests run where no acquire can follow them: in macros, amid declarations, and behind attributes.
+// Serial code that touches a nest's data where an acquire is easily missed.
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -130,6 +130,24 @@ static void refused_once(void)
     free(other);
 }
 
+// ---- An array of indices that is one scalar variable ----
+
+static void spread(double (*to)[N], const double *from, const int *picks, int count)
+{
+    for (int i = 0; i < N; i++)
+        for (int row = 0; row < count; row++)
+            to[row][i] = from[picks[row]] + i;
+}
+
+static void scalar_index(void)
+{
+    fill(field, N, 2);
+    for (int pick = 0; pick < N; pick += 300) {
+        spread(&tally, field, &pick, 1);
+        printf("%a\n", tally[N - 1]);
+    }
+}
+
 // ---- Sums that end in an element beside those that they read ----
 
 static void add_up(double *sum, const double *v, int n)
@@ -157,6 +175,7 @@ int main(void)
     hidden_by_enumerator();
     hidden_by_typedef();
     refused_once();
+    scalar_index();
     sums_in_place();
     free(field);
     return 0;
