@@ -9,15 +9,16 @@
 #include "transport/transport.h"
 
 #include <fenv.h>
+#include <string.h>
 
 enum { MOST_WAITING_BYTES = 64 << 10 };
 
-typedef enum { DEFINE, BLANK, DROP, CLAIM, FETCH, SETTLE, WORK, WAIT, STOP } order_kind;
+typedef enum { DEFINE, BLANK, DROP, CLAIM, MODE, FETCH, SETTLE, WORK, WAIT, STOP } order_kind;
 
 // Its operands follow.
 typedef struct {
     order_kind kind;
-    int subject; // an allocation's identity, or for WORK the rounding mode
+    int subject; // an allocation's identity
     long bytes;
 } order;
 
@@ -71,8 +72,6 @@ static void work_for_host(const order *self)
     const bpar_chain *chain = &decoded.chain;
     if (bpar_profiling)
         bpar_charge_to(bpar_heaviest_pattern(chain)->kernel);
-    if (fegetround() != self->subject)
-        fesetround(self->subject);
     bpar_execute(&decoded, false, NULL);
     bpar_charge_to(bpar_step_pattern(chain, chain->steps.count - 1)->kernel);
 }
@@ -88,6 +87,8 @@ static void carry_out(const order *self)
         bpar_replica_drop(self->subject);
     else if (self->kind == CLAIM)
         bpar_coherence_write(state_of(self), 0, operands);
+    else if (self->kind == MODE)
+        fesetmode(operands);
     else if (self->kind == FETCH || self->kind == SETTLE)
         transfer(self, operands);
     else if (self->kind == WORK)
@@ -178,10 +179,24 @@ void bpar_order_settle(int identity, const bpar_layout *layout, const bpar_box *
     give(SETTLE, identity, &(settling){*layout, *box}, sizeof(settling));
 }
 
+// The direction of rounding, and whether subnormal numbers count as zero.
+static void share_floating_mode(void)
+{
+    static unsigned char shared[sizeof(femode_t)];
+    union {
+        unsigned char bytes[sizeof(femode_t)];
+        femode_t mode;
+    } now = {{0}};
+    fegetmode(&now.mode);
+    if (memcmp(shared, now.bytes, sizeof shared) != 0)
+        give(MODE, 0, memcpy(shared, now.bytes, sizeof shared), sizeof shared);
+}
+
 bpar_effort bpar_order_work(const bpar_chain *chain, const bpar_schedule *schedule,
                             const bpar_inputs *inputs, void *result)
 {
-    long start = begin_order(WORK, fegetround());
+    share_floating_mode();
+    long start = begin_order(WORK, 0);
     bpar_encode_work(&outbox, chain, schedule, inputs);
     const order *self = end_order(start);
     bpar_orders_post();

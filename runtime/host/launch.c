@@ -11,6 +11,7 @@
 #include "host/watch.h"
 #include "schedule/footprint.h"
 
+#include <fenv.h>
 #include <stddef.h>
 #include <string.h>
 
@@ -221,7 +222,8 @@ static void take_written_cells(const bpar_nest *nest)
 int bpar_launch(const bpar_nest *bpar_this)
 {
     static bpar_draft draft;
-    if (!bpar_enter())
+    // Kernels compute ahead of conditions, and might trap where the loop would not.
+    if (fegetexcept() > 0 || !bpar_enter())
         return 0;
     BPAR_DURING(BPAR_PLANNING, NULL);
     if (bpar_profiling && bpar_this->step_count)

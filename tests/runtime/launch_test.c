@@ -5,9 +5,13 @@
 
 #include <errno.h>
 #include <fenv.h>
+#include <float.h>
 #include <pthread.h>
 #include <stdbool.h>
 #include <stdlib.h>
+#ifdef __SSE__
+#include <xmmintrin.h>
+#endif
 
 enum { LENGTH = 400 };
 
@@ -188,6 +192,27 @@ TEST(workers_round_as_the_host_does)
     assert_true(thirds[0] < thirds[1]);
 }
 
+#ifdef __SSE__
+TEST(workers_flush_subnormal_numbers_as_the_host_does)
+{
+    b[LENGTH - 1] = DBL_MIN;
+    for (int flushes = 1; flushes >= 0; flushes--) {
+        _MM_SET_FLUSH_ZERO_MODE(flushes ? _MM_FLUSH_ZERO_ON : _MM_FLUSH_ZERO_OFF);
+        assert_true(launch((copy){a, b, .count = LENGTH}));
+        bpar_release();
+        assert_int_equal(a[LENGTH - 1] == 0, flushes);
+    }
+}
+
+TEST(a_launch_is_refused_while_floating_exceptions_trap)
+{
+    feenableexcept(FE_DIVBYZERO);
+    int accepted = launch((copy){a, b, .count = LENGTH});
+    fedisableexcept(FE_DIVBYZERO);
+    assert_false(accepted);
+}
+#endif
+
 static void *launch_and_report(void *accepted)
 {
     *(int *)accepted = launch((copy){a, b, .count = LENGTH});
@@ -252,6 +277,10 @@ int main(void)
         WITH_ARRAYS(errno_is_kept),
         WITH_ARRAYS(a_middling_block_is_zeroed_whether_it_is_new_or_used),
         WITH_ARRAYS(workers_round_as_the_host_does),
+#ifdef __SSE__
+        WITH_ARRAYS(workers_flush_subnormal_numbers_as_the_host_does),
+        WITH_ARRAYS(a_launch_is_refused_while_floating_exceptions_trap),
+#endif
         WITH_ARRAYS(other_threads_are_refused),
         WITH_ARRAYS(a_kernel_has_scratch_and_cannot_launch),
         WITH_ARRAYS(large_blocks_are_zeroed_and_aligned_and_free_takes_them),
