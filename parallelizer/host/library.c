@@ -8,7 +8,7 @@
 //   n  a factor of the length    R W  that many bytes are read, written
 //   p s  a printf, scanf format  i o  one element is read, written
 static const LibraryFunction standard[] = {
-    {"abs labs llabs div ldiv lldiv imaxabs rand srand isalnum isalpha isblank iscntrl isdigit "
+    {"abs labs llabs imaxabs rand srand isalnum isalpha isblank iscntrl isdigit "
      "isgraph islower isprint ispunct isspace isupper isxdigit tolower toupper va_start va_end "
      "va_copy prefetch expect constant_p object_size __isnan __isinf __finite __signbit "
      "__fpclassify",
@@ -31,15 +31,15 @@ static const LibraryFunction standard[] = {
     {"memcpy memmove", "WRn", LIBRARY_DERIVES},
     {"memset", "W-n", LIBRARY_DERIVES},
     {"memcmp", "RRn", 0},
-    {"strlen atoi atol atoll atof remove", "r", 0},
-    {"strcmp strncmp strspn strcspn rename", "rr", 0},
+    {"strlen atoi atol atoll atof", "r", 0},
+    {"strcmp strncmp strspn strcspn", "rr", 0},
     {"strchr strrchr memchr", "r", LIBRARY_DERIVES},
     {"strstr strpbrk", "rr", LIBRARY_DERIVES},
     {"strcpy strncpy strcat strncat", "wr", LIBRARY_DERIVES},
     {"strtod strtof strtold strtol strtoll strtoul strtoull", "ro", LIBRARY_KEEPS},
     {"getenv", "r", LIBRARY_FRESH},
     {"fopen tmpfile", "rr", LIBRARY_FRESH | LIBRARY_FILE},
-    {"fclose fflush feof ferror clearerr fseek ftell rewind fgetc getc getchar ungetc fputc putc "
+    {"fclose fflush feof ferror clearerr fseek ftell fgetc getc getchar ungetc fputc putc "
      "putchar",
      "", LIBRARY_STREAM},
     {"puts fputs perror", "r-", LIBRARY_STREAM},
@@ -62,10 +62,11 @@ static const LibraryFunction standard[] = {
     {"sscanf", "rs", 0},
 };
 
-// C does not reserve these names, so they count only if a system header declares them.
+// These count only if a system header declares them. C does not reserve most of the names, and
+// programs take the others too, as `div` for a divergence.
 static const LibraryFunction posix[] = {
     {"random srandom drand48 lrand48 mrand48 srand48 getpid sysconf isatty fileno close lseek "
-     "sleep usleep htonl htons ntohl ntohs ffs j0 j1 jn y0 y1 yn exp10 finite",
+     "sleep usleep htonl htons ntohl ntohs ffs j0 j1 jn y0 y1 yn exp10 finite div ldiv lldiv",
      "", 0},
     {"rand_r", "o", 0},
     {"erand48", "w", 0},
@@ -74,8 +75,9 @@ static const LibraryFunction posix[] = {
     {"clock_gettime getrusage", "-o", LIBRARY_CLOCK},
     {"omp_get_wtime", "", LIBRARY_CLOCK},
     {"bzero", "Wn", 0},
-    {"strnlen unlink access mkdir open creat", "r", 0},
-    {"strcasecmp strncasecmp", "rr", 0},
+    {"strnlen unlink access mkdir open creat remove", "r", 0},
+    {"strcasecmp strncasecmp rename", "rr", 0},
+    {"rewind", "", LIBRARY_STREAM},
     {"strdup strndup", "r", LIBRARY_FRESH},
     {"read pread", "-Wn", LIBRARY_FILE},
     {"write pwrite", "-Rn", LIBRARY_FILE},
@@ -154,10 +156,11 @@ const LibraryFunction *library_function(const Expr *call)
         return found || takes_pointer(call) ? found : &arithmetic;
     }
     const LibraryFunction *found = find(callee->name, callee->is_system);
-    // Without <math.h>, a name such as logf or round may well be the user's own.
-    bool is_namesake = found == mathematical && !callee->is_system &&
-                       (takes_pointer(call) || call->type->kind != TYPE_FLOATING);
-    return is_namesake ? NULL : found;
+    // Without its header, a name such as logf, round or clock may well be the user's own.
+    bool is_namesake = found == mathematical
+                           ? takes_pointer(call) || call->type->kind != TYPE_FLOATING
+                           : found && found->traits & LIBRARY_CLOCK && !type_is_integer(call->type);
+    return is_namesake && !callee->is_system ? NULL : found;
 }
 
 static void add(Unit *unit, GPtrArray *touches, Touch touch)

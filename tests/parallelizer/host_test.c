@@ -237,6 +237,13 @@ TEST(a_function_without_numbers_asks_only_in_a_loop_or_for_an_array)
     assert_true(asks_sibling("int f(int n) { return size(n); }"));
 }
 
+TEST(a_namesake_of_a_library_function_is_the_users)
+{
+    assert_true(asks_sibling("void div(double *); void f(void) { div(x); }"));
+    assert_true(asks_sibling("void clock(void); void f(void) { clock(); }"));
+    assert_false(asks_sibling("long clock(void); int rand(); void f(void) { clock(), rand(); }"));
+}
+
 TEST(functions_are_offered_unless_they_would_release_at_once)
 {
     g_autofree char *output = translate_text(
@@ -359,6 +366,7 @@ int main(void)
         cmocka_unit_test(a_compound_literal_outlives_its_call),
         cmocka_unit_test(calls_into_other_files_ask_whether_they_are_translated),
         cmocka_unit_test(a_function_without_numbers_asks_only_in_a_loop_or_for_an_array),
+        cmocka_unit_test(a_namesake_of_a_library_function_is_the_users),
         cmocka_unit_test(functions_are_offered_unless_they_would_release_at_once),
         cmocka_unit_test(loops_around_launches_acquire_in_their_headers),
         cmocka_unit_test(a_loop_gets_a_bare_copy_if_its_nests_can_be_bounded),
