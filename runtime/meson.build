@@ -28,6 +28,7 @@ runtime_sources = files(
     'host/acquire.c',
     'host/allocation.c',
     'host/arrays.c',
+    'host/blocks.c',
     'host/control.c',
     'host/custody.c',
     'host/gate.c',

@@ -1,25 +1,19 @@
 // The beginnings and ends of objects.
 #include <bpar/generated.h>
 
+#include "host/blocks.h"
 #include "host/custody.h"
 #include "host/gate.h"
 #include "host/settings.h"
 #include "host/watch.h"
-#include "memory/balloon.h"
 #include "memory/extents.h"
 
 #include <errno.h>
 #include <malloc.h>
-#include <string.h>
+#include <stdlib.h>
 
-enum {
-    LEAST_LARGE_BYTES = 2 * BPAR_HUGE_PAGE,
-    // glibc's calloc writes zeros to blocks of these sizes, even where their pages are new.
-    LEAST_CLEARED_BYTES = 32 << 10,
-    MOST_CLEARED_BYTES = 128 << 10,
-    // So many small blocks may be recorded, and so many freed while any are, in a few milliseconds.
-    MOST_SMALL_BLOCKS = 1 << 18,
-};
+// So many small blocks may be recorded, and so many freed while any are, in a few milliseconds.
+enum { MOST_SMALL_BLOCKS = 1 << 18 };
 
 // Of looking for a small object among what is tracked.
 static const double LOOKUP_SECONDS = 2e-8;
@@ -39,27 +33,19 @@ static bool records_small(void)
            small_deaths < MOST_SMALL_BLOCKS;
 }
 
-// Huge pages would multiply the memory of a vast array that is used sparsely, so such a one gets
-// them only when a nest touches it. So does one that serial code would fill sooner without.
-static void prefer_huge_pages(bpar_range range)
-{
-    long bytes = range.high - range.low;
-    if (bytes >= LEAST_LARGE_BYTES && (double)bytes < bpar_physical_memory() / 8 &&
-        !bpar_balloon_favours_small_pages(bytes))
-        bpar_pages_advise(range, true);
-}
-
 static inline bool is_recorded(unsigned long bytes)
 {
     return is_always_recorded(bytes) || (bpar_has_tables && records_small());
 }
 
-static void *recorded(void *address, unsigned long bytes)
+// A block may be resized once for each element, which is too often for advice on its pages.
+static void *recorded_as(void *address, unsigned long bytes, bool is_resized)
 {
     if (!address || !is_recorded(bytes) || !bpar_enter())
         return address;
     bpar_range block = bpar_range_at(address, bytes);
-    prefer_huge_pages(block);
+    if (!is_resized)
+        bpar_prefer_huge_pages(block);
     bpar_pages_renew(block);
     if (!is_always_recorded(bytes)) {
         small_births++;
@@ -71,54 +57,27 @@ static void *recorded(void *address, unsigned long bytes)
     return address;
 }
 
-static bool is_large(unsigned long bytes)
+static void *recorded(void *address, unsigned long bytes)
 {
-    return bytes >= LEAST_LARGE_BYTES && bpar_gate_open;
-}
-
-// A large block starts as far into its first page as it is aligned. Varying that keeps arrays that
-// are walked together out of each other's cache sets, and free() still takes them.
-static void *staggered(unsigned long bytes)
-{
-    static const int alignments[] = {4096, 2048, 1024, 512, 256, 128};
-    static unsigned turn;
-    return memalign(alignments[turn++ % (sizeof alignments / sizeof *alignments)], bytes);
+    return recorded_as(address, bytes, false);
 }
 
 void *bpar_malloc(unsigned long bpar_bytes)
 {
     if (!is_recorded(bpar_bytes))
         return malloc(bpar_bytes);
-    return recorded(is_large(bpar_bytes) ? staggered(bpar_bytes) : malloc(bpar_bytes), bpar_bytes);
-}
-
-// Pages that no block has had before stay untouched, so that only the rank that uses them pays.
-static void clear(void *address, unsigned long bytes)
-{
-    static long frontier;
-    long end = bpar_range_at(address, bytes).high;
-    if (bytes < LEAST_LARGE_BYTES && end <= frontier) {
-        memset(address, 0, bytes);
-        return;
-    }
-    frontier = bytes < LEAST_LARGE_BYTES ? end : frontier;
-    bpar_pages_zero(address, bytes);
-}
-
-static bool is_worth_clearing(unsigned long bytes)
-{
-    return is_large(bytes) || (bpar_gate_open && bpar_settings.machine.ranks > 1 &&
-                               bytes >= LEAST_CLEARED_BYTES && bytes < MOST_CLEARED_BYTES);
+    return recorded(bpar_block_new(bpar_bytes), bpar_bytes);
 }
 
 void *bpar_calloc(unsigned long bpar_count, unsigned long bpar_bytes)
 {
     unsigned long bytes;
-    if (__builtin_mul_overflow(bpar_count, bpar_bytes, &bytes) || !is_worth_clearing(bytes))
+    if (__builtin_mul_overflow(bpar_count, bpar_bytes, &bytes) ||
+        !bpar_block_is_worth_clearing(bytes))
         return recorded(calloc(bpar_count, bpar_bytes), bytes);
     void *address = bpar_malloc(bytes);
     if (address && bpar_enter()) {
-        clear(address, bytes);
+        bpar_block_clear(address, bytes);
         bpar_leave();
     }
     return address;
@@ -174,6 +133,8 @@ static void end_block(void *address, bool keep_data)
     bpar_range block = bpar_range_at(address, bytes);
     if (keep_data)
         bpar_take_range(block, true);
+    else
+        bpar_block_note_end(block);
     if (may_be_tracked(bytes))
         discard(block);
     bpar_extent_remove_heap(block);
@@ -184,8 +145,10 @@ void *bpar_realloc(void *bpar_address, unsigned long bpar_bytes)
 {
     if (!bpar_must_release && !is_recorded(bpar_bytes))
         return realloc(bpar_address, bpar_bytes);
+    bool is_resized = bpar_address != NULL;
     end_block(bpar_address, true);
-    return recorded(realloc(bpar_address, bpar_bytes), bpar_bytes);
+    bpar_block_note_resizing(bpar_address, bpar_bytes);
+    return recorded_as(realloc(bpar_address, bpar_bytes), bpar_bytes, is_resized);
 }
 
 void bpar_free(void *bpar_address)
@@ -204,7 +167,7 @@ void bpar_declare_static(const void *bpar_address, unsigned long bpar_bytes)
         return;
     int users_errno = errno;
     bpar_extent_add_static(range);
-    prefer_huge_pages(range);
+    bpar_prefer_huge_pages(range);
     errno = users_errno;
 }
 

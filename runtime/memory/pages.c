@@ -30,6 +30,12 @@ static bpar_range inner_pages(bpar_range range)
     return (bpar_range){bpar_ceil_divide(range.low, page) * page, range.high / page * page};
 }
 
+bpar_range bpar_pages_around(bpar_range range)
+{
+    long page = getpagesize();
+    return (bpar_range){range.low / page * page, bpar_ceil_divide(range.high, page) * page};
+}
+
 static int advise(bpar_range range, int advice)
 {
     bpar_range pages = inner_pages(range);

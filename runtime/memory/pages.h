@@ -8,6 +8,8 @@ enum { BPAR_HUGE_PAGE = 2 << 20 };
 
 typedef BPAR_VECTOR(bpar_range) bpar_range_vector;
 
+// The whole pages that hold the range.
+bpar_range bpar_pages_around(bpar_range range);
 // Asks for huge pages, or for none. Ranges too small to gain are left alone.
 void bpar_pages_advise(bpar_range range, bool huge);
 // Replaces the small pages that have been touched by huge ones, if the kernel can.

@@ -24,6 +24,7 @@ runtime_runs = {
         [' as the user places them', '3', placed],
         [' by the cost model', '2', {}],
     ],
+    'serving': [['', '1', {}]],
     'transfers': [['', '2', always], ['', '3', always], ['', '5', always]],
 }
 runtime_programs = {}
