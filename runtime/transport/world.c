@@ -5,14 +5,30 @@
 #include "transport/transport.h"
 
 #include <stdlib.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
-enum { MESSAGE_LIMIT = 1 << 30 };
+enum { MESSAGE_LIMIT = 1 << 30, MOST_DRAINING_MILLISECONDS = 3000 };
 
 bpar_world_state bpar_world;
 static bool owns_mpi;
 
+static bool has_unread_output(int descriptor)
+{
+    struct stat status;
+    int bytes = 0;
+    return fstat(descriptor, &status) == 0 && S_ISFIFO(status.st_mode) &&
+           ioctl(descriptor, FIONREAD, &bytes) == 0 && bytes > 0;
+}
+
+// MPICH's launcher drops what it has not read by the abort, and that would be the error's message.
 static void abort_job(void)
 {
+    for (int waited = 0; waited < MOST_DRAINING_MILLISECONDS &&
+                         (has_unread_output(STDERR_FILENO) || has_unread_output(STDOUT_FILENO));
+         waited++)
+        usleep(1000);
     MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
 }
 
