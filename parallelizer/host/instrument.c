@@ -195,7 +195,8 @@ static void place_body(Placer *placer)
     if (needs_frame(placer->program, placer->function))
         place_line(placer, entry.offset, entry.model,
                    unit_format(placer->unit, "BPAR_ON_RETURN(%s);", return_action(placer)));
-    FOR_EACH (Variable, parameter, placer->function->is_active ? function->parameters : NULL)
+    const GPtrArray *parameters = placer->function->is_active ? function->parameters : NULL;
+    FOR_EACH (Variable, parameter, parameters)
         place_bracket(placer, entry.offset, entry.model, parameter);
     if (placer->function->acquires_on_entry ||
         g_hash_table_contains(placer->wholes, function->body))
