@@ -21,6 +21,9 @@ static Sign sign_of(const Expr *expr, const GPtrArray *nodes, int depth);
 static bool note_assignment(const Node *node, const void *data)
 {
     const Inquiry *inquiry = data;
+    if ((node->kind == NODE_CALL && node_mentions(node, inquiry->variable)) ||
+        (node->routine && list_has(node->routine->parameters, inquiry->variable)))
+        *inquiry->least = SIGN_UNKNOWN;
     if (node->kind == NODE_ASSIGN && is_variable(node->target, inquiry->variable)) {
         Sign sign = sign_of(node->value, inquiry->nodes, inquiry->depth + 1);
         *inquiry->least = MIN(*inquiry->least, sign);

@@ -128,13 +128,13 @@ static bool pass_assignment(Liveness *pass, const Node *node, bool is_live)
 static bool pass_loop(Liveness *pass, const Node *loop, bool is_live, const Exits *exits)
 {
     Liveness trial = {.variable = pass->variable, .is_live_outside = pass->is_live_outside};
-    bool at_head =
-        (is_live && loop->kind == NODE_LOOP) || pass_list(&trial, loop->body, false, exits);
+    bool at_head = (is_live && loop->kind == NODE_LOOP) ||
+                   expr_mentions(loop->end, pass->variable) ||
+                   pass_list(&trial, loop->body, false, exits);
     if (pass->dead || pass->watched)
         pass_list(pass, loop->body, at_head, exits);
     return (at_head && loop->counter != pass->variable) || takes(loop, pass->variable) ||
-           expr_mentions(loop->begin, pass->variable) || expr_mentions(loop->end, pass->variable) ||
-           expr_mentions(loop->premise, pass->variable);
+           expr_mentions(loop->begin, pass->variable) || expr_mentions(loop->premise, pass->variable);
 }
 
 static bool pass_node(Liveness *pass, const Node *node, bool is_live, const Exits *exits)

@@ -112,8 +112,11 @@ bool join_arrays(Nest *nest, Variable *one, Variable *other)
     Node *earlier = list->pdata[first], *later = list->pdata[second];
     for (guint k = first; k < second; k++)
         g_ptr_array_add(between, list->pdata[k]);
-    if (!is_invariant(later->value, between) || expr_any(later->value, is_stored_by, between) ||
-        (expr_any(later->value, may_trap, NULL) && nodes_escape(between)))
+    // An exit in between may guard against a length that is negative, huge or cannot be read.
+    bool is_safe = !nodes_escape(between) || length_of(unit, later)->kind == EXPR_INTEGER ||
+                   expr_equal(length_of(unit, later), length_of(unit, earlier));
+    if (!is_safe || !is_invariant(later->value, between) ||
+        expr_any(later->value, is_stored_by, between))
         return false;
     const Type *element = one->type->element;
     Expr *both = expr_variable(unit, nest_variable(nest, one->name, type_array(unit, element, -1)));

@@ -59,6 +59,9 @@ static Expr *amount_per_iteration(Unit *unit, const Node *loop, const Variable *
 
 static Expr *moved(Unit *unit, Expr *start, Expr *iterations, Expr *amount)
 {
+    // A pointer may go further in all than an int can count.
+    if (start->type->kind == TYPE_POINTER && !is_constant(amount, 1))
+        iterations = make_cast(unit, type_long(unit), iterations);
     Expr *distance = make_product(unit, iterations, amount);
     if (start->type->kind == TYPE_POINTER)
         return expr_binary(unit, start->type, OP_ADD, start, distance);
@@ -88,7 +91,10 @@ static bool close_variable(Nest *nest, Node *loop, Variable *variable, GPtrArray
     g_ptr_array_add(before, node_assign(unit, loop->place, start, name));
     g_ptr_array_insert(loop->body, 0,
                        node_assign(unit, loop->place, name, moved(unit, start, done, amount)));
-    g_ptr_array_add(after, node_assign(unit, loop->place, name, moved(unit, start, trips, amount)));
+    Expr *last = moved(unit, start, trips, amount);
+    if (expr_any(amount, divides_by_variable, NULL))
+        last = make_choice(unit, make_comparison(unit, OP_LESS, loop->begin, loop->end), last, start);
+    g_ptr_array_add(after, node_assign(unit, loop->place, name, last));
     return true;
 }
 

@@ -20,6 +20,19 @@ static bool note_mention(Expr *expr, void *data)
     return true;
 }
 
+// Where a jump leads is not followed, so the variable may be read there.
+static bool note_goto(Stmt *stmt, void *data)
+{
+    ((Liveness *)data)->is_mentioned |= stmt->kind == STMT_GOTO || stmt->kind == STMT_OPAQUE;
+    return true;
+}
+
+static bool note_jump(Stmt *stmt, void *data)
+{
+    ((Liveness *)data)->is_mentioned |= stmt->kind == STMT_BREAK || stmt->kind == STMT_CONTINUE;
+    return note_goto(stmt, data);
+}
+
 static bool pass_expr(Liveness *pass, Expr *expr, bool is_live)
 {
     if (!expr)
@@ -31,7 +44,7 @@ static bool pass_expr(Liveness *pass, Expr *expr, bool is_live)
         return pass_expr(pass, expr->operands[1],
                          is_live && expr->operands[0]->variable != pass->variable);
     pass->is_mentioned = false;
-    walk_expr(expr, &(Visitor){.expr = note_mention, .data = pass});
+    walk_expr(expr, &(Visitor){note_jump, note_mention, pass});
     return is_live || pass->is_mentioned;
 }
 
@@ -58,7 +71,7 @@ static bool pass_loop(Liveness *pass, Stmt *loop, Successors after)
     bool at_test = pass_expr(pass, loop->expr, at_body || after.next);
     if (holds_watched(pass, loop->body))
         pass_iteration(pass, loop, at_test, after.next);
-    after.next = at_test;
+    after.next = loop->kind == STMT_DO ? at_body : at_test;
     return pass_stmt(pass, loop->start, after);
 }
 
@@ -75,7 +88,7 @@ static bool pass_declaration(Liveness *pass, Stmt *stmt, bool is_live)
 static bool pass_unordered(Liveness *pass, Stmt *stmt, Successors after)
 {
     pass->is_mentioned = false;
-    walk_stmt(stmt, &(Visitor){.expr = note_mention, .data = pass});
+    walk_stmt(stmt, &(Visitor){note_goto, note_mention, pass});
     bool is_live = pass->is_mentioned || after.next || after.at_continue;
     if (stmt != pass->watched && holds_watched(pass, stmt))
         pass->is_watched_live = is_live;

@@ -32,6 +32,7 @@ typedef struct {
     int calls;             // inlined so far
     int open_calls;        // recursive ones so far, of functions that are still being inlined
     GPtrArray *unordered;  // Unordered: the expressions in which calls may meet other operands
+    GPtrArray *addressed;  // Variable: those whose address has been taken so far
     const Expr *discarded; // the expression in hand, if nothing reads its value
     const Type *wanted;    // what the void * in hand is going to point at, or NULL
 } Lowering;

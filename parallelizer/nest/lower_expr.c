@@ -34,13 +34,33 @@ void note_unordered(const Lowering *lowering, GPtrArray *operands)
     g_ptr_array_add(lowering->unordered, expression);
 }
 
+static bool assigns_in_place(const Expr *expr, G_GNUC_UNUSED const void *data)
+{
+    return expr->kind == EXPR_ASSIGN || expr->kind == EXPR_INCREMENT;
+}
+
+// A list's items are evaluated one at a time, so a later one may change what this one was read from.
+static bool is_overtaken(const Expr *list, int k)
+{
+    const Expr *item = list->operands[k];
+    if (list->kind != EXPR_LIST || item->kind == EXPR_INTEGER || item->kind == EXPR_FLOATING ||
+        item->type->kind == TYPE_ARRAY)
+        return false;
+    while (++k < list->operand_count)
+        if (expr_any(list->operands[k], assigns_in_place, NULL))
+            return true;
+    return false;
+}
+
 Expr *lower_operands(Lowering *lowering, const Expr *expr, int first, GPtrArray *out)
 {
     Expr *copy = expr_copy(lowering->unit, expr);
     GPtrArray *operands = unit_list(lowering->unit);
     for (int k = first; k < expr->operand_count; k++) {
         Operand *operand = lower_operand(lowering, expr->operands[k], out);
-        copy->operands[k] = operand->value;
+        copy->operands[k] = is_overtaken(expr, k)
+                                ? lower_temporary(lowering, "item", operand->value, out)
+                                : operand->value;
         g_ptr_array_add(operands, operand);
     }
     note_unordered(lowering, operands);
@@ -182,6 +202,8 @@ static Expr *lower_plain(Lowering *lowering, const Expr *expr, GPtrArray *out)
     lowering->wanted = outer;
     if (lowering->nest->obstacle.cause || expr->type->kind == TYPE_VOID)
         return nothing(lowering);
+    if (expr->kind == EXPR_ADDRESS)
+        list_add_once(lowering->addressed, variable_of(lowered->operands[0]));
     bool changes_lengths = expr->kind == EXPR_CAST && expr->is_implicit && !expr_is_decay(expr) &&
                            type_is_variable(expr->type) && lowered->operands[0]->type->element &&
                            lowered->operands[0]->type->element->kind == TYPE_ARRAY;
@@ -245,6 +267,10 @@ static bool is_supported(Lowering *lowering, const Expr *expr)
     if (expr->kind == EXPR_FUNCTION)
         return nest_refuse(lowering->nest, expr->place, NULL, "it takes the address of '%s'",
                            expr->function->name);
+    if ((expr->kind == EXPR_ASSIGN || expr->kind == EXPR_INCREMENT || expr->kind == EXPR_ADDRESS) &&
+        expr->operands[0]->kind == EXPR_UNARY)
+        return nest_refuse(lowering->nest, expr->place, "assign all of it, with CMPLX",
+                           "it may set one part of a complex number");
     if (expr->type->is_volatile)
         return nest_refuse(lowering->nest, expr->place, NULL, "it uses volatile or atomic data");
     if (expr->type->kind == TYPE_OTHER && !expr->type->name)

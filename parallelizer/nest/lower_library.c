@@ -53,6 +53,20 @@ static Expr *lower_length(Lowering *lowering, const Expr *call, GPtrArray *out)
     return make_cast(lowering->unit, call->type, scan.at);
 }
 
+static bool is_literal(Expr *text)
+{
+    const Expr *base = typed_pointer(text);
+    return expr_is_decay(base) && base->operands[0]->kind == EXPR_STRING;
+}
+
+static Expr *sign_of(Unit *unit, Expr *order)
+{
+    Expr *zero = expr_integer(unit, order->type, 0);
+    return make_difference(unit, make_comparison(unit, OP_GREATER, order, zero),
+                           make_comparison(unit, OP_LESS, order, zero));
+}
+
+// The library returns the difference of two bytes; compilers fold two literals to its sign.
 static Expr *lower_comparison(Lowering *lowering, const Expr *call, GPtrArray *out)
 {
     Unit *unit = lowering->unit;
@@ -70,7 +84,9 @@ static Expr *lower_comparison(Lowering *lowering, const Expr *call, GPtrArray *o
     if (!scan.crosses_rows)
         stop_if(&scan, make_not(unit, left));
     close_scan(&scan);
-    return order;
+    bool is_folded = is_literal(call->operands[1]) && is_literal(call->operands[2]) &&
+                     (call->operand_count == 3 || call->operands[3]->kind == EXPR_INTEGER);
+    return is_folded ? sign_of(unit, order) : order;
 }
 
 static bool points_at_bytes(Expr *pointer)
@@ -124,6 +140,11 @@ static Expr *lower_on_copies(Lowering *lowering, Expr *call, int length, GPtrArr
     Node *node = lower_add(lowering, NODE_CALL, out);
     node->target = result;
     node->value = call;
+    if (result && calls_function(call, "remquo")) { // it stores no quotient beside a NaN
+        Node *test = lower_add(lowering, NODE_IF, out);
+        test->value = make_not(unit, make_call(unit, "__builtin_isnan", type_int(unit), &result, 1));
+        out = test->body;
+    }
     list_append(out, after);
     lowering->nest->calls_library |= !length;
     return result ? result : nothing(lowering);

@@ -240,15 +240,25 @@ static void add_counted(Lowering *lowering, Stmt *stmt, Count count, const Parts
     lower_assign(lowering, counter, source_value(unit, start, make_offset(unit, after, lag)), out);
 }
 
-static bool is_steady(Unit *unit, const Count *count, const GPtrArray *nodes)
+static bool stores_like(const Node *node, const void *variable)
+{
+    return node->kind == NODE_ASSIGN && !variable_of(node->target) &&
+           node->target->type->size == ((const Variable *)variable)->type->size &&
+           !is_floating(node->target, NULL);
+}
+
+static bool is_steady(const Lowering *lowering, const Count *count, const GPtrArray *nodes)
 {
     const Variable *counter = count->counter->variable;
-    return !nodes_write(nodes, counter) && !list_has(nodes_addressed(unit, nodes), counter) &&
+    if (list_has(lowering->addressed, counter) && nodes_any(nodes, stores_like, counter))
+        return false;
+    return !nodes_write(nodes, counter) && !list_has(nodes_addressed(lowering->unit, nodes), counter) &&
            is_invariant(count->limit, nodes) && is_invariant(count->stride, nodes);
 }
 
-static bool match_count(Unit *unit, Parts *parts, Count *count)
+static bool match_count(const Lowering *lowering, Parts *parts, Count *count)
 {
+    Unit *unit = lowering->unit;
     if (!parts->condition)
         return false;
     bool is_matched =
@@ -257,7 +267,7 @@ static bool match_count(Unit *unit, Parts *parts, Count *count)
             : match_step(unit, parts, parts->step->len ? parts->step : parts->body, count);
     return is_matched && moves_toward_limit(count) &&
            !expr_mentions(count->limit, count->counter->variable) &&
-           is_steady(unit, count, parts->body) && is_steady(unit, count, parts->step);
+           is_steady(lowering, count, parts->body) && is_steady(lowering, count, parts->step);
 }
 
 static void add_test(Lowering *lowering, const Parts *parts, GPtrArray *out)
@@ -318,7 +328,7 @@ void lower_loop(Lowering *lowering, Stmt *stmt, GPtrArray *out)
     GPtrArray *nodes = unit_list(unit);
     Count count;
     if (!lowering->nest->obstacle.cause && may_count &&
-        !list_has(lowering->nest->uncounted, stmt) && match_count(unit, &stepless, &count))
+        !list_has(lowering->nest->uncounted, stmt) && match_count(lowering, &stepless, &count))
         add_counted(lowering, stmt, count, &stepless, nodes);
     else
         add_repeat(lowering, stmt, &parts, nodes);

@@ -6,6 +6,8 @@
 // Far above any real nest, even with its calls inlined.
 enum { MOST_NODES = 3000 };
 
+static const char *const INNER_CASE = "a case lies inside another statement";
+
 Node *lower_add(Lowering *lowering, NodeKind kind, GPtrArray *out)
 {
     if (--lowering->budget < 0)
@@ -228,12 +230,23 @@ static void lower_cases(Lowering *lowering, Expr *selector, const Stmt *block, G
     }
 }
 
+static bool refuse_inner_case(Stmt *stmt, void *data)
+{
+    const Lowering *lowering = data;
+    if (stmt->is_jump_target && stmt->kind != STMT_LABEL && stmt->parent->kind != STMT_CASE &&
+        stmt->parent != lowering->stmt->body)
+        nest_refuse(lowering->nest, stmt->place, NULL, "%s", INNER_CASE);
+    return stmt->kind != STMT_SWITCH;
+}
+
 static void lower_switch(Lowering *lowering, Stmt *stmt, GPtrArray *out)
 {
     if (stmt->body->kind != STMT_BLOCK) {
         nest_refuse(lowering->nest, stmt->place, NULL, "a switch has no braces");
         return;
     }
+    // Such a case may lie in a branch that is never lowered.
+    walk_stmt(stmt->body, &(Visitor){.stmt = refuse_inner_case, .data = lowering});
     Expr *selector =
         lower_temporary(lowering, "selector", lower_expr(lowering, stmt->expr, out), out);
     Frame *frame = lowering->frame;
@@ -308,7 +321,7 @@ static void lower_by_kind(Lowering *lowering, Stmt *stmt, GPtrArray *out)
         nest_refuse(lowering->nest, stmt->place, NULL, "it holds assembly or another extension");
         break;
     default:
-        nest_refuse(lowering->nest, stmt->place, NULL, "a case lies inside another statement");
+        nest_refuse(lowering->nest, stmt->place, NULL, "%s", INNER_CASE);
     }
 }
 
@@ -345,8 +358,9 @@ void lower_nest(Nest *nest)
 {
     g_autoptr(GHashTable) values = g_hash_table_new(NULL, NULL);
     Frame frame = {.values = values};
-    Lowering lowering = {nest,       nest->unit, &frame,
-                         nest->stmt, MOST_NODES, .unordered = unit_list(nest->unit)};
+    Lowering lowering = {nest, nest->unit, &frame, nest->stmt, .budget = MOST_NODES};
+    lowering.unordered = unit_list(nest->unit);
+    lowering.addressed = unit_list(nest->unit);
     if (nest->is_block)
         lower_block(&lowering);
     else

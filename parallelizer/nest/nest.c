@@ -154,7 +154,12 @@ Nest *nest_build(Unit *unit, Function *function, Stmt *stmt, const GPtrArray *un
     Nest *nest = nest_new(unit, function, stmt);
     nest->uncounted = uncounted;
     nest->homes = homes;
-    return normalised(nest);
+    normalised(nest);
+    if (!nest->restless || nest->restless == stmt)
+        return nest;
+    GPtrArray *more = list_of(unit, nest->restless);
+    list_append(more, uncounted);
+    return nest_build(unit, function, stmt, more, homes);
 }
 
 Nest *nest_of_block(Unit *unit, Function *function, Stmt *stmt)

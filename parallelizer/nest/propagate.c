@@ -33,6 +33,11 @@ static bool has_unknown_root(const Nest *nest, const Expr *reference)
     return !root || (root->type->holds_pointer && nodes_write(nest->body, root));
 }
 
+static bool is_union(const Expr *expr, G_GNUC_UNUSED const void *data)
+{
+    return expr->type->is_union;
+}
+
 // Distinct roots are checked at launch not to overlap. Behind an unknown one, only types tell.
 static bool may_alias(const Nest *nest, const Expr *load, const Expr *store)
 {
@@ -41,7 +46,8 @@ static bool may_alias(const Nest *nest, const Expr *load, const Expr *store)
     if (!has_unknown_root(nest, load) && !has_unknown_root(nest, store))
         return false;
     return !type_is_arithmetic(store->type) || store->type->size == 1 || load->type->size == 1 ||
-           type_is_integer(load->type) == type_is_integer(store->type);
+           type_is_integer(load->type) == type_is_integer(store->type) ||
+           expr_any(load, is_union, NULL) || expr_any(store, is_union, NULL);
 }
 
 // A nest that stores a pointer in memory is refused later, so pointers that it loads are steady.
@@ -54,6 +60,10 @@ static bool is_unsteady(const Expr *expr, const void *data)
         return false;
     if (list_has(pass->addressed, variable_of(expr)) && nest_owns(pass->nest, variable_of(expr)))
         return true;
+    FOR_EACH (Variable, variable, has_unknown_root(pass->nest, expr) ? pass->addressed : NULL)
+        if (variable->type->kind != TYPE_ARRAY && nodes_write(pass->nest->body, variable) &&
+            may_alias(pass->nest, expr, expr_variable(pass->nest->unit, variable)))
+            return true;
     FOR_EACH (Expr, store, pass->stores)
         if (may_alias(pass->nest, expr, store))
             return true;
@@ -177,7 +187,7 @@ static Expr *rewrite_value(Expr *expr, void *data)
 
 static void propagate_node(Propagation *pass, Node *node)
 {
-    Expr *target = node->target;
+    Expr *target = node->target, *end = node->end;
     node_rewrite(pass->nest->unit, node, rewrite_value, pass);
     if (target && target->kind == EXPR_VARIABLE)
         node->target = target;
@@ -191,6 +201,8 @@ static void propagate_node(Propagation *pass, Node *node)
         propagate_branch(pass, node->body);
     }
     forget_written(pass, node);
+    // The source reads its limit at every test, and validation must see if the body changes it.
+    node->end = expr_rewrite(pass->nest->unit, end, rewrite_value, pass);
     if (node->kind == NODE_LOOP || node->kind == NODE_REPEAT)
         propagate_branch(pass, node->body);
     else if (node->kind == NODE_ASSIGN && target && target->kind == EXPR_VARIABLE)

@@ -48,14 +48,27 @@ static bool is_implied(Unit *unit, const Expr *parent, int k)
            (is_usual(cast) && other->type == cast->type && !is_arithmetic_cast(other));
 }
 
+// A narrow bit-field is promoted to int, whatever type it has.
+static Expr *keeping_type(Unit *unit, const Expr *parent, Expr *operand)
+{
+    bool promotes = parent->kind == EXPR_BINARY || parent->kind == EXPR_UNARY ||
+                    parent->kind == EXPR_CONDITIONAL;
+    if (!promotes || !operand->is_bit_field || type_contains(type_int(unit), operand->type))
+        return operand;
+    Expr *cast = expr_new(unit, EXPR_CAST, operand->type, 1);
+    cast->operands[0] = operand;
+    return cast;
+}
+
 static Expr *with_casts_decided(Unit *unit, const Expr *expr, bool is_implicit)
 {
     Expr *copy = expr_copy(unit, expr);
     copy->is_implicit = expr->kind == EXPR_CAST && (is_implicit || expr_is_decay(expr));
-    for (int k = 0; k < expr->operand_count; k++)
+    for (int k = 0; k < expr->operand_count; k++) {
+        bool is_left_out = is_arithmetic_cast(expr->operands[k]) && is_implied(unit, expr, k);
         copy->operands[k] =
-            with_casts_decided(unit, expr->operands[k],
-                               is_arithmetic_cast(expr->operands[k]) && is_implied(unit, expr, k));
+            keeping_type(unit, expr, with_casts_decided(unit, expr->operands[k], is_left_out));
+    }
     return copy;
 }
 

@@ -125,6 +125,7 @@ typedef struct {
     const GPtrArray *homes; // Home
     bool is_block;          // it is only to be analysed: see nest_of_block
     Variable *lasting;      // a static variable that is its obstacle, or NULL
+    Stmt *restless;         // a loop that is its obstacle, since it may change its own bound
     int labels;
     bool calls_library; // a function that may set errno
     Obstacle obstacle;

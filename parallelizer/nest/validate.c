@@ -66,9 +66,11 @@ static bool check_node(const Node *node, const void *data)
     if (node->value && node->value->kind == EXPR_FUNCTION)
         nest_refuse(nest, node->place, NULL, "it takes the address of '%s'",
                     node->value->function->name);
-    if (node->kind == NODE_LOOP && expr_any(node->end, is_stored_by, node->body))
+    if (node->kind == NODE_LOOP && expr_any(node->end, is_stored_by, node->body)) {
+        nest->restless = nest->obstacle.cause ? nest->restless : node->source;
         nest_refuse(nest, node->place, "copy the bound to a variable first",
                     "a loop may change its own bound");
+    }
     if (node->target && variable_of(node->target) && !nest_owns(nest, variable_of(node->target)))
         nest_refuse(nest, node->place, NULL, "it assigns to a constant");
     return false;
