@@ -100,15 +100,25 @@ static void find_range(Analysis *analysis, Access *access, int d)
     access->ranges[d] = is_bounded(range) ? range : isl_map_free(range);
 }
 
+// From each iteration to the subscript's value or range; or NULL.
+static isl_map *subscripts_in(const Access *access, int d)
+{
+    return access->values[d]
+               ? isl_map_intersect_domain(isl_map_from_pw_aff(isl_pw_aff_copy(access->values[d])),
+                                          isl_set_copy(access->position.domain))
+               : isl_map_copy(access->ranges[d]);
+}
+
 // A range may be far too wide, so the launch checks it only against sizes that are unusual.
 static bool assume_range_in_row(Analysis *analysis, const Access *access, int d)
 {
-    if (!access->ranges[d])
+    isl_map *range = subscripts_in(access, d);
+    if (!range)
         return false;
     isl_map *row =
         append_row(analysis, access, isl_map_from_domain(isl_set_copy(access->position.domain)), d);
     g_autoptr(isl_set) beyond =
-        isl_map_params(isl_map_subtract(isl_map_copy(access->ranges[d]), row));
+        isl_map_params(isl_map_subtract(range, row));
     g_autoptr(isl_set) usual = isl_set_copy(beyond);
     for (int k = 0; k < isl_set_dim(usual, isl_dim_param); k++)
         usual = isl_set_fix_si(usual, isl_dim_param, k, USUAL_SIZE);
@@ -163,6 +173,22 @@ static bool may_leave_row(const Access *access, const GPtrArray *selectors, int 
            (selector->may_leave_row || is_constant(access->subscripts[d - 1], 0));
 }
 
+// Whether it may follow a pointer to a first row through the others, where data decides how far.
+static bool roams(const Access *access, const Expr *selector)
+{
+    return !access->is_exact && selector->is_by_pointer && !selector->may_leave_row;
+}
+
+// Whether the subscript takes all of its values whenever the access is made at all.
+static bool is_swept(const Access *access, const GPtrArray *selectors, int d)
+{
+    if (access->is_exact || access->array->is_flattened || !((Expr *)selectors->pdata[d])->is_by_pointer)
+        return access->is_exact;
+    g_autoptr(isl_map) range = subscripts_in(access, d);
+    return isl_pw_aff_involves_dims(access->values[d], isl_dim_in, 0, access->doubt.depth) ==
+               isl_bool_false && is_bounded(range);
+}
+
 static void find_values(Analysis *analysis, Access *access, const GPtrArray *selectors)
 {
     const Array *array = access->array;
@@ -175,7 +201,7 @@ static void find_values(Analysis *analysis, Access *access, const GPtrArray *sel
             access->subscripts[d] = subscript;
             access->values[d] = affine_subscript(analysis, &access->position, subscript);
             find_range(analysis, access, d);
-            if (may_leave_row(access, selectors, d) && !access->values[d] &&
+            if (may_leave_row(access, selectors, d) && (!access->values[d] || roams(access, selectors->pdata[d])) &&
                 !assume_range_in_row(analysis, access, d)) {
                 forget_values(access);
                 return;
@@ -184,9 +210,9 @@ static void find_values(Analysis *analysis, Access *access, const GPtrArray *sel
         }
     }
     // C keeps a subscript inside an array type, unless the program is walking the whole as one row.
-    bool is_checked = array->is_flattened || walks || (access->is_exact && !analysis->trusts_rows);
-    for (int d = 1; d < array->dims && is_checked; d++)
-        if (array->lengths[d] && access->values[d])
+    for (int d = 1; d < array->dims; d++)
+        if (array->lengths[d] && access->values[d] &&
+            (array->is_flattened || walks || (!analysis->trusts_rows && is_swept(access, selectors, d))))
             analysis_forbid(analysis,
                             outside_row(analysis, access, access->values[d], array->lengths[d]));
 }
@@ -242,7 +268,7 @@ void find_cells(Analysis *analysis, Access *access)
     access->is_whole = (int)selectors->len == array->levels;
     find_values(analysis, access, selectors);
     for (int d = 1; d < array->dims; d++)
-        if (array->lengths[d] && access->values[d] && !access->is_exact)
+        if (array->lengths[d] && access->values[d] && !is_swept(access, selectors, d))
             access->position.domain = isl_set_subtract(
                 access->position.domain,
                 outside_row(analysis, access, access->values[d], array->lengths[d]));

@@ -69,6 +69,7 @@ static Expr *make_index(const Node *node, Expr *pointer, Expr *subscript)
     }
     Expr *expr = node_make(node, EXPR_INDEX, 2);
     expr->type = pointer->type->element;
+    expr->is_by_pointer = !expr_is_decay(pointer);
     expr->operands[0] = pointer;
     expr->operands[1] = subscript;
     return expr;

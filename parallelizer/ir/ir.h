@@ -160,6 +160,7 @@ struct Expr {
     const Type *computation; // EXPR_ASSIGN with an op: the type that the op works in
     bool is_postfix, is_implicit, is_bit_field;
     bool may_leave_row;  // EXPR_INDEX: made from a pointer that may walk on into the next row
+    bool is_by_pointer;  // EXPR_INDEX: the source indexed a pointer, and not the row itself
     bool is_transparent; // EXPR_OPAQUE: it touches no memory beyond what its operands and body do
 };
 

@@ -178,11 +178,18 @@ static void put_cast(Printer *printer, const Expr *expr)
     put(printer, expr->operands[0], LEVEL_UNARY);
 }
 
+// Whether it is a variable or a member, or a row of one. No launch checks the subscripts of those.
+static bool is_named_array(const Expr *array)
+{
+    return array->kind != EXPR_INDEX ||
+           (expr_is_decay(array->operands[0]) && is_named_array(array->operands[0]->operands[0]));
+}
+
 static void put_index(Printer *printer, const Expr *expr)
 {
     // A compiler takes a subscript of the row itself to stay in it.
     const Expr *row = expr_is_decay(expr->operands[0]) ? expr->operands[0]->operands[0] : NULL;
-    if (expr->may_leave_row && row && row->kind == EXPR_INDEX) {
+    if (row && row->kind == EXPR_INDEX && (expr->may_leave_row || (expr->is_by_pointer && is_named_array(row)))) {
         g_string_append(printer->text, "(&");
         put(printer, row, LEVEL_POSTFIX);
         g_string_append(printer->text, "[0])");

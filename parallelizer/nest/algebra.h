@@ -27,6 +27,8 @@ Expr *make_call(Unit *unit, const char *name, const Type *result, Expr *const ar
 Expr *make_and(Unit *unit, Expr *left, Expr *right);
 Expr *make_choice(Unit *unit, Expr *condition, Expr *if_true, Expr *if_false);
 Expr *make_index(Unit *unit, Expr *pointer, Expr *subscript);
+// The same for an element that the source reaches by a pointer, which no row's type bounds.
+Expr *make_step(Unit *unit, Expr *pointer, Expr *subscript, bool may_leave_row);
 // A pointer to the lvalue or, if that is an array, to its first element.
 Expr *make_address(Unit *unit, Expr *lvalue);
 // The pointer that a sum or `&p[i]` adds to, or NULL; and the one under all such sums.

@@ -144,12 +144,11 @@ static Expr *simplify_unary(Unit *unit, Expr *expr)
     return operand->kind == EXPR_UNARY && operand->op == OP_NEGATE ? operand->operands[0] : expr;
 }
 
-static Expr *walking_if(Unit *unit, bool may_leave_row, Expr *element)
+Expr *make_step(Unit *unit, Expr *pointer, Expr *subscript, bool may_leave_row)
 {
-    if (!may_leave_row || element->kind != EXPR_INDEX)
-        return element;
-    element = expr_copy(unit, element);
-    element->may_leave_row = true;
+    Expr *element = expr_copy(unit, make_index(unit, pointer, subscript));
+    element->is_by_pointer = element->kind == EXPR_INDEX;
+    element->may_leave_row |= element->is_by_pointer && may_leave_row;
     return element;
 }
 
@@ -160,9 +159,7 @@ static Expr *simplify_index(Unit *unit, Expr *expr)
     if (base->kind == EXPR_ADDRESS) {
         Expr *object = base->operands[0];
         if (object->kind == EXPR_INDEX)
-            return walking_if(unit, true,
-                              make_index(unit, object->operands[0],
-                                         make_sum(unit, object->operands[1], subscript)));
+            return make_step(unit, object->operands[0], make_sum(unit, object->operands[1], subscript), true);
         return is_constant(subscript, 0) ? object : expr;
     }
     if (base->kind != EXPR_BINARY || (base->op != OP_ADD && base->op != OP_SUBTRACT))
@@ -171,7 +168,7 @@ static Expr *simplify_index(Unit *unit, Expr *expr)
     Expr *shift = base->operands[1 - side];
     subscript = base->op == OP_ADD ? make_sum(unit, shift, subscript)
                                    : make_difference(unit, subscript, shift);
-    return walking_if(unit, expr->may_leave_row, make_index(unit, base->operands[side], subscript));
+    return make_step(unit, base->operands[side], subscript, expr->may_leave_row);
 }
 
 static Expr *simplify_cast(Unit *unit, Expr *expr)

@@ -198,10 +198,10 @@ static bool is_pointer_formula(const Nest *nest, const Expr *expr)
            is_settled(nest, expr);
 }
 
-// As a number: that of a pointer is opaque text, to be evaluated where the nest stands.
-static bool is_function_address(const Expr *expr)
+// Opaque text, to be evaluated where the nest stands, or a function's address as a number.
+static bool is_hosts_number(const Expr *expr)
 {
-    return type_is_integer(expr->type) &&
+    return type_is_arithmetic(expr->type) &&
            ((expr->kind == EXPR_OPAQUE && !expr->operand_count) ||
             (expr->kind == EXPR_CAST && expr->operands[0]->kind == EXPR_FUNCTION));
 }
@@ -241,7 +241,7 @@ static Expr *capture_value(Expr *expr, void *data)
     const Expr *lvalue = expr_is_decay(expr) ? expr->operands[0] : expr;
     if (expr->is_bit_field || is_part_of_whole(pass, lvalue) ||
         !(is_fixed(nest, lvalue, lvalue) || is_pointer_formula(nest, expr) ||
-          is_function_address(expr)))
+          is_hosts_number(expr)))
         return capture_within(pass, expr);
     pass->has_captured = true;
     return capture(nest, name_of(nest->unit, expr), expr);

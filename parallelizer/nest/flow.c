@@ -12,6 +12,19 @@ bool nodes_assign(const GPtrArray *nodes, const Variable *variable)
     return nodes_any(nodes, assigns, variable);
 }
 
+Expr *only_value_of(const GPtrArray *all, const Variable *variable)
+{
+    Expr *value = NULL;
+    FOR_EACH (Node, node, all) {
+        if (node->kind == NODE_DECLARE || !assigns(node, variable))
+            continue;
+        if (value || node->kind != NODE_ASSIGN || node->target->kind != EXPR_VARIABLE)
+            return NULL;
+        value = node->value;
+    }
+    return value;
+}
+
 static bool takes(const Node *node, const Variable *parameter)
 {
     return is_routine(node, NULL) && list_has(node->routine->parameters, parameter);

@@ -7,6 +7,8 @@
 bool nodes_write(const GPtrArray *nodes, const Variable *variable);
 // The same, without counting.
 bool nodes_assign(const GPtrArray *nodes, const Variable *variable);
+// What the nodes, flattened, assign to the variable, if they do so just once and whole; or NULL.
+Expr *only_value_of(const GPtrArray *all, const Variable *variable);
 // Whether the nodes may read the value that the variable has before them.
 bool nodes_use(const GPtrArray *nodes, const Variable *variable);
 // Whether that value may be read by the nodes or, if `is_live_after`, may outlast them.

@@ -53,14 +53,24 @@ bool calls_function(const Expr *expr, const char *name)
     return expr->kind == EXPR_CALL && is_precision_of(expr->operands[0]->function, name);
 }
 
+static bool calls_any(const Expr *expr, const char *const *names)
+{
+    while (*names && !calls_function(expr, *names))
+        names++;
+    return *names;
+}
+
 bool is_cheap_call(const Expr *call)
 {
     static const char *const names[] = {"fabs", "copysign", "abs",   "labs", "fmax",      "fmin",
-                                        "ceil", "floor",    "trunc", "rint", "nearbyint", "round"};
-    for (size_t k = 0; k < G_N_ELEMENTS(names); k++)
-        if (calls_function(call, names[k]))
-            return true;
-    return false;
+                                        "ceil", "floor",    "trunc", "rint", "nearbyint", "round", NULL};
+    return calls_any(call, names);
+}
+
+bool is_inexact_call(const Expr *expr)
+{
+    static const char *const exact[] = {"sqrt", "fma", "fmod", "fdim", "ldexp", "scalbn", "logb", "nextafter", "remainder", "creal", "cimag", "conj", "cproj", NULL};
+    return calls_any(expr, MATHEMATICAL) && !is_cheap_call(expr) && !calls_any(expr, exact);
 }
 
 bool calls_system(const Expr *expr, const char *name)

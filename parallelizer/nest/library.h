@@ -10,6 +10,8 @@ bool is_pure_library_function(const Function *function);
 bool calls_function(const Expr *expr, const char *name);
 // Whether, in a kernel, it takes a few instructions that can be vectorised. It never sets errno.
 bool is_cheap_call(const Expr *call);
+// Whether it calls a mathematical function whose result the library need not round correctly.
+bool is_inexact_call(const Expr *expr);
 // Whether it calls the C library's function of that name.
 bool calls_system(const Expr *expr, const char *name);
 // Whether it calls a mathematical function that stores results through pointers, as frexp does.

@@ -83,6 +83,12 @@ static Expr *first_element(Unit *unit, Expr *array)
     return array->type->kind == TYPE_ARRAY ? make_address(unit, array) : array;
 }
 
+static Expr *element_at(Unit *unit, Expr *pointer, Expr *subscript)
+{
+    return expr_is_decay(pointer) ? make_index(unit, pointer, subscript)
+                                  : make_step(unit, pointer, subscript, false);
+}
+
 void lower_copies(Lowering *lowering, Expr *to, Expr *from, Expr *count, GPtrArray *out)
 {
     Unit *unit = lowering->unit;
@@ -90,8 +96,8 @@ void lower_copies(Lowering *lowering, Expr *to, Expr *from, Expr *count, GPtrArr
     loop->counter = nest_variable(lowering->nest, "element", type_long(unit));
     loop->begin = make_long(unit, 0);
     loop->end = count;
-    Expr *subscript = expr_variable(unit, loop->counter), *target = make_index(unit, to, subscript);
-    Expr *value = from->type->kind == TYPE_POINTER ? make_index(unit, from, subscript) : from;
+    Expr *subscript = expr_variable(unit, loop->counter), *target = element_at(unit, to, subscript);
+    Expr *value = from->type->kind == TYPE_POINTER ? element_at(unit, from, subscript) : from;
     if (target->type->kind == TYPE_ARRAY)
         lower_copies(lowering, first_element(unit, target), first_element(unit, value),
                      make_long(unit, target->type->length), loop->body);

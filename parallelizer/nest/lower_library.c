@@ -40,8 +40,7 @@ static void close_scan(const Scan *scan)
 static Expr *byte_at(const Scan *scan, Expr *text)
 {
     Unit *unit = scan->lowering->unit;
-    Expr *byte = expr_copy(unit, make_index(unit, typed_pointer(text), scan->at));
-    byte->may_leave_row |= scan->crosses_rows;
+    Expr *byte = make_step(unit, typed_pointer(text), scan->at, scan->crosses_rows);
     return make_cast(unit, type_integer(unit, 1, false), byte);
 }
 

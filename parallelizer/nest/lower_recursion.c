@@ -65,16 +65,7 @@ static Expr *only_value(const Closing *closing, const Expr *expr)
         !list_has(closing->routine->locals, expr->variable) ||
         list_has(closing->routine->parameters, expr->variable))
         return NULL;
-    Expr *value = NULL;
-    FOR_EACH (Node, node, closing->all) {
-        if (node->kind == NODE_DECLARE || !node->target ||
-            variable_of(node->target) != expr->variable)
-            continue;
-        if (value || node->kind != NODE_ASSIGN || node->target->kind != EXPR_VARIABLE)
-            return NULL;
-        value = node->value;
-    }
-    return value;
+    return only_value_of(closing->all, expr->variable);
 }
 
 // Whether the argument is the parameter, or a copy of it that was made on the way.

@@ -8,6 +8,7 @@ parallelizer_sources += files(
     'generators.c',
     'heap.c',
     'induction.c',
+    'invariant_calls.c',
     'library.c',
     'linear.c',
     'liveness.c',

@@ -6,6 +6,7 @@
 #include "nest/generators.h"
 #include "nest/heap.h"
 #include "nest/induction.h"
+#include "nest/invariant_calls.h"
 #include "nest/lower.h"
 #include "nest/mirror.h"
 #include "nest/offsets.h"
@@ -98,6 +99,7 @@ static void simplify(Nest *nest)
     split_small_arrays(nest);
     remove_dead_code(nest);
     split_records(nest);
+    move_invariant_calls(nest);
     for (int round = 0, remaining = SETTLING_ROUNDS; remaining > 0 && round < MOST_ROUNDS;
          round++) {
         propagate(nest);

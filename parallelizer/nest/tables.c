@@ -20,14 +20,7 @@ static Expr *contents_of(const Nest *nest, const Variable *variable)
                                                !variable->is_external);
         return is_fixed ? variable->initializer : NULL;
     }
-    GPtrArray *nodes = nodes_flatten(nest->unit, nest->body);
-    Expr *contents = NULL;
-    FOR_EACH (Node, node, nodes)
-        if (node->kind == NODE_ASSIGN && variable_of(node->target) == variable) {
-            if (contents || node->target->kind != EXPR_VARIABLE)
-                return NULL;
-            contents = node->value;
-        }
+    Expr *contents = only_value_of(nodes_flatten(nest->unit, nest->body), variable);
     return list_has(nodes_addressed(nest->unit, nest->body), variable) ? NULL : contents;
 }
 

@@ -1,0 +1,8 @@
+// A compiler works out tgamma(nu) itself if it knows nu, and rounds it better than the library does.
+// It cannot know nu in a kernel, so such a call is made once, where the nest stands.
+#pragma once
+
+#include "nest/tree.h"
+
+// Comes before any value is captured.
+void move_invariant_calls(Nest *nest);
