@@ -85,6 +85,17 @@ static Expr *simplify_offset(Unit *unit, Expr *expr)
                        expr_integer(unit, expr->type, ABS(offset)));
 }
 
+// -1 - (n - 1) is -n.
+static Expr *simplify_reversal(Unit *unit, Expr *expr)
+{
+    Expr *rest = NULL;
+    int64_t offset = split_offset(expr->operands[1], &rest);
+    int64_t constant = expr->operands[0]->value - offset;
+    return offset && fits(expr->type, constant)
+               ? make_cast(unit, expr->type, make_difference(unit, expr_integer(unit, expr->type, constant), rest))
+               : expr;
+}
+
 static Expr *simplify_logic(Unit *unit, Expr *expr)
 {
     Expr *left = expr->operands[0], *right = expr->operands[1];
@@ -127,6 +138,8 @@ static Expr *simplify_binary(Unit *unit, Expr *expr)
         return right;
     if (expr->op == OP_ADD && is_constant(left, 0))
         return right;
+    if (expr->op == OP_SUBTRACT && is_constant(left, -1))
+        return simplify_reversal(unit, expr);
     return simplify_offset(unit, expr);
 }
 

@@ -55,11 +55,15 @@ static bool moves_toward_limit(const Count *count)
     return (count->direction > 0) == (count->op == OP_LESS || count->op == OP_LESS_EQUAL);
 }
 
+static bool is_inclusive(const Count *count)
+{
+    return count->op == OP_LESS_EQUAL || count->op == OP_GREATER_EQUAL;
+}
+
 // The furthest value of the counter that passes the test.
 static Expr *last_admitted(Unit *unit, const Count *count)
 {
-    bool is_inclusive = count->op == OP_LESS_EQUAL || count->op == OP_GREATER_EQUAL;
-    return make_offset(unit, count->limit, is_inclusive ? 0 : count->direction > 0 ? -1 : 1);
+    return make_offset(unit, count->limit, is_inclusive(count) ? 0 : count->direction > 0 ? -1 : 1);
 }
 
 static bool match_test(Unit *unit, Expr *condition, const Variable *tested, Count *count);
@@ -168,27 +172,46 @@ static Expr *premise_of(Unit *unit, const Count *count, Expr *first)
         make_comparison(unit, OP_LESS_EQUAL, beyond, make_long(unit, type_highest(type))));
 }
 
+// Turns a falling number into a rising one, and back. Unlike a negation it cannot overflow.
+static Expr *reversed(Unit *unit, Expr *number)
+{
+    return make_difference(unit, expr_integer(unit, type_int(unit), -1), number);
+}
+
 // The source counter's value when the loop's own is `position`.
 static Expr *counter_at(Unit *unit, const Count *count, Expr *first, Expr *position)
 {
     if (is_constant(count->stride, 1))
-        return count->direction > 0 ? position : make_negation(unit, position);
+        return count->direction > 0 ? position : reversed(unit, position);
     Expr *distance = make_product(unit, make_cast(unit, position->type, count->stride), position);
     return (count->direction > 0 ? make_sum : make_difference)(unit, first, distance);
+}
+
+// The ends may be as far apart as INT_MAX and INT_MIN, where a search for them found nothing.
+static Expr *strides_between(Unit *unit, Count count, Expr *first)
+{
+    count.limit = make_cast(unit, type_long(unit), count.limit);
+    Expr *last = last_admitted(unit, &count);
+    Expr *span = count.direction > 0 ? make_difference(unit, last, first)
+                                     : make_difference(unit, first, last);
+    span = make_sum(unit, span, count.stride);
+    if (count.stride->kind != EXPR_INTEGER)
+        span = make_maximum(unit, span, make_long(unit, 0));
+    return make_division(unit, span, count.stride);
 }
 
 static void set_bounds(Unit *unit, const Count *count, Expr *first, Node *loop)
 {
     const Type *type = loop->counter->type;
-    Expr *last = last_admitted(unit, count);
-    if (is_constant(count->stride, 1)) {
-        loop->begin = count->direction > 0 ? first : make_negation(unit, first);
-        loop->end = make_offset(unit, count->direction > 0 ? last : make_negation(unit, last), 1);
-    } else {
-        Expr *span = count->direction > 0 ? make_difference(unit, last, first)
-                                          : make_difference(unit, first, last);
+    if (!is_constant(count->stride, 1)) {
         loop->begin = make_long(unit, 0);
-        loop->end = make_division(unit, make_sum(unit, span, count->stride), count->stride);
+        loop->end = strides_between(unit, *count, first);
+    } else if (count->direction > 0) {
+        loop->begin = first;
+        loop->end = make_offset(unit, last_admitted(unit, count), 1);
+    } else {
+        loop->begin = reversed(unit, first);
+        loop->end = make_offset(unit, reversed(unit, count->limit), is_inclusive(count));
     }
     loop->begin = make_cast(unit, type, loop->begin);
     loop->end = make_cast(unit, type, loop->end);

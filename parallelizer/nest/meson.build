@@ -10,6 +10,7 @@ parallelizer_sources += files(
     'induction.c',
     'invariant_calls.c',
     'library.c',
+    'limits.c',
     'linear.c',
     'liveness.c',
     'lower_block.c',

@@ -7,6 +7,7 @@
 #include "nest/heap.h"
 #include "nest/induction.h"
 #include "nest/invariant_calls.h"
+#include "nest/limits.h"
 #include "nest/lower.h"
 #include "nest/mirror.h"
 #include "nest/offsets.h"
@@ -138,6 +139,7 @@ static Nest *normalised(Nest *nest)
     simplify(nest);
     check_draws(nest);
     leap_generators(nest);
+    clamp_limits(nest);
     check_heap(nest);
     chain_mirrored_stores(nest->body);
     GPtrArray *all = unit_list(nest->unit);
