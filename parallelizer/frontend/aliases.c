@@ -1,6 +1,7 @@
 // Kernels stand at the end of the file, and must name the structs that they touch. One without a
 // name gets a typedef by way of something that has one. One that is local to a function gets a twin
 // with the same members.
+#include "common/memory.h"
 #include "frontend/reader.h"
 #include "ir/print.h"
 
@@ -93,7 +94,7 @@ typedef struct {
     Reader *reader;
     CXType record;
     int depth;
-    long long end, alignment; // of the members so far
+    long end, alignment; // of the members so far
     bool is_plain;
     GString *members;
 } Twin;
@@ -121,18 +122,13 @@ static bool can_be_spelled(const Twin *twin, CXType type)
     return read_type(twin->reader, type)->name;
 }
 
-static long long rounded_up(long long bytes, long long alignment)
-{
-    return (bytes + alignment - 1) / alignment * alignment;
-}
-
 // Attributes and pragmas may have moved a member from where the twin would have it.
 static enum CXVisitorResult check_member(CXCursor field, void *data)
 {
     Twin *twin = data;
     CXType type = type_of(field);
-    long long alignment = MAX(clang_Type_getAlignOf(type), 1),
-              offset = rounded_up(twin->end, alignment);
+    long alignment = MAX(clang_Type_getAlignOf(type), 1),
+              offset = round_up(twin->end, alignment);
     twin->is_plain = !clang_Cursor_isBitField(field) &&
                      !clang_Cursor_isAnonymousRecordDecl(clang_getTypeDeclaration(type)) &&
                      clang_Cursor_getOffsetOfField(field) == 8 * offset &&
@@ -148,7 +144,7 @@ static bool can_have_twin(Reader *reader, CXType record, int depth)
     if (depth < MOST_TWIN_DEPTH && clang_getTypeDeclaration(record).kind == CXCursor_StructDecl)
         clang_Type_visitFields(record, check_member, &twin);
     return twin.is_plain && clang_Type_getAlignOf(record) == twin.alignment &&
-           clang_Type_getSizeOf(record) == rounded_up(twin.end, twin.alignment);
+           clang_Type_getSizeOf(record) == round_up(twin.end, twin.alignment);
 }
 
 static enum CXVisitorResult write_member(CXCursor field, void *data)

@@ -64,13 +64,6 @@ static Bound extreme(Unit *unit, Bound first, Bound second, bool is_upper)
 
 // ---- Variables and loads ----
 
-static Expr *without_casts(Expr *expr)
-{
-    while (expr->kind == EXPR_CAST && type_is_arithmetic(expr->operands[0]->type))
-        expr = expr->operands[0];
-    return expr;
-}
-
 static bool find_foreign_local(Expr *expr, void *data)
 {
     const Variable *variable = expr->variable;

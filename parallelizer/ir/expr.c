@@ -82,6 +82,14 @@ bool expr_is_decay(const Expr *expr)
            expr->operands[0]->type->kind == TYPE_ARRAY;
 }
 
+Expr *without_casts(Expr *expr)
+{
+    while (expr->kind == EXPR_CAST &&
+           (expr->type->kind == TYPE_POINTER || type_is_arithmetic(expr->operands[0]->type)))
+        expr = expr->operands[0];
+    return expr;
+}
+
 Function *expr_callee(const Expr *expr)
 {
     bool is_direct = expr->kind == EXPR_CALL && expr->operands[0]->kind == EXPR_FUNCTION;

@@ -213,7 +213,7 @@ struct Function {
     bool is_replaceable; // weak, inline or renamed: its name may be linked to another body
 };
 
-// A name that bpar has given to a struct.
+// A name that bpar has given to a struct or a constant table.
 typedef struct {
     const char *name;
     const char *definition; // for the end of the file; it uses only earlier aliases
@@ -283,6 +283,8 @@ bool expr_equal(const Expr *left, const Expr *right);
 
 // Whether it converts an array to a pointer.
 bool expr_is_decay(const Expr *expr);
+// The operand under any casts, as far as one that makes a number of a pointer.
+Expr *without_casts(Expr *expr);
 // The function that a call names, or NULL if it is indirect or no call.
 Function *expr_callee(const Expr *expr);
 

@@ -144,16 +144,11 @@ Expr *allocated_bytes(Unit *unit, const Expr *call)
     return expr_binary(unit, size, OP_MULTIPLY, make_cast(unit, size, call->operands[1]), last);
 }
 
-static const Expr *uncast(const Expr *expr)
-{
-    return expr->kind == EXPR_CAST ? uncast(expr->operands[0]) : expr;
-}
-
 const Expr *allocation_of(const Variable *pointer)
 {
     bool is_steady = pointer->storage == STORAGE_LOCAL && !pointer->is_assigned &&
                      !pointer->address_taken && pointer->initializer;
-    return is_steady && is_allocation(uncast(pointer->initializer)) ? uncast(pointer->initializer)
+    return is_steady && is_allocation(without_casts(pointer->initializer)) ? without_casts(pointer->initializer)
                                                                     : NULL;
 }
 
@@ -173,9 +168,9 @@ static bool note_use(Expr *expr, void *data)
     Uses *uses = data;
     bool is_test = (expr->kind == EXPR_UNARY && expr->op == OP_NOT) ||
                    (expr->kind == EXPR_BINARY && expr->op == OP_EQUAL &&
-                    uncast(expr->operands[1])->kind == EXPR_INTEGER);
+                    without_casts(expr->operands[1])->kind == EXPR_INTEGER);
     if (is_test || calls_system(expr, "free"))
-        return uncast(expr->operands[is_test ? 0 : expr->operand_count - 1])->kind != EXPR_VARIABLE;
+        return without_casts(expr->operands[is_test ? 0 : expr->operand_count - 1])->kind != EXPR_VARIABLE;
     uses->is_used |= is_variable(expr, uses->pointer);
     return true;
 }

@@ -74,6 +74,8 @@ Expr *lower_draw(Lowering *lowering, const Expr *call, GPtrArray *out);
 // Declares the variables whose home is the statement.
 void declare_at_home(Lowering *lowering, const Stmt *stmt, GPtrArray *out);
 bool has_home(const Nest *nest, const Variable *variable);
+// What stands for a variable that keeps its initial value, or NULL if the nest is to declare it.
+Expr *lower_table(Unit *unit, const Variable *table);
 // A size_t as a long.
 Expr *signed_size(Unit *unit, Expr *size);
 // Sets `count` elements. `from` is a pointer like `to`, or the value of every element.

@@ -118,6 +118,17 @@ static int state_length(const Lowering *lowering, const Expr *call)
                : 0;
 }
 
+// Another file may have called lcong48. One step from a known state shows whether it has.
+static void require_standard_multiplier(Nest *nest)
+{
+    static const char *const test = "erand48(__extension__(unsigned short[]){1, 0, 0}) == "
+                                    "(25214903917.0 + 11.0) / 281474976710656.0";
+    FOR_EACH (Expr, condition, nest->conditions)
+        if (condition->text == test)
+            return;
+    g_ptr_array_add(nest->conditions, make_verbatim(nest->unit, type_int(nest->unit), test));
+}
+
 static Expr *lower_on_copies(Lowering *lowering, Expr *call, int length, GPtrArray *out)
 {
     Unit *unit = lowering->unit;
@@ -146,6 +157,8 @@ static Expr *lower_on_copies(Lowering *lowering, Expr *call, int length, GPtrArr
     }
     list_append(out, after);
     lowering->nest->calls_library |= !length;
+    if (length > 1)
+        require_standard_multiplier(lowering->nest);
     return result ? result : nothing(lowering);
 }
 

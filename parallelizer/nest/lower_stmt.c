@@ -134,6 +134,11 @@ static void lower_variable(Lowering *lowering, Variable *variable, Expr *length,
                     "'%s' keeps state from one iteration to the next", variable->name);
         return;
     }
+    Expr *twin = is_table ? lower_table(lowering->unit, variable) : NULL;
+    if (twin) {
+        g_hash_table_insert(lowering->frame->values, variable, twin);
+        return;
+    }
     Expr *local = lower_declare(lowering, variable->name, variable->type, out);
     ((Node *)out->pdata[out->len - 1])->value = length;
     g_hash_table_insert(lowering->frame->values, variable, local);

@@ -1,13 +1,7 @@
 #include "nest/records.h"
 
-#include "nest/algebra.h"
 #include "nest/flow.h"
-
-typedef struct {
-    Unit *unit;
-    const Variable *record;
-    GPtrArray *parts; // Expr: a variable for each member
-} Splitting;
+#include "nest/parts.h"
 
 static Expr *member_of(Unit *unit, Expr *whole, guint k);
 
@@ -54,13 +48,13 @@ static bool is_part(const Expr *expr, G_GNUC_UNUSED const void *data)
     return is_reference(expr);
 }
 
-static bool has_loaded_subscript(const Expr *expr, G_GNUC_UNUSED const void *data)
+static bool is_indexed_by_part(const Expr *expr, G_GNUC_UNUSED const void *data)
 {
     return expr->kind == EXPR_INDEX && expr_any(expr->operands[1], is_part, NULL);
 }
 
-// Appends a node for each member, or else the node itself.
-static void split_node(const Splitting *splitting, Node *node, GPtrArray *out)
+// A node for each member, or NULL.
+static GPtrArray *by_members(const Splitting *splitting, const Node *node)
 {
     Unit *unit = splitting->unit;
     GPtrArray *parts = unit_list(unit);
@@ -68,16 +62,17 @@ static void split_node(const Splitting *splitting, Node *node, GPtrArray *out)
         Node *part = node_copy(unit, node);
         part->target = member_of(unit, node->target, k);
         part->value = node->value ? member_of(unit, node->value, k) : NULL;
-        if (part->target && (part->value || !node->value))
-            g_ptr_array_add(parts, part);
+        if (!part->target || (node->value && !part->value))
+            return NULL;
+        g_ptr_array_add(parts, part);
     }
-    list_append(out, parts->len == splitting->parts->len ? parts : list_of(unit, node));
+    return parts;
 }
 
 static Expr *listed_parts(const Splitting *splitting)
 {
     Expr *list =
-        expr_new(splitting->unit, EXPR_LIST, splitting->record->type, (int)splitting->parts->len);
+        expr_new(splitting->unit, EXPR_LIST, splitting->whole->type, (int)splitting->parts->len);
     for (int k = 0; k < list->operand_count; k++)
         list->operands[k] = splitting->parts->pdata[k];
     return list;
@@ -89,35 +84,25 @@ static bool can_go_in_turn(const Node *node, const Variable *record)
     if (is_variable(node->target, record))
         return !node->value || !expr_mentions(node->value, record);
     return node->value && is_variable(node->value, record) &&
-           !expr_any(node->target, has_loaded_subscript, NULL);
+           !expr_any(node->target, is_indexed_by_part, NULL);
 }
 
 // Another variable is still set at once, since it may not be split in its turn.
-static void split_wholes(const Splitting *splitting, GPtrArray *nodes)
+static GPtrArray *split_node(const Splitting *splitting, Node *node)
 {
-    GPtrArray *out = unit_list(splitting->unit);
-    FOR_EACH (Node, node, nodes) {
-        split_wholes(splitting, node->body);
-        split_wholes(splitting, node->otherwise);
-        if (node->kind == NODE_ASSIGN && node->target->kind == EXPR_VARIABLE &&
-            is_variable(node->value, splitting->record))
-            node->value = listed_parts(splitting);
-        if (node->target && can_go_in_turn(node, splitting->record))
-            split_node(splitting, node, out);
-        else
-            g_ptr_array_add(out, node);
-    }
-    if (nodes)
-        list_replace(nodes, out);
+    if (node->kind == NODE_ASSIGN && node->target->kind == EXPR_VARIABLE &&
+        is_variable(node->value, splitting->whole))
+        node->value = listed_parts(splitting);
+    return can_go_in_turn(node, splitting->whole) ? by_members(splitting, node) : NULL;
 }
 
 static Expr *as_part(Expr *expr, void *data)
 {
     const Splitting *splitting = data;
-    if (expr->kind != EXPR_MEMBER || !is_variable(expr->operands[0], splitting->record))
+    if (expr->kind != EXPR_MEMBER || !is_variable(expr->operands[0], splitting->whole))
         return NULL;
     for (guint k = 0; k < splitting->parts->len; k++)
-        if (((Member *)splitting->record->type->members->pdata[k])->offset == expr->value)
+        if (((Member *)splitting->whole->type->members->pdata[k])->offset == expr->value)
             return splitting->parts->pdata[k];
     return NULL;
 }
@@ -131,11 +116,7 @@ static void split_record(Nest *nest, const Variable *record)
         g_ptr_array_add(splitting.parts,
                         expr_variable(unit, nest_variable(nest, name, member->type)));
     }
-    GPtrArray *body = nodes_copy(unit, nest->body);
-    split_wholes(&splitting, body);
-    nodes_rewrite(unit, body, as_part, &splitting);
-    if (!nodes_mention(body, record))
-        list_replace(nest->body, body);
+    split_variable(nest, &splitting, split_node, as_part);
 }
 
 // The members that are structs join the list, and have their own turn.

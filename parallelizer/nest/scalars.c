@@ -1,13 +1,8 @@
 #include "nest/scalars.h"
 
-#include "nest/algebra.h"
+#include "nest/parts.h"
 
 enum { LONGEST_SMALL_ARRAY = 9 };
-
-typedef struct {
-    const Variable *array;
-    Expr *scalars[LONGEST_SMALL_ARRAY];
-} Splitting;
 
 bool is_small_array(const Nest *nest, const Variable *variable)
 {
@@ -20,11 +15,11 @@ bool is_small_array(const Nest *nest, const Variable *variable)
 static Expr *as_scalar(Expr *expr, void *data)
 {
     const Splitting *splitting = data;
-    if (expr->kind != EXPR_INDEX || variable_of(expr) != splitting->array ||
+    if (expr->kind != EXPR_INDEX || variable_of(expr) != splitting->whole ||
         expr->operands[1]->kind != EXPR_INTEGER)
         return NULL;
     int64_t at = expr->operands[1]->value;
-    return at >= 0 && at < splitting->array->type->length ? splitting->scalars[at] : NULL;
+    return at >= 0 && at < splitting->parts->len ? splitting->parts->pdata[at] : NULL;
 }
 
 static bool is_flat_list(const Expr *list)
@@ -35,48 +30,34 @@ static bool is_flat_list(const Expr *list)
     return list->kind == EXPR_LIST;
 }
 
-static void split_node(Unit *unit, const Splitting *splitting, const Node *node, GPtrArray *out)
+static GPtrArray *split_node(const Splitting *splitting, Node *node)
 {
-    for (int k = 0; k < splitting->array->type->length; k++) {
+    if (!is_variable(node->target, splitting->whole) || (node->value && !is_flat_list(node->value)))
+        return NULL;
+    Unit *unit = splitting->unit;
+    GPtrArray *parts = unit_list(unit);
+    for (int k = 0; k < (int)splitting->parts->len; k++) {
         Node *part = node_copy(unit, node);
-        part->target = splitting->scalars[k];
+        part->target = splitting->parts->pdata[k];
         if (node->value)
             part->value = make_cast(unit, part->target->type,
                                     k < node->value->operand_count ? node->value->operands[k]
                                                                    : make_long(unit, 0));
-        g_ptr_array_add(out, part);
+        g_ptr_array_add(parts, part);
     }
-}
-
-static void split_wholes(Unit *unit, const Splitting *splitting, GPtrArray *nodes)
-{
-    GPtrArray *out = unit_list(unit);
-    FOR_EACH (Node, node, nodes) {
-        split_wholes(unit, splitting, node->body);
-        split_wholes(unit, splitting, node->otherwise);
-        if (node->target && is_variable(node->target, splitting->array) &&
-            (!node->value || is_flat_list(node->value)))
-            split_node(unit, splitting, node, out);
-        else
-            g_ptr_array_add(out, node);
-    }
-    if (nodes)
-        list_replace(nodes, out);
+    return parts;
 }
 
 static void split_array(Nest *nest, const Variable *array)
 {
     Unit *unit = nest->unit;
-    Splitting splitting = {.array = array};
-    for (int k = 0; k < array->type->length; k++)
-        splitting.scalars[k] =
-            expr_variable(unit, nest_variable(nest, unit_format(unit, "%s%d", array->name, k),
-                                              array->type->element));
-    GPtrArray *body = nodes_copy(unit, nest->body);
-    nodes_rewrite(unit, body, as_scalar, &splitting);
-    split_wholes(unit, &splitting, body);
-    if (!nodes_mention(body, array))
-        list_replace(nest->body, body);
+    Splitting splitting = {unit, array, unit_list(unit)};
+    for (int k = 0; k < array->type->length; k++) {
+        const char *name = unit_format(unit, "%s%d", array->name, k);
+        g_ptr_array_add(splitting.parts,
+                        expr_variable(unit, nest_variable(nest, name, array->type->element)));
+    }
+    split_variable(nest, &splitting, split_node, as_scalar);
 }
 
 void split_small_arrays(Nest *nest)
