@@ -157,7 +157,8 @@ static bool dies_here(const Model *model, const Array *array, bool reads_old_val
     const Nest *nest = model->analysis->nest;
     const Expr *origin = origin_of(model, array);
     const Variable *holder = (expr_is_decay(origin) ? origin->operands[0] : origin)->variable;
-    if (!holder || !model->is_first || nodes_mention(nest->prologue, array->variable) || nodes_mention(nest->epilogue, array->variable))
+    if (!holder || !model->is_first || nodes_mention(nest->prologue, array->variable) ||
+        nodes_mention(nest->epilogue, array->variable))
         return false;
     if (expr_is_decay(origin))
         return !is_live_after_stmt(nest->function, nest->stmt, holder);

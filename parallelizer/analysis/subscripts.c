@@ -117,8 +117,7 @@ static bool assume_range_in_row(Analysis *analysis, const Access *access, int d)
         return false;
     isl_map *row =
         append_row(analysis, access, isl_map_from_domain(isl_set_copy(access->position.domain)), d);
-    g_autoptr(isl_set) beyond =
-        isl_map_params(isl_map_subtract(range, row));
+    g_autoptr(isl_set) beyond = isl_map_params(isl_map_subtract(range, row));
     g_autoptr(isl_set) usual = isl_set_copy(beyond);
     for (int k = 0; k < isl_set_dim(usual, isl_dim_param); k++)
         usual = isl_set_fix_si(usual, isl_dim_param, k, USUAL_SIZE);
@@ -182,11 +181,13 @@ static bool roams(const Access *access, const Expr *selector)
 // Whether the subscript takes all of its values whenever the access is made at all.
 static bool is_swept(const Access *access, const GPtrArray *selectors, int d)
 {
-    if (access->is_exact || access->array->is_flattened || !((Expr *)selectors->pdata[d])->is_by_pointer)
+    if (access->is_exact || access->array->is_flattened ||
+        !((Expr *)selectors->pdata[d])->is_by_pointer)
         return access->is_exact;
     g_autoptr(isl_map) range = subscripts_in(access, d);
     return isl_pw_aff_involves_dims(access->values[d], isl_dim_in, 0, access->doubt.depth) ==
-               isl_bool_false && is_bounded(range);
+               isl_bool_false &&
+           is_bounded(range);
 }
 
 static void find_values(Analysis *analysis, Access *access, const GPtrArray *selectors)
@@ -201,7 +202,8 @@ static void find_values(Analysis *analysis, Access *access, const GPtrArray *sel
             access->subscripts[d] = subscript;
             access->values[d] = affine_subscript(analysis, &access->position, subscript);
             find_range(analysis, access, d);
-            if (may_leave_row(access, selectors, d) && (!access->values[d] || roams(access, selectors->pdata[d])) &&
+            if (may_leave_row(access, selectors, d) &&
+                (!access->values[d] || roams(access, selectors->pdata[d])) &&
                 !assume_range_in_row(analysis, access, d)) {
                 forget_values(access);
                 return;
@@ -212,7 +214,8 @@ static void find_values(Analysis *analysis, Access *access, const GPtrArray *sel
     // C keeps a subscript inside an array type, unless the program is walking the whole as one row.
     for (int d = 1; d < array->dims; d++)
         if (array->lengths[d] && access->values[d] &&
-            (array->is_flattened || walks || (!analysis->trusts_rows && is_swept(access, selectors, d))))
+            (array->is_flattened || walks ||
+             (!analysis->trusts_rows && is_swept(access, selectors, d))))
             analysis_forbid(analysis,
                             outside_row(analysis, access, access->values[d], array->lengths[d]));
 }

@@ -127,8 +127,7 @@ static enum CXVisitorResult check_member(CXCursor field, void *data)
 {
     Twin *twin = data;
     CXType type = type_of(field);
-    long alignment = MAX(clang_Type_getAlignOf(type), 1),
-              offset = round_up(twin->end, alignment);
+    long alignment = MAX(clang_Type_getAlignOf(type), 1), offset = round_up(twin->end, alignment);
     twin->is_plain = !clang_Cursor_isBitField(field) &&
                      !clang_Cursor_isAnonymousRecordDecl(clang_getTypeDeclaration(type)) &&
                      clang_Cursor_getOffsetOfField(field) == 8 * offset &&

@@ -33,8 +33,11 @@ Expr *read_floating(const Node *node)
 
 Expr *read_string(const Node *node)
 {
-    Expr *expr = node_with_text(node, EXPR_STRING,
-                                reader_string(node->reader, clang_getCursorSpelling(node->cursor)));
+    // clang's spelling may hold what another compiler takes for a trigraph.
+    g_auto(GStrv) pieces =
+        g_strsplit(reader_string(node->reader, clang_getCursorSpelling(node->cursor)), "?", -1);
+    g_autofree char *text = g_strjoinv("\\?", pieces);
+    Expr *expr = node_with_text(node, EXPR_STRING, unit_format(node->reader->unit, "%s", text));
     expr->type = node_undecayed_type(node);
     return expr;
 }

@@ -185,13 +185,21 @@ static bool is_named_array(const Expr *array)
            (expr_is_decay(array->operands[0]) && is_named_array(array->operands[0]->operands[0]));
 }
 
+static bool may_walk_rows(const Expr *element)
+{
+    if (!expr_is_decay(element->operands[0]))
+        return false;
+    const Expr *row = element->operands[0]->operands[0];
+    return row->kind == EXPR_INDEX &&
+           (element->may_leave_row || (element->is_by_pointer && is_named_array(row)));
+}
+
 static void put_index(Printer *printer, const Expr *expr)
 {
     // A compiler takes a subscript of the row itself to stay in it.
-    const Expr *row = expr_is_decay(expr->operands[0]) ? expr->operands[0]->operands[0] : NULL;
-    if (row && row->kind == EXPR_INDEX && (expr->may_leave_row || (expr->is_by_pointer && is_named_array(row)))) {
+    if (may_walk_rows(expr)) {
         g_string_append(printer->text, "(&");
-        put(printer, row, LEVEL_POSTFIX);
+        put(printer, expr->operands[0]->operands[0], LEVEL_POSTFIX);
         g_string_append(printer->text, "[0])");
     } else {
         put(printer, expr->operands[0], LEVEL_POSTFIX);

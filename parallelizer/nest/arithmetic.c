@@ -92,7 +92,8 @@ static Expr *simplify_reversal(Unit *unit, Expr *expr)
     int64_t offset = split_offset(expr->operands[1], &rest);
     int64_t constant = expr->operands[0]->value - offset;
     return offset && fits(expr->type, constant)
-               ? make_cast(unit, expr->type, make_difference(unit, expr_integer(unit, expr->type, constant), rest))
+               ? make_cast(unit, expr->type,
+                           make_difference(unit, expr_integer(unit, expr->type, constant), rest))
                : expr;
 }
 
@@ -172,7 +173,8 @@ static Expr *simplify_index(Unit *unit, Expr *expr)
     if (base->kind == EXPR_ADDRESS) {
         Expr *object = base->operands[0];
         if (object->kind == EXPR_INDEX)
-            return make_step(unit, object->operands[0], make_sum(unit, object->operands[1], subscript), true);
+            return make_step(unit, object->operands[0],
+                             make_sum(unit, object->operands[1], subscript), true);
         return is_constant(subscript, 0) ? object : expr;
     }
     if (base->kind != EXPR_BINARY || (base->op != OP_ADD && base->op != OP_SUBTRACT))

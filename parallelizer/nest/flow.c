@@ -147,7 +147,8 @@ static bool pass_loop(Liveness *pass, const Node *loop, bool is_live, const Exit
     if (pass->dead || pass->watched)
         pass_list(pass, loop->body, at_head, exits);
     return (at_head && loop->counter != pass->variable) || takes(loop, pass->variable) ||
-           expr_mentions(loop->begin, pass->variable) || expr_mentions(loop->premise, pass->variable);
+           expr_mentions(loop->begin, pass->variable) ||
+           expr_mentions(loop->premise, pass->variable);
 }
 
 static bool pass_node(Liveness *pass, const Node *node, bool is_live, const Exits *exits)

@@ -148,8 +148,9 @@ const Expr *allocation_of(const Variable *pointer)
 {
     bool is_steady = pointer->storage == STORAGE_LOCAL && !pointer->is_assigned &&
                      !pointer->address_taken && pointer->initializer;
-    return is_steady && is_allocation(without_casts(pointer->initializer)) ? without_casts(pointer->initializer)
-                                                                    : NULL;
+    return is_steady && is_allocation(without_casts(pointer->initializer))
+               ? without_casts(pointer->initializer)
+               : NULL;
 }
 
 typedef struct {
@@ -170,7 +171,8 @@ static bool note_use(Expr *expr, void *data)
                    (expr->kind == EXPR_BINARY && expr->op == OP_EQUAL &&
                     without_casts(expr->operands[1])->kind == EXPR_INTEGER);
     if (is_test || calls_system(expr, "free"))
-        return without_casts(expr->operands[is_test ? 0 : expr->operand_count - 1])->kind != EXPR_VARIABLE;
+        return without_casts(expr->operands[is_test ? 0 : expr->operand_count - 1])->kind !=
+               EXPR_VARIABLE;
     uses->is_used |= is_variable(expr, uses->pointer);
     return true;
 }

@@ -93,7 +93,8 @@ static bool close_variable(Nest *nest, Node *loop, Variable *variable, GPtrArray
                        node_assign(unit, loop->place, name, moved(unit, start, done, amount)));
     Expr *last = moved(unit, start, trips, amount);
     if (expr_any(amount, divides_by_variable, NULL))
-        last = make_choice(unit, make_comparison(unit, OP_LESS, loop->begin, loop->end), last, start);
+        last =
+            make_choice(unit, make_comparison(unit, OP_LESS, loop->begin, loop->end), last, start);
     g_ptr_array_add(after, node_assign(unit, loop->place, name, last));
     return true;
 }

@@ -10,10 +10,10 @@ enum { MOST_SUBSTITUTIONS = 16 };
 
 typedef struct {
     Nest *nest;
-    GPtrArray *all;       // Node
-    GPtrArray *addressed; // Variable
+    GPtrArray *all;            // Node
+    GPtrArray *addressed;      // Variable
     GPtrArray *calls, *values; // Expr: those to move, and what stands for each
-    int budget;           // substitutions left for the call in hand
+    int budget;                // substitutions left for the call in hand
 } Moving;
 
 // ---- What can be written where the nest stands ----
@@ -29,8 +29,11 @@ static void note_name(Name *sought, const GPtrArray *variables)
         sought->is_found |= g_str_equal(variable->name, sought->name);
 }
 
-static bool note_declared(Stmt *stmt, void *sought)
+static bool note_declared(Stmt *stmt, void *data)
 {
+    Name *sought = data;
+    FOR_EACH (char, name, stmt->other_names)
+        sought->is_found |= g_str_equal(name, sought->name);
     note_name(sought, stmt->variables);
     return true;
 }
@@ -119,7 +122,8 @@ static Expr *as_value(Expr *expr, void *data)
 void move_invariant_calls(Nest *nest)
 {
     Unit *unit = nest->unit;
-    Moving pass = {nest, nodes_flatten(unit, nest->body), nodes_addressed(unit, nest->body), .values = unit_list(unit)};
+    Moving pass = {nest, nodes_flatten(unit, nest->body), nodes_addressed(unit, nest->body),
+                   .values = unit_list(unit)};
     pass.calls = nodes_collect(unit, nest->body, is_to_move, &pass);
     FOR_EACH (Expr, call, pass.calls)
         g_ptr_array_add(pass.values, make_verbatim(unit, call->type,

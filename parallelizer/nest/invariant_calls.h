@@ -1,5 +1,5 @@
-// A compiler works out tgamma(nu) itself if it knows nu, and rounds it better than the library does.
-// It cannot know nu in a kernel, so such a call is made once, where the nest stands.
+// A compiler works out tgamma(nu) itself if it knows nu, and rounds it better than the library
+// does. It cannot know nu in a kernel, so such a call is made once, where the nest stands.
 #pragma once
 
 #include "nest/tree.h"

@@ -62,14 +62,17 @@ static bool calls_any(const Expr *expr, const char *const *names)
 
 bool is_cheap_call(const Expr *call)
 {
-    static const char *const names[] = {"fabs", "copysign", "abs",   "labs", "fmax",      "fmin",
-                                        "ceil", "floor",    "trunc", "rint", "nearbyint", "round", NULL};
+    static const char *const names[] = {"fabs",      "copysign", "abs",   "labs",  "fmax",
+                                        "fmin",      "ceil",     "floor", "trunc", "rint",
+                                        "nearbyint", "round",    NULL};
     return calls_any(call, names);
 }
 
 bool is_inexact_call(const Expr *expr)
 {
-    static const char *const exact[] = {"sqrt", "fma", "fmod", "fdim", "ldexp", "scalbn", "logb", "nextafter", "remainder", "creal", "cimag", "conj", "cproj", NULL};
+    static const char *const exact[] = {"sqrt",   "fma",  "fmod",      "fdim",      "ldexp",
+                                        "scalbn", "logb", "nextafter", "remainder", "creal",
+                                        "cimag",  "conj", "cproj",     NULL};
     return calls_any(expr, MATHEMATICAL) && !is_cheap_call(expr) && !calls_any(expr, exact);
 }
 

@@ -39,7 +39,8 @@ static bool assigns_in_place(const Expr *expr, G_GNUC_UNUSED const void *data)
     return expr->kind == EXPR_ASSIGN || expr->kind == EXPR_INCREMENT;
 }
 
-// A list's items are evaluated one at a time, so a later one may change what this one was read from.
+// A list's items are evaluated one at a time, so a later one may change what this one was read
+// from.
 static bool is_overtaken(const Expr *list, int k)
 {
     const Expr *item = list->operands[k];

@@ -152,7 +152,8 @@ static Expr *lower_on_copies(Lowering *lowering, Expr *call, int length, GPtrArr
     node->value = call;
     if (result && calls_function(call, "remquo")) { // it stores no quotient beside a NaN
         Node *test = lower_add(lowering, NODE_IF, out);
-        test->value = make_not(unit, make_call(unit, "__builtin_isnan", type_int(unit), &result, 1));
+        test->value =
+            make_not(unit, make_call(unit, "__builtin_isnan", type_int(unit), &result, 1));
         out = test->body;
     }
     list_append(out, after);

@@ -275,7 +275,8 @@ static bool is_steady(const Lowering *lowering, const Count *count, const GPtrAr
     const Variable *counter = count->counter->variable;
     if (list_has(lowering->addressed, counter) && nodes_any(nodes, stores_like, counter))
         return false;
-    return !nodes_write(nodes, counter) && !list_has(nodes_addressed(lowering->unit, nodes), counter) &&
+    return !nodes_write(nodes, counter) &&
+           !list_has(nodes_addressed(lowering->unit, nodes), counter) &&
            is_invariant(count->limit, nodes) && is_invariant(count->stride, nodes);
 }
 

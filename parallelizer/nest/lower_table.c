@@ -18,8 +18,9 @@ static void add_alias(Unit *unit, const Variable *twin, const char *contents)
         if (g_str_equal(known->name, twin->name))
             return;
     Alias *alias = unit_allocate(unit, sizeof *alias);
-    *alias = (Alias){twin->name, unit_format(unit, "static const %s = %s;\n",
-                                             print_declaration(unit, twin->type, twin->name), contents)};
+    *alias =
+        (Alias){twin->name, unit_format(unit, "static const %s = %s;\n",
+                                        print_declaration(unit, twin->type, twin->name), contents)};
     g_ptr_array_add(unit->aliases, alias);
 }
 

@@ -12,5 +12,6 @@ typedef struct {
 // Returns the nodes that do part by part what the node does to the whole, or NULL to keep it.
 typedef GPtrArray *NodeSplitter(const Splitting *splitting, Node *node);
 
-// `as_part` gets the splitting as its data. If any use of the whole is left, the nest stays as it is.
+// `as_part` gets the splitting as its data. If any use of the whole is left, the nest stays as it
+// is.
 void split_variable(Nest *nest, Splitting *splitting, NodeSplitter *split_node, Rewriter *as_part);

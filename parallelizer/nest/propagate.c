@@ -50,6 +50,16 @@ static bool may_alias(const Nest *nest, const Expr *load, const Expr *store)
            expr_any(load, is_union, NULL) || expr_any(store, is_union, NULL);
 }
 
+// Stores to the elements of arrays are among the pass's stores.
+static bool may_be_assigned_variable(const Propagation *pass, const Expr *load)
+{
+    FOR_EACH (Variable, variable, pass->addressed)
+        if (variable->type->kind != TYPE_ARRAY && nodes_write(pass->nest->body, variable) &&
+            may_alias(pass->nest, load, expr_variable(pass->nest->unit, variable)))
+            return true;
+    return false;
+}
+
 // A nest that stores a pointer in memory is refused later, so pointers that it loads are steady.
 static bool is_unsteady(const Expr *expr, const void *data)
 {
@@ -60,10 +70,8 @@ static bool is_unsteady(const Expr *expr, const void *data)
         return false;
     if (list_has(pass->addressed, variable_of(expr)) && nest_owns(pass->nest, variable_of(expr)))
         return true;
-    FOR_EACH (Variable, variable, has_unknown_root(pass->nest, expr) ? pass->addressed : NULL)
-        if (variable->type->kind != TYPE_ARRAY && nodes_write(pass->nest->body, variable) &&
-            may_alias(pass->nest, expr, expr_variable(pass->nest->unit, variable)))
-            return true;
+    if (has_unknown_root(pass->nest, expr) && may_be_assigned_variable(pass, expr))
+        return true;
     FOR_EACH (Expr, store, pass->stores)
         if (may_alias(pass->nest, expr, store))
             return true;
@@ -94,14 +102,19 @@ static bool is_worth_binding(const Expr *value)
             (value->kind == EXPR_INDEX || value->kind == EXPR_VARIABLE));
 }
 
+static bool is_named(const Expr *lvalue)
+{
+    return lvalue->kind == EXPR_MEMBER ? is_named(lvalue->operands[0])
+                                       : lvalue->kind == EXPR_VARIABLE;
+}
+
 // As expr_any for variables, but taking an address does not read the variable.
 static bool reads_any(const Expr *expr, bool (*test)(const GPtrArray *, const Variable *),
                       const GPtrArray *nodes)
 {
     if (expr->kind == EXPR_VARIABLE)
         return test(nodes, expr->variable);
-    if ((expr->kind == EXPR_ADDRESS || expr_is_decay(expr)) &&
-        expr->operands[0]->kind == EXPR_VARIABLE)
+    if ((expr->kind == EXPR_ADDRESS || expr_is_decay(expr)) && is_named(expr->operands[0]))
         return false;
     for (int k = 0; k < expr->operand_count; k++)
         if (reads_any(expr->operands[k], test, nodes))

@@ -79,9 +79,10 @@ static bool sets_what_it_reads(isl_ctx *isl, Nest *block, const Capture *capture
     const Variable *inner = capture->variable;
     if (capture->origin->kind == EXPR_VARIABLE)
         return !list_has(nodes_addressed(block->unit, block->prologue), inner) &&
-               !list_has(nodes_addressed(block->unit, block->epilogue), inner) && !is_live_before(
-            block->prologue, inner,
-            is_live_before(block->body, inner, nodes_use(block->epilogue, inner)));
+               !list_has(nodes_addressed(block->unit, block->epilogue), inner) &&
+               !is_live_before(
+                   block->prologue, inner,
+                   is_live_before(block->body, inner, nodes_use(block->epilogue, inner)));
     FOR_EACH (Capture, other, block->captures)
         if (expr_mentions(other->origin, inner))
             return false;

@@ -342,6 +342,21 @@ TEST(leaps_ahead_in_linear_generators)
     expect_words_with(definitions, cases, G_N_ELEMENTS(cases));
 }
 
+TEST(follows_addresses_of_variables)
+{
+    static const Case cases[] = {
+        {FOR(i, 0, n) "{ int k = m; " FOR(j, 0, k) "if (x[j] > i) drop(&k); index[i] = k; }",
+         "distributed along 'i'"},
+        {FOR(i, 0, n) "{ struct two s = {i, m}; drop(&s.a); index[i] = s.a * s.b; }",
+         "vectors along 'i'"},
+        {FOR(i, 0, n) "{ double *row = a[i]; " FOR(j, 0, index[i]) "row[j] = j; }",
+         "distributed along 'i'"},
+        {FOR(i, 0, n) "x[i] *= tanh(0.5 * m);", "vectors along 'i'"},
+    };
+    expect_words_with("struct two { int a, b; }; static void drop(int *k) { --*k; }\n", cases,
+                      G_N_ELEMENTS(cases));
+}
+
 TEST(gives_up_on_a_huge_nest)
 {
     g_autoptr(GString) loop = g_string_new(FOR(i, 0, n) "{");
@@ -392,6 +407,7 @@ int main(void)
         cmocka_unit_test(bounds_subscripts_that_depend_on_data),
         cmocka_unit_test(lowers_common_forms),
         cmocka_unit_test(leaps_ahead_in_linear_generators),
+        cmocka_unit_test(follows_addresses_of_variables),
         cmocka_unit_test(gives_up_on_a_huge_nest),
         cmocka_unit_test(parts_cover_a_row),
     };
