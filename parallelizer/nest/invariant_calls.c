@@ -1,5 +1,6 @@
 #include "nest/invariant_calls.h"
 
+#include "ir/source.h"
 #include "nest/algebra.h"
 #include "nest/capture.h"
 #include "nest/flow.h"
@@ -59,11 +60,20 @@ static bool is_visible_constant(const Nest *nest, const Variable *variable)
            variable->order < nest->function->order && !is_hidden(nest->function, variable->name);
 }
 
-// A call further down the file may follow the header that declares its function.
+static bool precedes_inclusion(const Nest *nest)
+{
+    FOR_EACH (Directive, directive, nest->unit->source->directives)
+        if (directive->begin > nest->stmt->place.begin &&
+            directive_word_is(directive, 0, "include"))
+            return true;
+    return false;
+}
+
+// A header further down the file may be the one that declares the function.
 static bool is_visible_call(const Nest *nest, const Expr *call)
 {
-    return is_pure_library_function(expr_callee(call)) && call->place.in_main_file &&
-           call->place.begin < nest->stmt->place.end &&
+    bool is_above = call->place.in_main_file && call->place.begin < nest->stmt->place.end;
+    return is_pure_library_function(expr_callee(call)) && (is_above || !precedes_inclusion(nest)) &&
            !is_hidden(nest->function, expr_callee(call)->name);
 }
 

@@ -92,6 +92,8 @@ void change_multiplier(unsigned short parameters[7]) __asm__("lcong48");
 
 static struct { unsigned low : 4, high : 4; } fields[N] = {{1, 7}, {9, 2}};
 
+static double spread(double width);
+
 static void constants(void)
 {
     const double order = 3.7;
@@ -101,6 +103,8 @@ static void constants(void)
         y[i] = x[i] / tgamma(order * 3.3) + cbrt(twice) * sinh(width) + j0(order) + lgamma(width);
     }
     show("folded");
+    for (int i = 0; i < N; i++) y[i] = x[i] / spread(order);
+    show("defined later");
     for (int i = 0; i < N; i++) {
         unsigned low = fields[i].low, high = fields[i].high;
         int quotient = 77;
@@ -117,6 +121,8 @@ static void constants(void)
     }
     show("generator");
 }
+
+static double spread(double width) { return tgamma(3.3 * width) * cbrt(width) * j0(width); }
 
 int main(void)
 {
