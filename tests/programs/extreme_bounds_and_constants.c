@@ -103,7 +103,7 @@ static void constants(void)
         y[i] = x[i] / tgamma(order * 3.3) + cbrt(twice) * sinh(width) + j0(order) + lgamma(width);
     }
     show("folded");
-    for (int i = 0; i < N; i++) y[i] = x[i] / spread(order);
+    for (int i = 0; i < N; i++) y[i] = i * spread(order);
     show("defined later");
     for (int i = 0; i < N; i++) {
         unsigned low = fields[i].low, high = fields[i].high;
@@ -122,7 +122,7 @@ static void constants(void)
     show("generator");
 }
 
-static double spread(double width) { return tgamma(3.3 * width) * cbrt(width) * j0(width); }
+static double spread(double width) { return cbrt(width); }
 
 int main(void)
 {
