@@ -97,10 +97,10 @@ static double spread(double width);
 static void constants(void)
 {
     const double order = 3.7;
-    double width = 0.3;
+    double width = 0.6;
     for (int i = 0; i < N; i++) {
-        double twice = 2 * width;
-        y[i] = x[i] / tgamma(order * 3.3) + cbrt(twice) * sinh(width) + j0(order) + lgamma(width);
+        double half = width / 2;
+        y[i] = i % 2 ? i * cbrt(half) : x[i] / tgamma(order * 3.3);
     }
     show("folded");
     for (int i = 0; i < N; i++) y[i] = i * spread(order);
