@@ -70,18 +70,20 @@ static long in_grains(long width, long grain, long turns)
                                                                                    : width;
 }
 
-// Cuts the first `dims` dimensions, and deals dimension 0 out `turns` times.
+// Cuts the first `dims` dimensions or, if that is 1, just dimension `dealt`, which is dealt out
+// `turns` times.
 static bpar_template fresh(const bpar_group *group, const bpar_machine *machine, int ranks,
-                           int dims, long turns)
+                           int dims, int dealt, long turns)
 {
     long extent[BPAR_TEMPLATE_DIMS], block[BPAR_TEMPLATE_DIMS];
-    int grid[BPAR_TEMPLATE_DIMS] = {ranks, 1, 1};
+    int grid[BPAR_TEMPLATE_DIMS] = {1, 1, 1};
+    grid[dealt] = ranks;
     for (int k = 0; k < BPAR_TEMPLATE_DIMS; k++)
         extent[k] = group->lead->seat.axis[k] < 0 ? 1 : bpar_box_width(&group->hull, k);
     if (dims > 1)
         bpar_choose_grid(dims, extent, ranks, grid);
     for (int k = 0; k < BPAR_TEMPLATE_DIMS; k++) {
-        long grain = bpar_group_grain(group, k), own_turns = k ? 1 : turns;
+        long grain = bpar_group_grain(group, k), own_turns = k == dealt ? turns : 1;
         block[k] = in_grains(bpar_ceil_divide(extent[k], grid[k] * own_turns), grain, own_turns);
         block[k] = bpar_max(block[k], machine->always ? 1 : grain);
     }
@@ -99,7 +101,11 @@ static void offer_fresh(const bpar_situation *situation, const bpar_group *group
     long turns = turns_for(situation, group, ranks);
     for (int dims = 1; dims <= BPAR_TEMPLATE_DIMS; dims++)
         if (group->lead->seat.axis[dims - 1] != BPAR_NO_AXIS)
-            offer(candidates, fresh(group, situation->machine, ranks, dims, turns), -1);
+            offer(candidates, fresh(group, situation->machine, ranks, dims, 0, turns), -1);
+    // A short outer loop cannot even the work out.
+    if (uneven_pattern(group) && group->lead->seat.axis[1] != BPAR_NO_AXIS &&
+        bpar_box_width(&group->hull, 0) < bpar_min(turns * ranks, bpar_box_width(&group->hull, 1)))
+        offer(candidates, fresh(group, situation->machine, ranks, 1, 1, turns), -1);
 }
 
 static void offer_followers(const bpar_situation *situation, const bpar_group *group,

@@ -14,8 +14,8 @@ static const double PACKING_SECONDS_PER_BYTE = 2e-10;
 static const double SECONDS_PER_TERM = 7e-10;
 // Each further dimension that is cut makes faces strided.
 static const double EXTRA_CUT_PENALTY = 1.02;
-// Starting and finishing a row takes as long as this many of its iterations.
-static const double ROW_OVERHEAD = 32;
+// Starting and finishing a row takes as long as this many of its iterations, or of operations.
+static const double ROW_OVERHEAD = 32, MOST_ROW_OPERATIONS = 1e4;
 // The most that thin blocks are taken to lose, and the width at which they lose half of it.
 static const double THINNESS = 0.3, THIN_WIDTH = 12;
 // What blocks are taken to lose when work varies along them, if each rank has only one.
@@ -153,8 +153,10 @@ static double short_row_penalty(const trial *self)
     int last = pattern->axes - 1;
     if (last < 1 || pattern->flags & BPAR_TILED || bpar_box_empty(&self->block))
         return 1;
-    return (1 + ROW_OVERHEAD / (double)bpar_box_width(&self->block, last)) /
-           (1 + ROW_OVERHEAD / (double)bpar_box_width(&pattern->domain, last));
+    double each = pattern->operations / (double)bpar_box_elements(BPAR_DIMS, &pattern->domain);
+    double overhead = fmin(ROW_OVERHEAD, MOST_ROW_OPERATIONS / each);
+    return (1 + overhead / (double)bpar_box_width(&self->block, last)) /
+           (1 + overhead / (double)bpar_box_width(&pattern->domain, last));
 }
 
 // A stencil shares an exchange among few steps if a cube's blocks are thin. The fill that comes
