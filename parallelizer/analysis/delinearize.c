@@ -215,13 +215,23 @@ static bool is_smaller(const Term *left, const Term *right)
                : ABS(left->coefficient) < ABS(right->coefficient);
 }
 
+// Such as the 8 in a[(8 * by + y) * width + 8 * bx + x], which rows need not be a multiple of.
+static bool is_tile_width(const Term *stride, const GPtrArray *terms)
+{
+    FOR_EACH (Term, term, terms)
+        if (!stride->factors->len && is_smaller(stride, term) &&
+            term->coefficient % stride->coefficient)
+            return true;
+    return false;
+}
+
 // Takes the smallest stride among the terms, and leaves in them the quotients by it.
 static Term *take_length(Unit *unit, GPtrArray *terms)
 {
     Term *length = NULL;
     FOR_EACH (Term, term, terms)
         if ((term->factors->len || ABS(term->coefficient) >= SHORTEST_CONSTANT_ROW) &&
-            (!length || is_smaller(term, length)))
+            !is_tile_width(term, terms) && (!length || is_smaller(term, length)))
             length = term;
     if (!length)
         return NULL;
