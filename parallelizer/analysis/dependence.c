@@ -129,6 +129,18 @@ bool loop_carries_conflict(const Node *loop, const Conflict *conflict)
            conflict_directions(conflict, depth, depth, depth) & (BACKWARD | FORWARD);
 }
 
+bool has_carried_conflict(Model *model, const Node *loop, Node *node)
+{
+    Unit *unit = model->analysis->nest->unit;
+    const GPtrArray *parts = nodes_flatten(unit, list_of(unit, node));
+    const GPtrArray *conflicts = model_conflicts(model);
+    FOR_EACH (Conflict, conflict, conflicts)
+        if ((list_has(parts, conflict->first->node) || list_has(parts, conflict->second->node)) &&
+            loop_carries_conflict(loop, conflict))
+            return true;
+    return false;
+}
+
 const Conflict *carried_conflict(Model *model, const Node *loop)
 {
     const GPtrArray *conflicts = model_conflicts(model);

@@ -19,6 +19,8 @@ Directions conflict_directions(const Conflict *conflict, int fixed, int first_de
                                int second_depth);
 // Whether it lies between two iterations of one run of the loop.
 bool loop_carries_conflict(const Node *loop, const Conflict *conflict);
+// Whether the node, which is inside the loop, or one within it, takes part in such a conflict.
+bool has_carried_conflict(Model *model, const Node *loop, Node *node);
 // One such conflict, or NULL.
 const Conflict *carried_conflict(Model *model, const Node *loop);
 // Whether one run of the loop both reads and writes some element, in any order.

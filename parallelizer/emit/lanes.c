@@ -2,6 +2,7 @@
 
 #include "emit/branches.h"
 #include "emit/inner_loops.h"
+#include "emit/jam.h"
 #include "emit/strip.h"
 #include "emit/wavefront.h"
 #include "nest/algebra.h"
@@ -118,16 +119,6 @@ static GPtrArray *strip_body(Strip *strip)
     return strip->arrays;
 }
 
-// Where the whole strips end.
-static Expr *last_boundary(Unit *unit, const Node *loop)
-{
-    Expr *trips =
-        make_maximum(unit, make_difference(unit, loop->end, loop->begin), make_long(unit, 0));
-    Expr *done =
-        make_product(unit, make_quotient(unit, trips, loop->width), make_long(unit, loop->width));
-    return make_cast(unit, loop->counter->type, make_sum(unit, loop->begin, done));
-}
-
 // The loop over strips that a loop becomes. With `is_full` they all have its width.
 static Node *strips_of(Nest *nest, const Node *original, const GPtrArray *private, bool is_full)
 {
@@ -193,6 +184,10 @@ static void spread_within(Nest *nest, const GPtrArray *root, GPtrArray *nodes,
     FOR_EACH (Node, node, nodes) {
         if (node->style == LOOP_WAVEFRONT) {
             g_ptr_array_add(out, skew_rows(nest, node));
+            continue;
+        }
+        if (node->style == LOOP_JAMMED) {
+            jam_rows(nest, node, out);
             continue;
         }
         if (node->style == LOOP_LANES || node->style == LOOP_INTERLEAVED) {

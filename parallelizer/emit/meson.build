@@ -6,6 +6,7 @@ parallelizer_sources += files(
     'functions.c',
     'inlets.c',
     'inner_loops.c',
+    'jam.c',
     'kernel.c',
     'lanes.c',
     'launch.c',

@@ -70,6 +70,7 @@ static const char *style_text(Unit *unit, const Node *loop)
         return unit_format(unit, "vectors across iterations of '%s'", counter_name(unit, loop));
     case LOOP_INTERLEAVED:
     case LOOP_WAVEFRONT:
+    case LOOP_JAMMED:
         return unit_format(unit, "%d iterations of '%s' interleaved", loop->width,
                            counter_name(unit, loop));
     default:

@@ -44,3 +44,12 @@ Expr *new_common(const Strip *strip, const char *name, const Type *type)
 {
     return expr_variable(strip->unit, nest_variable(strip->nest, name, type));
 }
+
+Expr *last_boundary(Unit *unit, const Node *loop)
+{
+    Expr *trips =
+        make_maximum(unit, make_difference(unit, loop->end, loop->begin), make_long(unit, 0));
+    Expr *done =
+        make_product(unit, make_quotient(unit, trips, loop->width), make_long(unit, loop->width));
+    return make_cast(unit, loop->counter->type, make_sum(unit, loop->begin, done));
+}

@@ -28,3 +28,5 @@ Expr *own_element(const Strip *strip, Expr *array);
 Node *in_lockstep(Node *node);
 // An ExprTest, given the strip: whether it is a variable that may differ from lane to lane.
 bool is_own(const Expr *expr, const void *data);
+// Where the whole strips of a loop end.
+Expr *last_boundary(Unit *unit, const Node *loop);

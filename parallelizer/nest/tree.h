@@ -24,6 +24,7 @@ typedef enum {
     LOOP_LANES,       // a strip of `width` iterations runs its body in lockstep, as vectors
     LOOP_INTERLEAVED, // a few iterations run in lockstep, to hide each other's latency
     LOOP_WAVEFRONT,   // the same, with each `skew` iterations of the inner loop behind the last
+    LOOP_JAMMED,      // a few iterations share each pass of the vector loop that is its body
     LOOP_LOCKSTEP,    // inside lanes: the strip goes through it together
     LOOP_PREFIX,      // likewise, but only as far as the strip's first iteration goes
     LOOP_RAGGED,      // likewise, over the range that all of its iterations have
@@ -89,6 +90,7 @@ typedef struct {
     Variable *variable;
     Expr *origin;       // in terms of the program's variables and of earlier captures
     bool is_output;     // written by the nest, and perhaps read after it
+    bool is_spare;      // an array that the runtime provides, and the program does not have
     GPtrArray *lengths; // Expr: of the arrays that a pointer leads to, outermost first
 } Capture;
 

@@ -263,19 +263,13 @@ static bool streams_again(const Trial *trial)
 
 static bool is_free(Step *step, const Node *loop, Node *node)
 {
-    Unit *unit = step->analysis->nest->unit;
-    GPtrArray *alone = list_of(unit, node), *parts = nodes_flatten(unit, alone);
+    GPtrArray *alone = list_of(step->analysis->nest->unit, node);
     FOR_EACH (Variable, variable, step->analysis->nest->variables)
         if (nodes_mention(alone, variable) && nodes_assign(loop->body, variable) &&
             (is_too_large_for_lanes(variable->type) ||
              outlives_iteration(step->body, loop, variable, step_keeps(step, variable))))
             return false;
-    const GPtrArray *conflicts = model_conflicts(step->model);
-    FOR_EACH (Conflict, conflict, conflicts)
-        if ((list_has(parts, conflict->first->node) || list_has(parts, conflict->second->node)) &&
-            loop_carries_conflict(loop, conflict))
-            return false;
-    return true;
+    return !has_carried_conflict(step->model, loop, node);
 }
 
 GPtrArray *free_start_of(Step *step, const Node *loop)

@@ -151,6 +151,36 @@ static void try_free_start(Step *step, Node *loop)
     loop->free_start = start->len;
 }
 
+static bool adds_rows_up(const Model *model, const Node *rows, const Node *columns)
+{
+    bool streams = false;
+    FOR_EACH (Access, access, model->accesses)
+        streams |= position_depth_of(&access->position, columns) >= 0 &&
+                   expr_mentions(access->reference, rows->counter) &&
+                   stride_along(model, access, columns) == STRIDE_UNIT;
+    return streams && columns->anchor && !expr_mentions(columns->anchor, rows->counter);
+}
+
+// Several rows at once make several streams from memory, and the sums are stored less often.
+static void try_jam(Step *step, Node *rows)
+{
+    enum { JAMMED_ROWS = 4, MOST_COST = 16 };
+    Unit *unit = step->analysis->nest->unit;
+    Node *columns = node_inner_loop(rows);
+    if (!columns || columns->style != LOOP_VECTOR || is_short_loop(rows) ||
+        node_mentions(columns, rows->counter) || expr_loads(columns->begin) ||
+        expr_loads(columns->end) || (columns->rows && columns->rows->len) ||
+        nodes_cost(columns->body) > MOST_COST || !adds_rows_up(step->model, rows, columns))
+        return;
+    FOR_EACH (Variable, variable, step->analysis->nest->variables)
+        if (outlives_iteration(step->body, columns, variable, step_keeps(step, variable)))
+            return;
+    if (conflict_across(step->model, list_of(unit, columns), BACKWARD | FORWARD, NULL))
+        return;
+    rows->style = LOOP_JAMMED;
+    rows->width = JAMMED_ROWS;
+}
+
 static void style_innermost(Step *step, const GPtrArray *nodes, bool is_in_lanes)
 {
     FOR_EACH (Node, node, nodes) {
@@ -159,6 +189,8 @@ static void style_innermost(Step *step, const GPtrArray *nodes, bool is_in_lanes
         bool has_lanes = node->style == LOOP_LANES || node->style == LOOP_INTERLEAVED;
         style_innermost(step, node->body, is_in_lanes || has_lanes);
         style_innermost(step, node->otherwise, is_in_lanes);
+        if (node->kind == NODE_LOOP && node->style == LOOP_PLAIN && !is_in_lanes)
+            try_jam(step, node);
         if (node->kind != NODE_LOOP || node->style != LOOP_PLAIN || nodes_have_loop(node->body))
             continue;
         if (is_short_loop(node)) {
