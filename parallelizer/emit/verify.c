@@ -22,7 +22,10 @@ const char *write_verified_submission(const Launch *launch)
 {
     GPtrArray *elements = unit_list(launch->unit);
     FOR_EACH (Array, array, launch->interface->plan->analysis->arrays)
-        add_text(elements, element_text(launch->unit, array->element));
+        add_text(elements,
+                 nest_capture_of(launch->nest, array->variable)->is_spare
+                     ? unit_format(launch->unit, "BPAR_UNCOMPARED(%s)", array->element->name)
+                     : element_text(launch->unit, array->element));
     if (!elements->len)
         return "bpar_verify_launch(&bpar_this, 0)";
     write_list(launch->writer, "const bpar_element bpar_elements[] = {", elements, "};");

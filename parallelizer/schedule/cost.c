@@ -50,6 +50,19 @@ int nodes_cost(const GPtrArray *nodes)
     return cost;
 }
 
+double typical_cost(const GPtrArray *nodes)
+{
+    double cost = 0;
+    FOR_EACH (Node, node, nodes) {
+        int64_t trips = node->kind == NODE_LOOP     ? loop_trip_count(node)
+                        : node->kind == NODE_REPEAT ? -1
+                                                    : 1;
+        cost += own_cost(node) + typical_cost(node->otherwise) +
+                (double)(trips < 0 ? UNKNOWN_TRIPS : trips) * typical_cost(node->body);
+    }
+    return cost;
+}
+
 // The counters of the enclosing loops, each standing halfway.
 typedef struct Midpoint {
     const Variable *counter;

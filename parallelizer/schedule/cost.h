@@ -5,6 +5,8 @@
 
 // With each loop counted once.
 int nodes_cost(const GPtrArray *nodes);
+// With each loop counted as often as it says, or as loops of unknown length are taken to run.
+double typical_cost(const GPtrArray *nodes);
 // For all iterations, as an expression of type double that the launch can evaluate, and as its C.
 Expr *count_operations(const Analysis *analysis, const GPtrArray *nodes);
 const char *operations_text(const Analysis *analysis, const GPtrArray *nodes);

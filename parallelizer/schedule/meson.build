@@ -6,6 +6,7 @@ parallelizer_sources += files(
     'cost.c',
     'eager.c',
     'fission.c',
+    'handover.c',
     'lockstep.c',
     'pairs.c',
     'peel.c',

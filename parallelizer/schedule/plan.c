@@ -5,7 +5,9 @@
 #include "nest/flow.h"
 #include "schedule/axes.h"
 #include "schedule/champion.h"
+#include "schedule/cost.h"
 #include "schedule/fission.h"
+#include "schedule/handover.h"
 #include "schedule/pairs.h"
 #include "schedule/product.h"
 #include "schedule/split.h"
@@ -191,11 +193,45 @@ static bool adopt_champions(Plan *plan, const Step *whole)
     return adopt_if(plan, outcome, outcome.shared);
 }
 
+// The tied part may come apart further, as a gradient does from the sum of errors beside it.
+static GPtrArray *pieces_of(const Plan *plan, const Handover *handover)
+{
+    Unit *unit = plan->nest->unit;
+    Step *tied = step_new(plan->analysis, list_of(unit, handover->tied), plan->live);
+    GPtrArray *pieces = cut_statements(tied, false);
+    step_free(tied);
+    g_ptr_array_insert(pieces, handover->is_tied_first ? -1 : 0, handover->free);
+    return pieces;
+}
+
+// What stays serial must be small, and so must what is tied, or its inner loops do better alone.
+static bool pays_for_handover(const Outcome *outcome, const Handover *handover)
+{
+    enum { MOST_TIED_PER_FREE = 4, LEAST_FREE_PER_SERIAL = 3 };
+    double free = typical_cost(handover->free->body), serial = 0;
+    FOR_EACH (Step, step, outcome->steps)
+        serial += step_is_shared(step) ? 0 : typical_cost(step_loop(step)->body);
+    return outcome->shared && LEAST_FREE_PER_SERIAL * serial <= free &&
+           typical_cost(handover->tied->body) <= MOST_TIED_PER_FREE * free;
+}
+
+static bool adopt_handover(Plan *plan, Step *whole)
+{
+    Handover handover;
+    if (!find_handover(whole, &handover))
+        return false;
+    Outcome outcome = try_pieces(plan, unmarked(plan->nest->unit, pieces_of(plan, &handover)));
+    bool is_adopted = adopt_if(plan, outcome, pays_for_handover(&outcome, &handover));
+    (is_adopted ? keep_handover : drop_handover)(plan->analysis, &handover);
+    return is_adopted;
+}
+
 static void rescue(Plan *plan, Step *whole)
 {
     if (!step_loop(whole) || adopt_champions(plan, whole) ||
         adopt_if_shared(plan, split_range(whole, step_loop(whole)), 0) ||
-        adopt_pairs(plan, whole) || adopt_if_shared(plan, cut_statements(whole, false), 1))
+        adopt_pairs(plan, whole) || adopt_if_shared(plan, cut_statements(whole, false), 1) ||
+        adopt_handover(plan, whole))
         return;
     if (whole->model->loops->len > 1 && !make_pipeline(whole, false))
         adopt_if_shared(plan, cut_statements(whole, true), 1);

@@ -315,6 +315,30 @@ TEST(lowers_common_forms)
     expect_words_with(definitions, cases, G_N_ELEMENTS(cases));
 }
 
+TEST(hands_numbers_over_to_what_ties_iterations)
+{
+    static const Case cases[] = {
+        {FOR(i, 0, n) "{ double e = 0; " FOR(j, 0, n) "e += a[i][j] * x[j]; " FOR(
+             j, 0, n) "y[j] += e * a[i][j]; }",
+         "part 2 of 2: distributed as a pipeline along 'i', 'j'; 4 iterations of 'i' interleaved"},
+        {FOR(i, 0, n) "{ double e = exp(x[i]); y[index[i]] += e; }", "part 1 of 2: distributed"},
+        {FOR(i, 0, n) "{ sum = sum * sum - 1; x[i] = exp(sum); }", "part 2 of 2: distributed"},
+        {FOR(i, 0, n) "{ double e = x[i] * x[i]; y[index[i]] += e; }", "may be the same element"},
+        {FOR(i, 0, n) "{ sum = sum * sum - 1; count += exp(sum) > 1; }", "'sum' carries a value"},
+    };
+    expect_words(cases, G_N_ELEMENTS(cases));
+}
+
+TEST(sees_rows_under_tiles)
+{
+    static const Case cases[] = {
+        {FOR(p, 0, n / 8) FOR(q, 0, m / 8) FOR(i, 0, 8)
+             FOR(j, 0, 8) "x[(8 * p + i) * m + 8 * q + j] = 1;",
+         "distributed along 'p', 'q'"},
+    };
+    expect_words(cases, G_N_ELEMENTS(cases));
+}
+
 TEST(leaps_ahead_in_linear_generators)
 {
     static const char *const definitions =
@@ -406,6 +430,8 @@ int main(void)
         cmocka_unit_test(copies_recursive_functions),
         cmocka_unit_test(bounds_subscripts_that_depend_on_data),
         cmocka_unit_test(lowers_common_forms),
+        cmocka_unit_test(hands_numbers_over_to_what_ties_iterations),
+        cmocka_unit_test(sees_rows_under_tiles),
         cmocka_unit_test(leaps_ahead_in_linear_generators),
         cmocka_unit_test(follows_addresses_of_variables),
         cmocka_unit_test(gives_up_on_a_huge_nest),

@@ -129,6 +129,18 @@ typedef struct {
     int written;
 } bpar_cell;
 
+/* Whether an address is mapped. A loop may test a flag or an index before it follows it to a cell.
+ */
+#define BPAR_IS_MAPPED(address)                                                                    \
+    (BPAR_PROBED_SLOT(address) == BPAR_PAGE_MARK(address) || bpar_probe(address))
+#define BPAR_PROBED_PAGES 16
+#define BPAR_PAGE_MARK(address) ((unsigned long)(address) | 4095)
+#define BPAR_PROBED_SLOT(address)                                                                  \
+    bpar_probed_pages[((unsigned long)(address) >> 12) % BPAR_PROBED_PAGES]
+extern __thread unsigned long bpar_probed_pages[BPAR_PROBED_PAGES]
+    __attribute__((__tls_model__("initial-exec")));
+int bpar_probe(const void *bpar_address);
+
 /* ---- Launches ---- */
 
 typedef struct {
@@ -175,6 +187,10 @@ typedef struct {
 int bpar_keep_pace(bpar_pace *bpar_this);
 #define BPAR_UNHURRIED(pace)                                                                       \
     (bpar_live || ((pace).skips > 0 ? ((pace).skips--, 0) : bpar_keep_pace(&(pace))))
+
+/* An array in which one step of a nest hands values to the next; or NULL. It lasts until the next
+ * call with an equal key, and its contents are not set. */
+void *bpar_spare_array(const char *bpar_key, long bpar_count, long bpar_element_bytes);
 
 /* At least `bytes` bytes, aligned to 64, that a kernel may use until it returns or asks again. */
 void *bpar_scratch(long bpar_bytes);

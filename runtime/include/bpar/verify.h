@@ -34,6 +34,13 @@ typedef struct {
         (bpar_element){bpar_kind, sizeof bpar_mask, (const unsigned char *)&bpar_mask};            \
     }))
 
+/* For an array that the original loop does not have. */
+#define BPAR_UNCOMPARED(bpar_type)                                                                 \
+    (__extension__({                                                                               \
+        static const unsigned char bpar_mask[sizeof(bpar_type)] = {0};                             \
+        (bpar_element){BPAR_IS_OTHER, sizeof bpar_mask, bpar_mask};                                \
+    }))
+
 /* Before bpar_start: makes `always` the default, and has the count of launches printed at exit. */
 void bpar_verify_program(void);
 /* As bpar_launch, with an element for each array. */

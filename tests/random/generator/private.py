@@ -92,6 +92,27 @@ SEQUENCES = tuple(
     )
 )
 
+HANDOVERS = tuple(
+    """double sum = 1, other = 0;
+    for (int i = <0|1|n / 2>; i < n; i++) {
+    <sum = 0;|sum = y{i};|if (z{i} < 0) sum = 0;|sum = blend(sum, i);|>
+    for (int j = 0; j < m; j++) sum += blend(A{i, j}, <u{j}|v{j}|w{j}>);
+    int k = abs(whole(sum)) % m;
+    other = <sin(sum)|blend(other, sum)|other + sum>;
+    $
+    <|total += other;|if (sum < 0) other = 2;|x{i} := cos(other) + exp(-fabs(sum));|sum /= 2;>
+    }
+    total += <0|sum|other>;""".replace("$", tie)
+    for tie in (
+        "for (int j = 0; j < m; j++) w{j} := w{j} + sum * <A|B>{i, j};",
+        "w{k} := w{k} / 2 + other;",
+        "x{0} := x{0} / 2 + blend(sum, k);",
+    )
+) + (
+    """for (int i = <0|1>; i < n; i++)
+    for (int j = <0|1>; j < m - 1; j++) w{j} := w{<j|j|j + 1>} + <y{i}|1|i> * A{i, j};""",
+)
+
 ALLOCATIONS = (
     """for (int i = 0; i < n; i++) {
     int size = <m|1 + i % m>;
@@ -222,6 +243,10 @@ TEXTS = (*PLACES, *SWAPS, *GENERATORS, *ALLOCATIONS, *SCRATCH, *RECURSIONS, *SEA
 def private_state(choices: Choices, world: World) -> list[str]:
     label = "".join(f"_{step}" for step in choices.path)
     return filled_in(choices, world, choices.among(TEXTS).replace("@", label))
+
+
+def handover(choices: Choices, world: World) -> list[str]:
+    return filled_in(choices, world, choices.among(HANDOVERS))
 
 
 def sequence(choices: Choices, world: World) -> list[str]:
