@@ -165,6 +165,17 @@ static const char *initial_value(const Launch *launch, const Capture *capture)
                        inlet_of(launch, capture));
 }
 
+// Whether its address rests on a pointer that was itself loaded, or on a variable subscript.
+static bool is_far_fetched(const Nest *nest, const Capture *capture)
+{
+    const Expr *element = capture->origin;
+    while (element->kind == EXPR_MEMBER)
+        element = element->operands[0];
+    const Capture *root = nest_capture_of(nest, root_of(element));
+    return element->kind == EXPR_INDEX && (element->operands[1]->kind != EXPR_INTEGER || !root ||
+                                           !holder_of(nest, root) || is_reference(root->origin));
+}
+
 // The loop might have tested a pointer before it followed it, or never have reached it.
 void write_capture(const Launch *launch, const Capture *capture)
 {
@@ -174,6 +185,9 @@ void write_capture(const Launch *launch, const Capture *capture)
         capture_lvalue(capture)) {
         write_refusal(launch, root_of(capture->origin)->name);
         write_inlet(launch, capture);
+        if (is_far_fetched(launch->nest, capture))
+            write_refusal(launch,
+                          unit_format(unit, "BPAR_IS_MAPPED(%s)", inlet_of(launch, capture)));
     }
     bool is_scalar_variable =
         capture->origin->kind == EXPR_VARIABLE && variable->type->kind != TYPE_RECORD;

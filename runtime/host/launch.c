@@ -3,6 +3,7 @@
 #include "host/custody.h"
 #include "host/draft.h"
 #include "host/gate.h"
+#include "host/probe.h"
 #include "host/queue.h"
 #include "host/settings.h"
 #include "host/tables.h"
@@ -222,6 +223,7 @@ static void take_written_cells(const bpar_nest *nest)
 int bpar_launch(const bpar_nest *bpar_this)
 {
     static bpar_draft draft;
+    bpar_forget_probes();
     // Kernels compute ahead of conditions, and might trap where the loop would not.
     if (fegetexcept() > 0 || !bpar_enter())
         return 0;
