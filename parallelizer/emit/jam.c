@@ -10,6 +10,8 @@ void jam_rows(Nest *nest, const Node *rows, GPtrArray *out)
     groups->style = rest->style = LOOP_PLAIN;
     groups->stride = rows->width;
     groups->end = rest->begin = last_boundary(unit, rows);
+    // One row may now write what another has read.
+    node_inner_loop(groups)->is_repeatable = false;
     Expr *counter = expr_variable(unit, rows->counter);
     for (int row = 1; row < rows->width; row++) {
         GPtrArray *copy = nodes_copy(unit, node_inner_loop(rows)->body);

@@ -100,9 +100,11 @@ static GPtrArray *strip_body(Strip *strip)
 {
     Unit *unit = strip->unit;
     GPtrArray *ordered = unit_list(unit), *nodes = strip->loop->body;
-    while (strip->loop->free_start && nodes->len > strip->loop->free_start)
+    guint in_order = strip->loop->free_start ? nodes->len - strip->loop->free_start : 0;
+    // Masks must keep what the ordered nodes read, so these are taken off only afterwards.
+    prepare_inner_loops(strip, nodes);
+    while (ordered->len < in_order)
         g_ptr_array_insert(ordered, 0, g_ptr_array_steal_index(nodes, nodes->len - 1));
-    prepare_inner_loops(strip, strip->loop->body);
     if (strip->loop->style == LOOP_LANES && !strip->is_ordered)
         open_branches(strip, strip->loop->body);
     GPtrArray *body = spread(strip, strip->loop->body);
