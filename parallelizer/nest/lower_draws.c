@@ -118,9 +118,8 @@ static void enclose(Nest *nest, const Draws *draws)
                             draws->sequence->type, NULL, 0);
     g_ptr_array_insert(nest->body, 0, node_assign(unit, place, draws->sequence, start));
     g_ptr_array_insert(nest->body, 0, node_assign(unit, place, draws->count, make_long(unit, 0)));
-    if (is_lagged(draws))
-        g_ptr_array_add(nest->conditions,
-                        make_call(unit, "bpar_rand_is_lagged", type_int(unit), NULL, 0));
+    const char *test = is_lagged(draws) ? "bpar_rand_is_lagged" : "bpar_generators_are_libcs";
+    g_ptr_array_add(nest->conditions, make_call(unit, test, type_int(unit), NULL, 0));
     // A launch that is to be verified is followed by the original loop, which draws for itself.
     if (unit->verifies)
         return;

@@ -3,9 +3,49 @@
 
 #include "host/gate.h"
 
+#include <link.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+
+// ---- Replacements ----
+
+static bool holds(const struct dl_phdr_info *object, uintptr_t address)
+{
+    for (int k = 0; k < object->dlpi_phnum; k++) {
+        const ElfW(Phdr) *segment = &object->dlpi_phdr[k];
+        if (segment->p_type == PT_LOAD &&
+            address - object->dlpi_addr - segment->p_vaddr < segment->p_memsz)
+            return true;
+    }
+    return false;
+}
+
+// 1 if the object is the C library and holds all the addresses up to a 0; -1 if it lacks one.
+static int judge(struct dl_phdr_info *object, __attribute__((unused)) size_t size, void *addresses)
+{
+    if (!holds(object, (uintptr_t)jrand48_r))
+        return 0;
+    for (const uintptr_t *address = addresses; *address; address++)
+        if (!holds(object, *address))
+            return -1;
+    return 1;
+}
+
+// A program may link generators of its own under these names, to get the same numbers everywhere.
+int bpar_generators_are_libcs(void)
+{
+    static int verdict;
+    if (!bpar_gate_open)
+        return 0;
+    if (!verdict)
+        verdict = dl_iterate_phdr(
+            judge, (uintptr_t[]){(uintptr_t)rand, (uintptr_t)random, (uintptr_t)setstate,
+                                 (uintptr_t)drand48, (uintptr_t)lrand48, (uintptr_t)mrand48,
+                                 (uintptr_t)nrand48, (uintptr_t)seed48, (uintptr_t)lcong48, 0});
+    return verdict > 0;
+}
 
 // ---- drand48 ----
 
@@ -43,7 +83,7 @@ static void set_rand48(bpar_congruence step, unsigned long state)
 // seed48 tells the state, but resets the multiplier and the increment, which nrand48 shows.
 bpar_congruent bpar_rand48_sequence(void)
 {
-    if (!bpar_gate_open)
+    if (!bpar_generators_are_libcs())
         return (bpar_congruent){0};
     unsigned long increment = state_after(0), multiplier = state_after(1) - increment;
     unsigned long state = joined(seed48((unsigned short[PARTS]){0}));
@@ -86,7 +126,7 @@ static uint32_t *word_at(saved_state *state, long position)
 int bpar_rand_is_lagged(void)
 {
 #ifdef __GLIBC__
-    if (bpar_gate_open) {
+    if (bpar_generators_are_libcs()) {
         saved_state *state = borrow_state();
         setstate((char *)state);
         return state->heading % TYPES == LAGGED_TYPE;

@@ -25,6 +25,23 @@ int main(void)
 }
 """
 
+DRAWS = """#include <stdio.h>
+#include <stdlib.h>
+static double a[9000], b[9000];
+int main(void)
+{
+    for (int i = 0; i < 9000; i++)
+        a[i] = rand();
+    for (int i = 0; i < 9000; i++)
+        b[i] = drand48();
+    printf("%g %g", a[8999], b[8999]);
+}
+"""
+OWN_GENERATORS = """static int draws;
+int rand(void) { return ++draws; }
+double drand48(void) { return ++draws; }
+"""
+
 
 class Projects(unittest.TestCase):
     def setUp(self):
@@ -83,6 +100,13 @@ class Projects(unittest.TestCase):
         self.succeed("gcc", "-c", "measure.c")
         self.succeed(BPARCC, *SOURCES[:3], "measure.o", "-Wl,--no-as-needed", "./libmeasure.so")
         self.worker_after_same_output("./a.out", 6)
+
+    def test_another_file_replaces_the_c_library_s_generators(self):
+        (self.folder / "draws.c").write_text(DRAWS)
+        (self.folder / "own.c").write_text(OWN_GENERATORS)
+        self.succeed(BPARCC, "draws.c", "own.c")
+        output = self.succeed(*on_ranks(2, "./a.out"), BPAR_DISTRIBUTE="always")
+        self.assertEqual(output, "9000 18000")
 
     def test_a_library_that_is_opened_late(self):
         (self.folder / "opens.c").write_text(OPENS_LIBRARY)

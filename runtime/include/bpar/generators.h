@@ -106,8 +106,10 @@ BPAR_INLINE unsigned long bpar_xorshift_at(bpar_xorshift *bpar_this, long bpar_p
 
 /* ---- The C library's generators, on the host's main thread ---- */
 
-/* The states of drand48, lrand48 and mrand48 from now on. The next call makes that of position 1.
- */
+/* False if the program has linked its own in place of any. */
+int bpar_generators_are_libcs(void);
+/* If so, the states of drand48, lrand48 and mrand48 from now on. The next call makes that of
+ * position 1. */
 bpar_congruent bpar_rand48_sequence(void);
 /* Acts as so many calls would. */
 void bpar_skip_rand48(long bpar_draws);
