@@ -48,6 +48,7 @@ parallelizer_sources = files(
     'host/host.c',
     'host/instrument.c',
     'host/library.c',
+    'host/namesakes.c',
     'host/pieces.c',
     'host/prelude.c',
     'host/program.c',

@@ -2,6 +2,7 @@
 
 #include "host/checks.h"
 #include "host/instrument.h"
+#include "host/namesakes.h"
 #include "host/renames.h"
 #include "host/siblings.h"
 #include "host/timers.h"
@@ -131,8 +132,10 @@ static void append_program(GString *output, Program *program,
     bool has_sites = g_hash_table_size(program->sites) > 0;
     Edits edits = edits_new(unit);
     redirect_includes(unit, options->input_folder, &edits);
-    if (!unit->obstacle)
+    if (!unit->obstacle) {
+        hide_namesakes(unit, &edits);
         rename_calls(program, &edits);
+    }
     choose_offers(program);
     if (has_sites)
         remove_registers(parallelization, &edits);

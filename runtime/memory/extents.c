@@ -3,8 +3,8 @@
 #include "base/vector.h"
 #include "memory/range_set.h"
 
-// The linker's bounds of the zeroed statics; see end(3).
-extern char edata, end;
+// The linker's bounds of the zeroed statics. A program may take the names of end(3) for itself.
+extern char zeroed_begin __asm__("_edata"), zeroed_end __asm__("_end");
 
 static bpar_range_set statics, heap, small;
 static BPAR_VECTOR(bpar_range) locals;
@@ -17,7 +17,8 @@ bpar_extent bpar_extent_at(long address)
         return (bpar_extent){found->range, true};
     if ((found = bpar_ranges_find(&statics, byte)))
         return (bpar_extent){
-            found->range, bpar_range_holds((bpar_range){(long)&edata, (long)&end}, found->range)};
+            found->range,
+            bpar_range_holds((bpar_range){(long)&zeroed_begin, (long)&zeroed_end}, found->range)};
     for (long i = locals.count - 1; i >= 0; i--)
         if (bpar_range_holds(locals.items[i], byte))
             return (bpar_extent){locals.items[i], false};

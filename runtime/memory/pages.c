@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 enum { MOST_RUNS = 8, LEAST_RUN_BYTES = 256 << 10, ENTRIES_AT_ONCE = 2048 };
@@ -80,6 +81,12 @@ static int open_pagemap(void)
     return open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC);
 }
 
+// `close` may be the program's own name, as for a day's last price.
+static void close_pagemap(int file)
+{
+    syscall(SYS_close, file);
+}
+
 static void end_run(bpar_range run, bpar_range_vector *runs)
 {
     if (run.high - run.low >= LEAST_RUN_BYTES && runs->count < MOST_RUNS)
@@ -115,7 +122,7 @@ void bpar_pages_untouched(bpar_range range, bpar_range_vector *runs)
         return;
     long before = runs->count;
     scan_pagemap(file, inner_pages(range), runs);
-    close(file);
+    close_pagemap(file);
     bpar_pages_renew(range);
     if (runs->count == before)
         bpar_ranges_insert(&used, (bpar_entry){.range = range});
@@ -155,7 +162,7 @@ void bpar_pages_find_zeros(const bpar_range *ranges, long count, bool *zero)
     for (long i = 0; i < count; i++)
         zero[i] = file >= 0 && !bpar_range_empty(ranges[i]) && is_zero(file, ranges[i]);
     if (file >= 0)
-        close(file);
+        close_pagemap(file);
 }
 
 bpar_mirror bpar_mirror_open(bpar_range range, bool huge)

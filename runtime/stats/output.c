@@ -3,7 +3,7 @@
 #include "base/fatal.h"
 
 #include <errno.h>
-#include <libgen.h>
+#include <fcntl.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,7 +16,7 @@ static void require(bool written, const bpar_output *self, const char *path)
         return;
     const char *cause = strerror(errno);
     if (self->draft)
-        unlink(self->draft);
+        unlinkat(AT_FDCWD, self->draft, 0);
     bpar_fatal("cannot write %s file %s: %s", self->variable, path, cause);
 }
 
@@ -34,9 +34,10 @@ bpar_output bpar_output_named_by(const char *variable)
     if (!name || !*name)
         return self;
     // The program may change its directory before it ends.
-    char *folder = realpath(dirname(strdupa(name)), NULL);
-    require(folder && (is_stream(name) || access(folder, W_OK) == 0), &self, name);
-    require(asprintf(&self.path, "%s/%s", folder, basename(strdupa(name))) >= 0, &self, name);
+    const char *slash = strrchr(name, '/'), *file = slash ? slash + 1 : name;
+    char *folder = realpath(slash ? strndupa(name, file - name) : ".", NULL);
+    require(folder && (is_stream(name) || faccessat(AT_FDCWD, folder, W_OK, 0) == 0), &self, name);
+    require(asprintf(&self.path, "%s/%s", folder, file) >= 0, &self, name);
     free(folder);
     return self;
 }

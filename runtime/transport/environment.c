@@ -2,6 +2,7 @@
 
 #include "base/allocate.h"
 
+#include <fcntl.h>
 #include <limits.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -30,7 +31,7 @@ static bool has_settings_file(void)
     char path[PATH_MAX];
     const char *home = getenv("HOME");
     snprintf(path, sizeof path, "%s/.openmpi/mca-params.conf", home ? home : "");
-    return access(path, F_OK) == 0;
+    return faccessat(AT_FDCWD, path, F_OK, 0) == 0;
 }
 
 static bool user_chose_network(void)

@@ -10,6 +10,14 @@
 #include <bpar/timer.h>
 #include <bpar/verify.h>
 
+/* Marks a function that has the name of one in the C library, which MPI would otherwise call in
+ * place of that. Code that may go into a shared library must keep offering it. */
+#if defined __PIC__ && !defined __PIE__
+#define BPAR_NAMESAKE
+#else
+#define BPAR_NAMESAKE __attribute__((__visibility__("hidden")))
+#endif
+
 /* Fails to compile unless two lists of tokens, each in parentheses, expand alike. */
 #define BPAR_REQUIRE_SAME(bpar_left, bpar_right, bpar_message)                                     \
     __extension__ _Static_assert(                                                                  \
