@@ -6,7 +6,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { N = 1003, M = 37 };
+#define position 1003 // a word that the runtime's header uses too
+enum { N = position, M = 37 };
 static double x[N], grid[N][M];
 static int counts[M + 1];
 

@@ -101,8 +101,14 @@ BPAR_INLINE unsigned long bpar_xorshift_at(bpar_xorshift *bpar_this, long bpar_p
     bpar_xorshift_at(&(sequence), position, mask, a, b, c)
 
 /* An iteration that has reached the next position by its own steps saves the lookup those. */
-#define BPAR_XORSHIFT_REACHED(sequence, next, value)                                               \
-    ((sequence).position = (next), (sequence).state = (value))
+BPAR_INLINE void bpar_xorshift_reached(bpar_xorshift *bpar_this, long bpar_position,
+                                       unsigned long bpar_state)
+{
+    bpar_this->position = bpar_position;
+    bpar_this->state = bpar_state;
+}
+#define BPAR_XORSHIFT_REACHED(sequence, position, state)                                           \
+    bpar_xorshift_reached(&(sequence), position, state)
 
 /* ---- The C library's generators, on the host's main thread ---- */
 
