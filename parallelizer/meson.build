@@ -75,7 +75,7 @@ subdir('analysis')
 subdir('schedule')
 subdir('emit')
 
-parallelizer_needs = [common_dep, isl_dep, dependency('threads')]
+parallelizer_needs = [common_dep, isl_dep, dependency('dl'), dependency('threads')]
 parallelizer_library = static_library(
     'bpar-parallelizer',
     parallelizer_sources,
