@@ -176,6 +176,42 @@ static bool is_far_fetched(const Nest *nest, const Capture *capture)
                                            !holder_of(nest, root) || is_reference(root->origin));
 }
 
+static bool is_sure_in(Unit *unit, Expr *expr, Variable *variable)
+{
+    GPtrArray *found = unit_list(unit);
+    if (expr)
+        find_sure(expr, is_same, expr_variable(unit, variable), found);
+    return found->len;
+}
+
+// Whether the nodes use the variable under no condition, looking inside loops only if `is_deep`.
+static bool is_sure_among(Unit *unit, const GPtrArray *nodes, Variable *variable, bool is_deep)
+{
+    FOR_EACH (Node, node, nodes) {
+        Expr *parts[] = {node->target, node->value, node->begin, node->end};
+        for (size_t k = 0; k < G_N_ELEMENTS(parts); k++)
+            if (is_sure_in(unit, parts[k], variable))
+                return true;
+        if (is_deep && node->kind == NODE_LOOP && is_sure_among(unit, node->body, variable, true))
+            return true;
+    }
+    return false;
+}
+
+// Whether the original reads the capture before its first iteration or, if `is_deep`, in every one.
+static bool is_reached(const Launch *launch, const Capture *capture, bool is_deep)
+{
+    const Nest *nest = launch->nest;
+    if (!is_deep && nest->stmt->expr && nest->stmt->expr->op == OP_AND)
+        return false;
+    FOR_EACH (Capture, later, nest->captures)
+        if (is_sure_in(nest->unit, later->origin, capture->variable) &&
+            is_reached(launch, later, is_deep))
+            return true;
+    return is_sure_among(nest->unit, nest->prologue, capture->variable, is_deep) ||
+           is_sure_among(nest->unit, nest->body, capture->variable, is_deep);
+}
+
 // The loop might have tested a pointer before it followed it, or never have reached it.
 void write_capture(const Launch *launch, const Capture *capture)
 {
@@ -185,7 +221,7 @@ void write_capture(const Launch *launch, const Capture *capture)
         capture_lvalue(capture)) {
         write_refusal(launch, root_of(capture->origin)->name);
         write_inlet(launch, capture);
-        if (is_far_fetched(launch->nest, capture))
+        if (!is_reached(launch, capture, !is_far_fetched(launch->nest, capture)))
             write_refusal(launch,
                           unit_format(unit, "BPAR_IS_MAPPED(%s)", inlet_of(launch, capture)));
     }

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 enum { N = 500 };
 static double x[N];
@@ -34,6 +35,21 @@ __attribute__((noinline)) static void pick(const int *lengths, int k)
                 x[i] += j;
 }
 
+__attribute__((noinline)) static void weigh(int is_weighted, const double *weight)
+{
+    for (int i = 0; i < N; i++) {
+        x[i] += i;
+        if (is_weighted)
+            x[i] *= *weight;
+    }
+}
+
+__attribute__((noinline)) static void fill(int most, const int *lengths, int k)
+{
+    for (int i = 0; i < most && i < lengths[k]; i++)
+        x[i] += i;
+}
+
 int main(int argc, char **argv)
 {
     struct model model;
@@ -51,6 +67,15 @@ int main(int argc, char **argv)
     int lengths[] = {4, 5};
     pick(lengths, argc);
     pick(lengths, INT_MAX - 1 + argc);
+    fill(argc - 1, lengths, INT_MAX - 1 + argc);
+
+    // The end of an array, where a guard page begins.
+    enum { BYTES = 1 << 16 };
+    double *weights = mmap(NULL, 2 * BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    mprotect(weights, BYTES, PROT_READ | PROT_WRITE);
+    weights[0] = 0.5;
+    weigh(argc, weights);
+    weigh(argc - 1, weights + BYTES / sizeof *weights);
     printf("%g\n", x[N - 1]);
     return 0;
 }

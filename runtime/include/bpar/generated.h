@@ -129,8 +129,7 @@ typedef struct {
     int written;
 } bpar_cell;
 
-/* Whether an address is mapped. A loop may test a flag or an index before it follows it to a cell.
- */
+/* Whether a cell can be read. A loop may test a flag or an index before it follows it there. */
 #define BPAR_IS_MAPPED(address)                                                                    \
     (BPAR_PROBED_SLOT(address) == BPAR_PAGE_MARK(address) || bpar_probe(address))
 #define BPAR_PROBED_PAGES 16
