@@ -159,7 +159,9 @@ static bool is_cell(const Nest *nest, const Expr *element, const Expr *whole)
         return whole != element || !is_swept(nest, base);
     if (whole->type->kind == TYPE_ARRAY && whole != element)
         return !is_swept(nest, base);
-    if (!is_named && is_constant(subscript, 0) &&
+    // Alone, p[0] = x sets the edge of an array. The subscript of *p = x has no place of its own.
+    bool is_edge = nest->stmt->kind == STMT_EXPR && subscript->place.begin != element->place.begin;
+    if (!is_named && !is_edge && is_constant(subscript, 0) &&
         !nodes_any_expr(nest->body, indexes_otherwise, element))
         return true;
     return type_is_integer(whole->type) && !nodes_store_through(nest->body, root_of(base)) &&
