@@ -286,7 +286,7 @@ static const char *grain_text(Unit *unit, const Step *step)
 static const char *table_entry(const Interface *interface, const Step *step, const char *name)
 {
     static const char *const orders[] = {"BPAR_PARALLEL", "BPAR_RELAY", "BPAR_PIPELINE",
-                                         "BPAR_SINGLE"};
+                                         "BPAR_SINGLE", "BPAR_READS_AHEAD"};
     const Nest *nest = interface->plan->nest;
     Unit *unit = nest->unit;
     const char *place = print_string(

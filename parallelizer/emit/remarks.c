@@ -206,8 +206,9 @@ static const char *placement_text(const Step *step, const Array *array, const Us
     const char *size = unit_format(
         unit, step->is_uneven ? "a fraction of (trips of '%s') / p" : "ceil((trips of '%s') / p)",
         axis_name(step, 0));
-    if (usage->span->scale != 1 || usage->span->divisor != 1)
-        size = unit_format(unit, "%ld/%ld * %s", usage->span->scale, usage->span->divisor, size);
+    if (ABS(usage->span->scale) != 1 || usage->span->divisor != 1)
+        size =
+            unit_format(unit, "%ld/%ld * %s", ABS(usage->span->scale), usage->span->divisor, size);
     return unit_format(unit, "%s placement on dimension %d, d = %s, s = 1, s0 = 0, offset %ld; %s",
                        step->is_uneven ? "block-cyclic" : "block", usage->dimension + 1, size,
                        usage->is_uniform ? -home : 0, transfers_text(unit, array, usage, home));

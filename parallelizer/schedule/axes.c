@@ -365,6 +365,59 @@ void pass_through_rows(Step *step)
     step->has_columns_apart = true;
 }
 
+// As in d[c] = d[c - w] for a falling c, where only a negative w would make a recurrence.
+static bool needs_negative_parameter(const Conflict *conflict)
+{
+    g_autoptr(isl_set) values = isl_map_params(isl_map_copy(conflict->pairs));
+    for (int k = 0; k < isl_set_dim(values, isl_dim_param); k++)
+        values = isl_set_lower_bound_si(values, isl_dim_param, (unsigned)k, 0);
+    return set_is_empty(values);
+}
+
+bool make_reading_ahead(Step *step)
+{
+    const Node *loop = step_loop(step);
+    GPtrArray *doubtful = unit_list(unit_of(step));
+    if (!loop || !find_results(step) || !could_be_axis(step, step->body) ||
+        !shows_in_writes(step, step->body))
+        return false;
+    const GPtrArray *conflicts = model_conflicts(step->model);
+    FOR_EACH (Conflict, conflict, conflicts) {
+        if (!conflict->first->is_write || !loop_carries_conflict(loop, conflict))
+            continue;
+        if (!needs_negative_parameter(conflict))
+            return false;
+        g_ptr_array_add(doubtful, conflict);
+    }
+    if (!plan_terms(step))
+        return step->has_terms = false;
+    FOR_EACH (Conflict, conflict, doubtful)
+        analysis_forbid(step->analysis, isl_map_domain(isl_map_copy(conflict->pairs)));
+    add_axis(step, list_of(unit_of(step), step_loop(step)));
+    step->is_uneven = is_uneven(step->analysis->nest, loop);
+    step->order = BPAR_READS_AHEAD;
+    step->obstacle = (Obstacle){0};
+    return true;
+}
+
+static bool is_inside_loop(const Stmt *stmt)
+{
+    for (stmt = stmt->parent; stmt; stmt = stmt->parent)
+        if (stmt->kind == STMT_FOR || stmt->kind == STMT_WHILE || stmt->kind == STMT_DO)
+            return true;
+    return false;
+}
+
+bool make_row_pipeline(Step *step)
+{
+    if (step->model->loops->len != 1 || !is_inside_loop(step->analysis->nest->stmt) ||
+        !find_results(step) || step->results->len || !flows_forward(step, step->body))
+        return false;
+    add_axis(step, list_of(unit_of(step), step_loop(step)));
+    step->order = BPAR_PIPELINE;
+    return true;
+}
+
 bool make_relay(Step *step)
 {
     if (!step_loop(step) || !can_cut(step, step->body) ||

@@ -230,10 +230,10 @@ static void rescue(Plan *plan, Step *whole)
 {
     if (!step_loop(whole) || adopt_champions(plan, whole) ||
         adopt_if_shared(plan, split_range(whole, step_loop(whole)), 0) ||
-        adopt_pairs(plan, whole) || adopt_if_shared(plan, cut_statements(whole, false), 1) ||
-        adopt_handover(plan, whole))
+        adopt_pairs(plan, whole) || make_reading_ahead(whole) ||
+        adopt_if_shared(plan, cut_statements(whole, false), 1) || adopt_handover(plan, whole))
         return;
-    if (whole->model->loops->len > 1 && !make_pipeline(whole, false))
+    if (!make_row_pipeline(whole) && whole->model->loops->len > 1 && !make_pipeline(whole, false))
         adopt_if_shared(plan, cut_statements(whole, true), 1);
 }
 

@@ -60,7 +60,7 @@ Node *step_loop(const Step *step)
 
 bool step_is_shared(const Step *step)
 {
-    return step->order == BPAR_PARALLEL || step->order == BPAR_PIPELINE;
+    return step->order != BPAR_SINGLE && step->order != BPAR_RELAY;
 }
 
 const Result *step_result(const Step *step, const Variable *variable)

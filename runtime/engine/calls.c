@@ -8,6 +8,7 @@
 #include "engine/kernels.h"
 #include "engine/pivots.h"
 #include "memory/pages.h"
+#include "schedule/pattern.h"
 #include "transport/transport.h"
 
 #include <string.h>
@@ -32,12 +33,11 @@ static void call(const bpar_run *run, int step, const bpar_box *block, void *res
 {
     const bpar_inputs *inputs = &run->work->inputs;
     const bpar_binding *binding = &inputs->bindings.items[step];
-    bpar_task task = {.values = inputs->values.items + binding->values,
+    bpar_task task = {.block = bpar_kernel_block(pattern_of(run, step), block),
+                      .values = inputs->values.items + binding->values,
                       .arrays = run->arrays + binding->first_argument,
                       .result = result,
                       .terms = terms};
-    memcpy(task.block.begin, block->begin, sizeof task.block.begin);
-    memcpy(task.block.end, block->end, sizeof task.block.end);
     bpar_charge_to(pattern_of(run, step)->kernel);
     kernel_of(run, step)->run(&task);
 }
@@ -198,8 +198,7 @@ static const void *compute_terms(bpar_run *run, int step, bpar_box *rest, long b
     const bpar_pattern *pattern = pattern_of(run, step);
     long grain = bpar_max(1, pattern->grain[0]);
     long width = bpar_max(1, bytes / pattern->term_bytes / grain) * grain;
-    bpar_box block = *rest;
-    rest->begin[0] = block.end[0] = bpar_min(block.begin[0] + width, block.end[0]);
+    bpar_box block = bpar_take_first(pattern, rest, width);
     long needed = bpar_box_width(&block, 0) * pattern->term_bytes;
     if (needed > terms.capacity) {
         BPAR_RESERVE(&terms, needed);

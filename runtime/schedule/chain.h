@@ -84,6 +84,18 @@ static inline bool bpar_touch_reads(const bpar_touch *touch)
     return touch->mode != BPAR_WRITE && touch->mode != BPAR_PRIVATE;
 }
 
+// A loop that goes down through memory is planned in mirror image, where position x stands for its
+// iteration -1 - x. It then lines up with those that go up, and its order is that of falling x.
+static inline unsigned bpar_falling_flag(int axis)
+{
+    return 1U << (16 + axis);
+}
+
+static inline bool bpar_pattern_falls(const bpar_pattern *pattern, int axis)
+{
+    return pattern->flags & bpar_falling_flag(axis);
+}
+
 // Whether iteration x of `axis` touches a fixed neighbourhood of subscript x.
 static inline bool bpar_span_follows(const bpar_span *span, int axis)
 {

@@ -125,10 +125,48 @@ static double unevenness(const trial *self)
     return 1 + (uneven ? UNEVENNESS / fmax(1, self->cells * self->share) : 0);
 }
 
+static bool reads_only_behind(const trial *self)
+{
+    const bpar_chain *chain = self->situation->chain;
+    long written = BPAR_UNBOUNDED, read = -BPAR_UNBOUNDED;
+    BPAR_EACH_TOUCH (touch, chain, self->family->heaviest) {
+        const bpar_member *member = bpar_group_member(self->group, touch->view);
+        if (!member->written)
+            continue;
+        const bpar_span *span = &touch->spans[bpar_max(member->dim[0], 0)];
+        if (!bpar_span_follows(span, 0))
+            return false;
+        long ahead = bpar_pattern_falls(self->family->heaviest, 0) ? -span->low : span->high;
+        written = bpar_touch_writes(touch) ? bpar_min(written, ahead) : written;
+        read = bpar_max(read, ahead);
+    }
+    return read <= written;
+}
+
+// How many launches a rank can start without hearing from the next rank, as in the rows of a
+// dynamic program.
+static double overlapping_launches(const trial *self)
+{
+    double launches = 0, others = 0;
+    BPAR_EACH (family, &self->group->families)
+        if ((*family)->heaviest->kernel == self->family->heaviest->kernel)
+            launches += (double)(*family)->launches;
+        else
+            others += (*family)->operations;
+    return others < self->family->operations / 4 && !self->family->heaviest->result_bytes &&
+                   self->cells <= self->template->placement.ranks && reads_only_behind(self)
+               ? launches
+               : 1;
+}
+
 static double pipeline_seconds(const trial *self, double alone)
 {
     const bpar_machine *machine = self->situation->machine;
     double ranks = fmin(self->cells, self->template->placement.ranks);
+    if (self->family->heaviest->axes == 1) {
+        double stages = 1 + (self->cells - 1) / overlapping_launches(self);
+        return stages * (alone / self->cells + 2 * machine->latency);
+    }
     double tiles = (double)bpar_pipeline_tiles(self->family->heaviest, (int)ranks, machine);
     double own = tiles * ceil(self->cells / ranks), stages = fmax(own + ranks - 1, self->cells);
     return alone * self->share * unevenness(self) * stages / own + stages * 2 * machine->latency;

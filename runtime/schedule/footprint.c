@@ -207,10 +207,11 @@ static unsigned axes_allowed(const bpar_view *view, const bpar_shape *shape, con
 
 static unsigned axes_in_order(const bpar_pattern *pattern)
 {
-    bool in_order = pattern->order == BPAR_RELAY || pattern->term_bytes ||
+    bool in_order = pattern->order == BPAR_RELAY || pattern->order == BPAR_READS_AHEAD ||
+                    pattern->term_bytes ||
                     (pattern->result_bytes && !(pattern->flags & BPAR_COMMUTATIVE));
     if (pattern->order == BPAR_PIPELINE)
-        return pattern->axes > 1 && !pattern->term_bytes ? 3 : 0;
+        return pattern->term_bytes ? 0 : pattern->axes > 1 ? 3 : 1;
     return (1U << bpar_min(pattern->axes, in_order ? 1 : BPAR_MAX_AXES)) - 1;
 }
 

@@ -58,6 +58,11 @@ void bpar_copy_span(bpar_span *to, const bpar_span *span, const bpar_pattern *pa
     to->divisor = bpar_max(span->divisor, 1);
     to->low = bpar_max(span->low, -BPAR_UNBOUNDED);
     to->high = bpar_min(span->high, BPAR_UNBOUNDED);
+    if (bpar_pattern_falls(pattern, span->axis)) {
+        to->scale = -span->scale;
+        to->low -= to->low > -BPAR_UNBOUNDED ? span->scale : 0;
+        to->high -= to->high < BPAR_UNBOUNDED ? span->scale : 0;
+    }
     bpar_bounds range = bpar_span_range(to, NULL, &pattern->domain);
     to->min = range.low, to->max = range.high;
 }
@@ -74,6 +79,32 @@ static bool looks_far_back(const bpar_step *step, const bpar_nest *nest)
     return false;
 }
 
+// The first write along the axis decides, or else the first read.
+static bool falls(const bpar_step *step, const bpar_nest *nest, int axis)
+{
+    long scale = 0;
+    for (const bpar_access *it = step->accesses; it < step->accesses + step->access_count; it++)
+        for (const bpar_span *span = it->spans; span < it->spans + nest->arrays[it->array].dims;
+             span++) {
+            if (span->via || span->axis != axis || !span->scale)
+                continue;
+            if (it->mode != BPAR_READ)
+                return span->scale < 0;
+            scale = scale ? scale : span->scale;
+        }
+    return scale < 0;
+}
+
+// Only along axis 0 are blocks put back in the source's order. A pipeline's tiles need that along
+// both axes, and so does finding the block whose scratch stays.
+static bool may_mirror(const bpar_step *step, int axis)
+{
+    for (int i = 0; i < step->access_count && step->kernel->axes > 1; i++)
+        if (step->accesses[i].mode == BPAR_PRIVATE)
+            return false;
+    return !axis || step->kernel->order != BPAR_PIPELINE;
+}
+
 bpar_pattern bpar_pattern_for(const bpar_step *step, const bpar_nest *nest, int number)
 {
     const bpar_kernel *kernel = step->kernel;
@@ -86,13 +117,38 @@ bpar_pattern bpar_pattern_for(const bpar_step *step, const bpar_nest *nest, int 
                             .operations = step->operations > 1 ? step->operations : 1,
                             .domain = BPAR_UNIT_BOX};
     for (int axis = 0; axis < pattern.axes; axis++) {
-        pattern.domain.begin[axis] = step->domain.begin[axis];
-        pattern.domain.end[axis] = step->domain.end[axis];
+        bool is_mirrored = falls(step, nest, axis) && may_mirror(step, axis);
+        pattern.flags |= is_mirrored ? bpar_falling_flag(axis) : 0;
+        pattern.domain.begin[axis] =
+            is_mirrored ? -step->domain.end[axis] : step->domain.begin[axis];
+        pattern.domain.end[axis] = is_mirrored ? -step->domain.begin[axis] : step->domain.end[axis];
         pattern.grain[axis] = kernel->grain[axis];
     }
     if (pattern.order == BPAR_PIPELINE && looks_far_back(step, nest))
         pattern.flags |= BPAR_UNEVEN;
     return pattern;
+}
+
+bpar_block bpar_kernel_block(const bpar_pattern *pattern, const bpar_box *block)
+{
+    bpar_block own;
+    for (int axis = 0; axis < BPAR_MAX_AXES; axis++) {
+        bool is_mirrored = bpar_pattern_falls(pattern, axis);
+        own.begin[axis] = is_mirrored ? -block->end[axis] : block->begin[axis];
+        own.end[axis] = is_mirrored ? -block->begin[axis] : block->end[axis];
+    }
+    return own;
+}
+
+bpar_box bpar_take_first(const bpar_pattern *pattern, bpar_box *rest, long width)
+{
+    bpar_box first = *rest;
+    width = bpar_min(width, bpar_box_width(rest, 0));
+    if (bpar_pattern_falls(pattern, 0))
+        first.begin[0] = rest->end[0] -= width;
+    else
+        first.end[0] = rest->begin[0] += width;
+    return first;
 }
 
 bool bpar_domain_countable(const bpar_box *domain)

@@ -5,6 +5,11 @@
 
 // It has no touches yet. `number` is the kernel's.
 bpar_pattern bpar_pattern_for(const bpar_step *step, const bpar_nest *nest, int number);
+// The kernel's own iterations for a block of the pattern's domain.
+bpar_block bpar_kernel_block(const bpar_pattern *pattern, const bpar_box *block);
+// Takes from a block the part, at most so wide along axis 0, that comes first in the source's
+// order.
+bpar_box bpar_take_first(const bpar_pattern *pattern, bpar_box *rest, long width);
 // Whether it is small enough for arithmetic on its iterations not to overflow.
 bool bpar_domain_countable(const bpar_box *domain);
 

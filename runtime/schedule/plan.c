@@ -3,6 +3,7 @@
 #include "base/allocate.h"
 #include "schedule/footprint.h"
 #include "schedule/interior.h"
+#include "schedule/pattern.h"
 #include "schedule/stage.h"
 
 static const bpar_seat *seat_of(const bpar_planner *self, long step)
@@ -23,8 +24,9 @@ static void find_shares(const bpar_planner *self, long step, const bpar_cells *c
 {
     shares->count = 0;
     bpar_share share;
-    BPAR_EACH (cell, cells)
-        if (share_in(self, step, cell, &share))
+    bool falls = bpar_pattern_falls(bpar_step_pattern(self->chain, step), 0);
+    for (long i = 0; i < cells->count; i++)
+        if (share_in(self, step, &cells->items[falls ? cells->count - 1 - i : i], &share))
             BPAR_PUSH(shares, share);
 }
 
@@ -63,14 +65,13 @@ static void fold_parts(bpar_planner *self, const bpar_shares *shares)
     bpar_close_action(self, BPAR_FOLD);
 }
 
-static bpar_shares sliced(const bpar_shares *shares, long width)
+static bpar_shares sliced(const bpar_pattern *pattern, const bpar_shares *shares, long width)
 {
     bpar_shares slices = {0};
     BPAR_EACH (share, shares)
-        for (bpar_share slice = *share; slice.block.begin[0] < share->block.end[0];
-             slice.block.begin[0] += width) {
-            slice.block.end[0] = bpar_min(slice.block.begin[0] + width, share->block.end[0]);
-            BPAR_PUSH(&slices, slice);
+        for (bpar_box rest = share->block; !bpar_box_empty(&rest);) {
+            BPAR_PUSH(&slices, *share);
+            BPAR_LAST(&slices)->block = bpar_take_first(pattern, &rest, width);
         }
     return slices;
 }
@@ -78,7 +79,7 @@ static bpar_shares sliced(const bpar_shares *shares, long width)
 static void run_parallel(bpar_planner *self, const bpar_pattern *pattern, const bpar_shares *shares)
 {
     long width = pattern->order == BPAR_PARALLEL ? seat_of(self, shares->items->step)->slicing : 0;
-    bpar_shares slices = width ? sliced(shares, width) : (bpar_shares){0};
+    bpar_shares slices = width ? sliced(pattern, shares, width) : (bpar_shares){0};
     run_own(self, width ? &slices : shares, width ? BPAR_RUN_EITHER_WAY : BPAR_RUN);
     fold_parts(self, width ? &slices : shares);
     BPAR_RELEASE(&slices);
@@ -157,7 +158,7 @@ static bpar_share tile_of(bpar_share row, long tile, long tiles, long grain)
 static void plan_pipeline(bpar_planner *self, const bpar_shares *rows, long tiles, int ranks)
 {
     BPAR_EACH (row, rows)
-        if (row->rank == self->rank)
+        if (row->rank == self->rank && tiles > 1)
             populate(self, bpar_step_pattern(self->chain, row->step), row);
     bpar_close_action(self, BPAR_POPULATE);
     long grain = bpar_step_pattern(self->chain, rows->items->step)->grain[1];

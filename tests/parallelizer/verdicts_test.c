@@ -329,6 +329,20 @@ TEST(hands_numbers_over_to_what_ties_iterations)
     expect_words(cases, G_N_ELEMENTS(cases));
 }
 
+TEST(shares_loops_that_work_in_place)
+{
+    static const Case cases[] = {
+        {FOR(i, 0, n) "x[i] += x[i + 1];", "distributed along 'i'"},
+        {"for (int i = n; i >= m; i--) x[i] += x[i - m];", "distributed along 'i'"},
+        {FOR(i, m, n) "x[i] += x[i - m];", "it is a recurrence"},
+        {FOR(t, 0, m) "{" FOR(i, 1, n) "x[i] = x[i - 1] + y[i]; puts(\"\"); }",
+         "distributed as a pipeline along 'i'"},
+        {FOR(t, 0, m) "{ x[0] = t; " FOR(i, 1, n) "y[i] += x[i - 1]; puts(\"\"); }",
+         "runs on the rank that holds"},
+    };
+    expect_words(cases, G_N_ELEMENTS(cases));
+}
+
 TEST(sees_rows_under_tiles)
 {
     static const Case cases[] = {
@@ -431,6 +445,7 @@ int main(void)
         cmocka_unit_test(bounds_subscripts_that_depend_on_data),
         cmocka_unit_test(lowers_common_forms),
         cmocka_unit_test(hands_numbers_over_to_what_ties_iterations),
+        cmocka_unit_test(shares_loops_that_work_in_place),
         cmocka_unit_test(sees_rows_under_tiles),
         cmocka_unit_test(leaps_ahead_in_linear_generators),
         cmocka_unit_test(follows_addresses_of_variables),

@@ -226,6 +226,7 @@ static bpar_kernel kernel_for(operation does, int axes)
 {
     bpar_order order = does == RELAY       ? BPAR_RELAY
                        : does == WAVEFRONT ? BPAR_PIPELINE
+                       : does == AHEAD     ? BPAR_READS_AHEAD
                                            : BPAR_PARALLEL;
     return (bpar_kernel){does == MODIFY ? "tests/model.c:2" : "tests/model.c:1",
                          run,

@@ -52,6 +52,7 @@ typedef enum {
     TERMS,     // the same, by terms
     RELAY,     // the same, by passing the result on
     WAVEFRONT, // as MODIFY, where reads may be of earlier iterations' targets
+    AHEAD,     // as MODIFY, where reads may be of the targets of later iterations of axis 0
     COUNT,     // target[mix(reads) % size] += 1
     SCRATCH,   // as ASSIGN, by way of all of reads[0], which it overwrites
     GATHER,    // target = reads[1][reads[0] + offset]

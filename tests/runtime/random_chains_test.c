@@ -77,14 +77,18 @@ static grid *grid_other_than(const grid *first, const grid *second)
     return it == first || it == second ? grid_other_than(first, second) : it;
 }
 
-static void add_wavefront_reads(statement *self)
+static void add_neighbour_reads(statement *self)
 {
+    const grid *it = self->target.grid;
+    for (int dim = 0; dim < it->dims; dim++)
+        if (self->target.at[dim].axis >= 0 && one_in(3))
+            self->target.at[dim] = (subscript){self->target.at[dim].axis, -1, it->size[dim] - 1};
     for (int i = 0; i < self->read_count; i++) {
         self->reads[i] = self->target;
-        long side = one_in(3) ? 1 : -1;
-        for (int dim = 0; dim < self->target.grid->dims; dim++)
-            if (self->target.at[dim].axis == 0 || self->target.at[dim].axis == 1)
-                self->reads[i].at[dim].offset += side * below(3);
+        long side = self->does == AHEAD || one_in(3) ? 1 : -1;
+        for (subscript *at = self->reads[i].at; at < self->reads[i].at + it->dims; at++)
+            if (at->axis == 0 || at->axis == 1)
+                at->offset += side * at->scale * below(3);
     }
 }
 
@@ -94,14 +98,15 @@ static statement random_statement(bool stencil)
     grid *target = &grids[below(GRIDS)],
          *scratch = self.does == SCRATCH ? grid_other_than(target, NULL) : NULL;
     self.axes = one_in(4) ? (int)below(target->dims + 1) : target->dims;
-    self.target = random_reference(target, self.axes, true,
-                                   stencil || self.does == WAVEFRONT || self.does == COUNT);
+    bool in_place = self.does == WAVEFRONT || self.does == AHEAD;
+    self.target =
+        random_reference(target, self.axes, true, stencil || in_place || self.does == COUNT);
     self.read_count = (scratch != NULL) + (int)below(MOST_READS);
     for (int i = 0; i < self.read_count; i++)
         self.reads[i] = random_reference(scratch && !i ? scratch : grid_other_than(target, scratch),
                                          self.axes, false, stencil || (scratch && !i));
-    if (self.does == WAVEFRONT)
-        add_wavefront_reads(&self);
+    if (in_place)
+        add_neighbour_reads(&self);
     for (int axis = 0; axis < self.axes; axis++) {
         self.domain.begin[axis] = one_in(3) ? below(4) : -2;
         self.domain.end[axis] = !stencil && one_in(5) ? below(8) : scratch ? 5 : 1000;

@@ -118,6 +118,37 @@ TEST(a_time_loop_exchanges_once_for_many_steps)
                     2 * bpar_ranks());
 }
 
+static statement falling(statement it)
+{
+    for (int i = -1; i < it.read_count; i++) {
+        subscript *at = i < 0 ? it.target.at : it.reads[i].at;
+        *at = (subscript){0, -1, at->offset + it.target.grid->size[0] - 1};
+    }
+    return it;
+}
+
+TEST(a_falling_loop_shares_the_batch_of_a_rising_one)
+{
+    make_grids(STORED_KNOWN, 1, 4000);
+    fill_grids();
+    for (int time = 0; time < 20; time++) {
+        launch(falling(average(&y, &x)));
+        launch(average(&x, &y));
+    }
+    assert_in_range(model_counters().cyclic_transfers - start.cyclic_transfers, 2,
+                    2 * bpar_ranks());
+}
+
+TEST(a_loop_in_place_takes_one_old_element_from_the_next_rank)
+{
+    make_grids(STORED_KNOWN, 1, 1000);
+    fill_grids();
+    statement in_place = over(AHEAD, &x, 1);
+    add_read(&in_place, &x, 1);
+    launch(in_place);
+    assert_int_equal(bytes_for_kernels(), (bpar_ranks() - 1) * ELEMENT);
+}
+
 TEST(a_reversed_or_flat_view_follows_the_rows)
 {
     make_grids(STORED_KNOWN, 2, 60);
@@ -271,6 +302,8 @@ int main(void)
         CHECKED(a_kernels_speed_does_not_move_its_cuts),
         CHECKED(a_shifted_copy_takes_no_transfer),
         CHECKED(a_time_loop_exchanges_once_for_many_steps),
+        CHECKED(a_falling_loop_shares_the_batch_of_a_rising_one),
+        CHECKED(a_loop_in_place_takes_one_old_element_from_the_next_rank),
         CHECKED(a_reversed_or_flat_view_follows_the_rows),
         cmocka_unit_test(untouched_zeros_are_not_sent),
         CHECKED(rows_of_zeros_are_not_sent),

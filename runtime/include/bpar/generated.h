@@ -38,11 +38,15 @@ typedef enum {
     /* Blocks of axis 0 touch independent memory, but must run in order: each call updates the
      * result that the one before left. */
     BPAR_RELAY,
-    /* A block must run after those that precede it on axis 0, on axis 1, or on both. Results are
-     * as for BPAR_PARALLEL, and commutative. */
+    /* A block must run after those that precede it on axis 0, on axis 1 if it has one, or on both.
+     * Results are as for BPAR_PARALLEL, and commutative. */
     BPAR_PIPELINE,
     /* No axes: one call, on one rank, which updates the launch's result. */
-    BPAR_SINGLE
+    BPAR_SINGLE,
+    /* As BPAR_PARALLEL, with one axis, but a block may read what later ones overwrite. Those on
+     * other ranks change only their own copies, so it is enough that each rank runs its blocks in
+     * order. */
+    BPAR_READS_AHEAD
 } bpar_order;
 
 /* Results may be combined in any order. Otherwise only axis 0 is cut, and folded in order. */

@@ -284,6 +284,7 @@ BPAR_INLINE void *bpar_carve(char **bpar_space, long bpar_count, long bpar_size)
     BPAR_IGNORE("-Wmissing-field-initializers")                                                    \
     BPAR_IGNORE("-Wmissing-braces")                                                                \
     BPAR_IGNORE("-Wtype-limits")                                                                   \
+    BPAR_IGNORE("-Warray-bounds")                                                                  \
     BPAR_IGNORE("-Wtautological-compare")                                                          \
     BPAR_IGNORE("-Wsign-compare")                                                                  \
     BPAR_IGNORE("-Wbool-compare")                                                                  \

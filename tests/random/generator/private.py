@@ -113,6 +113,21 @@ HANDOVERS = tuple(
     for (int j = <0|1>; j < m - 1; j++) w{j} := w{<j|j|j + 1>} + <y{i}|1|i> * A{i, j};""",
 )
 
+IN_PLACE = (
+    """int shift = <1|m % 4|m % 4 - 1>;
+    for (int t = 0; t < <1|3|9>; t++) {
+    <|e{0} := t;>
+    <for (int i = 3; i < length - 3; i++)|for (int i = length - 4; 3 <= i; i--)> {
+    <|f{i} := e{i + 1} + f{i} / 2;|total += sin(e{i - 2});>
+    e{i} := blend(e{i + <shift|-shift|1|-1|0>}, <e{i}|f{i}|e{i - 1}|g{t % length}>);
+    }
+    <|total = total / 2 + e{length / 2};|srand(t);>
+    }""",
+    """<for (int i = 1; i < n - 1; i++)|for (int i = n - 2; 0 < i; i--)>
+    <for (int j = 1; j < m - 1; j++)|for (int j = m - 2; 0 < j; j--)>
+    A{i, j} := blend(A{i + <1|-1>, j + <0|1|-1>}, <A|B>{i, j + <0|1|-1>});""",
+)
+
 ALLOCATIONS = (
     """for (int i = 0; i < n; i++) {
     int size = <m|1 + i % m>;
@@ -247,6 +262,10 @@ def private_state(choices: Choices, world: World) -> list[str]:
 
 def handover(choices: Choices, world: World) -> list[str]:
     return filled_in(choices, world, choices.among(HANDOVERS))
+
+
+def in_place(choices: Choices, world: World) -> list[str]:
+    return filled_in(choices, world, choices.among(IN_PLACE))
 
 
 def sequence(choices: Choices, world: World) -> list[str]:

@@ -20,6 +20,7 @@ STEPS: Sequence[tuple[float, Step]] = (
     (12, private.private_state),
     (10, patterns.stencil),
     (8, private.sequence),
+    (6, private.in_place),
     (5, private.handover),
     (8, patterns.product),
     (5, patterns.wavefront),
