@@ -263,12 +263,13 @@ GPtrArray *guess_lengths(const Analysis *analysis, const GPtrArray *subscripts, 
 }
 
 // A typical value, to tell the offset of a neighbouring row from a place at the end of this one.
-// What a row's length is made of counts as large, another loop's size as a quarter of the row,
+// What a row's length is made of counts as large, another loop as covering a quarter of the row,
 // other parameters as small, and a counter stands halfway.
 typedef struct {
     Unit *unit;
     const GPtrArray *loops, *lengths;
-    int64_t row; // the length of the one in hand
+    int64_t row;    // the length of the one in hand
+    int64_t stride; // the longest step that a counter takes within it
 } Sample;
 
 static int64_t typical_value(const Sample *sample, const Variable *variable)
@@ -278,7 +279,7 @@ static int64_t typical_value(const Sample *sample, const Variable *variable)
             return SAMPLE_LENGTH;
     FOR_EACH (Node, loop, sample->loops)
         if (expr_mentions(loop->end, variable))
-            return sample->row / 4;
+            return sample->row / 4 / sample->stride;
     return 1;
 }
 
@@ -318,8 +319,11 @@ static Expr *split_off_row(Sample *sample, GPtrArray *terms, Expr *length)
     multiply(divisor, length);
     Expr *inner = make_long(unit, 0);
     GPtrArray *outer = unit_list(unit);
+    sample->stride = 1;
     FOR_EACH (Term, term, terms) {
         Term *quotient = divide(unit, term, divisor);
+        if (!quotient && term->varying)
+            sample->stride = MAX(sample->stride, ABS(term->coefficient));
         if (quotient)
             g_ptr_array_add(outer, quotient);
         else
@@ -339,7 +343,7 @@ GPtrArray *split_subscript(const Analysis *analysis, const GPtrArray *loops, Exp
     if (expansion.terms->len > MOST_TERMS)
         return NULL;
     *is_narrow = expansion.is_narrow;
-    Sample sample = {unit, loops, lengths, 0};
+    Sample sample = {unit, loops, lengths, 0, 1};
     GPtrArray *parts = unit_list(unit);
     for (guint k = lengths->len; k-- > 0;)
         g_ptr_array_insert(parts, 0, split_off_row(&sample, expansion.terms, lengths->pdata[k]));

@@ -349,6 +349,9 @@ TEST(sees_rows_under_tiles)
         {FOR(p, 0, n / 8) FOR(q, 0, m / 8) FOR(i, 0, 8)
              FOR(j, 0, 8) "x[(8 * p + i) * m + 8 * q + j] = 1;",
          "distributed along 'p', 'q'"},
+        {"int across = *index;" FOR(p, 0, n) FOR(q, 0, across) FOR(i, 0, 16)
+             FOR(j, 0, 16) "x[(16 * p + i) * m + 16 * q + j] = 1;",
+         "distributed along 'p', 'q'"},
     };
     expect_words(cases, G_N_ELEMENTS(cases));
 }
