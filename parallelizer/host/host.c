@@ -137,8 +137,10 @@ static void append_program(GString *output, Program *program,
         rename_calls(program, &edits);
     }
     choose_offers(program);
-    if (has_sites)
+    if (has_sites) {
         remove_registers(parallelization, &edits);
+        preset_locals(program, parallelization, &edits);
+    }
     GPtrArray *timed = timed_loops(program);
     close_timers(timed, &edits);
     instrument(program, &edits);

@@ -178,3 +178,38 @@ void remove_registers(const Parallelization *parallelization, Edits *edits)
                 remove_register(edits, site, variable, done);
     }
 }
+
+typedef struct {
+    const Program *program;
+    const Site *site;
+    Edits *edits;
+    GHashTable *done; // Variable
+} Presetting;
+
+// Whether an initializer can be written right after the declarator.
+static bool ends_plainly(const Source *source, const Variable *variable)
+{
+    const Token *next = source_token_at(source, variable->place.end);
+    return variable->place.in_main_file &&
+           source_token_is(source, source_token_before(source, variable->place.end),
+                           variable->name) &&
+           (source_token_is(source, next, ",") || source_token_is(source, next, ";"));
+}
+
+static bool preset(Expr *expr, void *data)
+{
+    const Presetting *pass = data;
+    Variable *variable = expr->variable;
+    if (variable && (type_is_arithmetic(expr->type) || expr->type->kind == TYPE_POINTER) &&
+        variable->place.end <= pass->site->stmt->place.begin && may_be_unset(pass->program, expr) &&
+        ends_plainly(pass->edits->unit->source, variable) && g_hash_table_add(pass->done, variable))
+        edits_replace(pass->edits, variable->place.end, variable->place.end, " = 0");
+    return true;
+}
+
+void preset_locals(const Program *program, const Parallelization *parallelization, Edits *edits)
+{
+    g_autoptr(GHashTable) done = g_hash_table_new(NULL, NULL);
+    FOR_EACH (Site, site, parallelization->sites)
+        walk_stmt(site->stmt, &(Visitor){NULL, preset, &(Presetting){program, site, edits, done}});
+}

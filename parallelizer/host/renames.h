@@ -12,3 +12,6 @@ const char *runtime_name(const Program *program, const Expr *call);
 bool is_spelled_out(const Source *source, const Expr *call);
 // Takes `register` from the variables whose addresses the sites take.
 void remove_registers(const Parallelization *parallelization, Edits *edits);
+// A site passes on every variable that its loop might read. Gives a value to those that may have
+// none yet, since the loop reads them only under a condition.
+void preset_locals(const Program *program, const Parallelization *parallelization, Edits *edits);

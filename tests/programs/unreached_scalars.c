@@ -1,6 +1,7 @@
 // expect: distributed
 // A launch reads scalars ahead of the loop, which may never reach them.
 #include <limits.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -50,6 +51,18 @@ __attribute__((noinline)) static void fill(int most, const int *lengths, int k)
         x[i] += i;
 }
 
+__attribute__((noinline)) static void damp(int is_damped)
+{
+    double rate, least;
+    if (is_damped)
+        rate = x[3], least = x[4];
+    for (int i = 0; i < N; i++) {
+        x[i] += i;
+        if (is_damped)
+            x[i] = least + x[i] * exp(-1 / rate);
+    }
+}
+
 int main(int argc, char **argv)
 {
     struct model model;
@@ -68,6 +81,9 @@ int main(int argc, char **argv)
     pick(lengths, argc);
     pick(lengths, INT_MAX - 1 + argc);
     fill(argc - 1, lengths, INT_MAX - 1 + argc);
+
+    damp(argc);
+    damp(argc - 1);
 
     // The end of an array, where a guard page begins.
     enum { BYTES = 1 << 16 };
