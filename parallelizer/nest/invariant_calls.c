@@ -39,11 +39,11 @@ static bool note_declared(Stmt *stmt, void *data)
     return true;
 }
 
-static bool is_hidden(const Function *function, const char *name)
+static bool is_hidden(const Nest *nest, const char *name)
 {
-    Name sought = {name, false};
-    note_name(&sought, function->parameters);
-    walk_stmt(function->body, &(Visitor){.stmt = note_declared, .data = &sought});
+    Name sought = {name, source_defines(nest->unit->source, name)};
+    note_name(&sought, nest->function->parameters);
+    walk_stmt(nest->function->body, &(Visitor){.stmt = note_declared, .data = &sought});
     return sought.is_found;
 }
 
@@ -57,7 +57,7 @@ static bool is_steady_local(const Nest *nest, const Variable *variable)
 static bool is_visible_constant(const Nest *nest, const Variable *variable)
 {
     return is_shared_constant(variable) && variable->order &&
-           variable->order < nest->function->order && !is_hidden(nest->function, variable->name);
+           variable->order < nest->function->order && !is_hidden(nest, variable->name);
 }
 
 static bool precedes_inclusion(const Nest *nest)
@@ -74,7 +74,7 @@ static bool is_visible_call(const Nest *nest, const Expr *call)
 {
     bool is_above = call->place.in_main_file && call->place.begin < nest->stmt->place.end;
     return is_pure_library_function(expr_callee(call)) && (is_above || !precedes_inclusion(nest)) &&
-           !is_hidden(nest->function, expr_callee(call)->name);
+           !is_hidden(nest, expr_callee(call)->name);
 }
 
 static bool must_stay(const Expr *expr, const void *nest)

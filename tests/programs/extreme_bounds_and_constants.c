@@ -94,6 +94,9 @@ static struct { unsigned low : 4, high : 4; } fields[N] = {{1, 7}, {9, 2}};
 
 static double spread(double width);
 
+static double percent(double z) { return 100 * erf(z); }
+#define erf(z) percent(z)
+
 static void constants(void)
 {
     const double order = 3.7;
@@ -105,6 +108,8 @@ static void constants(void)
     show("folded");
     for (int i = 0; i < N; i++) y[i] = i * spread(order);
     show("defined later");
+    for (int i = 0; i < N; i++) y[i] = i * erf(order * 9);
+    show("behind a macro");
     for (int i = 0; i < N; i++) {
         unsigned low = fields[i].low, high = fields[i].high;
         int quotient = 77;
