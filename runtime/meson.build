@@ -55,6 +55,7 @@ runtime_sources = files(
     'memory/stock.c',
     'memory/range_set.c',
     'memory/rows.c',
+    'planner/boxes.c',
     'planner/coherence.c',
     'planner/region.c',
     'planner/shape.c',

@@ -226,9 +226,13 @@ static long count_moved(const bpar_array_preview *array)
 static void draw_passages(const Picture *picture,
                           void (*draw)(const Picture *, const bpar_passage *, const bpar_box *))
 {
-    BPAR_EACH (passage, &picture->array->passages)
-        BPAR_EACH (box, &passage->subscripts)
+    BPAR_EACH (passage, &picture->array->passages) {
+        bpar_box_vector boxes = {0};
+        bpar_region_list(&passage->subscripts, &boxes);
+        BPAR_EACH (box, &boxes)
             draw(picture, passage, box);
+        BPAR_RELEASE(&boxes);
+    }
 }
 
 static void draw_subscript(const Picture *picture, const char *anchor, double x, double y,

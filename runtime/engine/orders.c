@@ -39,7 +39,7 @@ static bpar_coherence *state_of(const order *self)
 
 static void blank(bpar_coherence *state, const bpar_range *range)
 {
-    bpar_region boxes = {0};
+    bpar_box_vector boxes = {0};
     bpar_shape_range(&state->shape, range->low, range->high, &boxes);
     BPAR_EACH (box, &boxes)
         bpar_coherence_blank(state, box);
@@ -169,7 +169,7 @@ void bpar_order_claim(int identity, const bpar_box *box)
     give(CLAIM, identity, box, sizeof *box);
 }
 
-void bpar_order_fetch(int identity, const bpar_region *boxes)
+void bpar_order_fetch(int identity, const bpar_box_vector *boxes)
 {
     give(FETCH, identity, boxes->items, boxes->count * (long)sizeof(bpar_box));
 }

@@ -16,7 +16,7 @@ void bpar_order_drop(int identity);
 void bpar_order_claim(int identity, const bpar_box *box);
 
 // These are the host's, and leave at once.
-void bpar_order_fetch(int identity, const bpar_region *boxes);
+void bpar_order_fetch(int identity, const bpar_box_vector *boxes);
 void bpar_order_settle(int identity, const bpar_layout *layout, const bpar_box *box);
 bpar_effort bpar_order_work(const bpar_chain *chain, const bpar_schedule *schedule,
                             const bpar_inputs *inputs, void *result);

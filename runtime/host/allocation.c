@@ -134,7 +134,7 @@ static void claim_vacated(bpar_allocation *self)
 {
     if (!self->table || bpar_range_empty(self->table->vacated))
         return;
-    bpar_region boxes = {0};
+    bpar_box_vector boxes = {0};
     bpar_range *vacated = &self->table->vacated;
     bpar_shape_range(&bpar_allocation_state(self)->shape, vacated->low, vacated->high, &boxes);
     *vacated = (bpar_range){0};
@@ -275,7 +275,7 @@ void bpar_allocation_share(bpar_allocation *self)
         bpar_order_define(self->identity, &self->outline);
 }
 
-long bpar_allocation_take(bpar_allocation *self, const bpar_region *boxes, bpar_purpose purpose)
+long bpar_allocation_take(bpar_allocation *self, const bpar_box_vector *boxes, bpar_purpose purpose)
 {
     long fetched = 0;
     claim_vacated(self);
@@ -297,7 +297,7 @@ void bpar_allocation_recall(bpar_allocation *self)
         return;
     bpar_box abroad = bpar_coherence_abroad(bpar_allocation_state(self));
     if (!bpar_box_empty(&abroad))
-        bpar_allocation_take(self, &(const bpar_region){&abroad, 1, 1}, BPAR_TO_READ);
+        bpar_allocation_take(self, &(const bpar_box_vector){&abroad, 1, 1}, BPAR_TO_READ);
     unshare(self);
 }
 

@@ -114,4 +114,5 @@ void bpar_allocation_limit_fragments(bpar_allocation *self);
 typedef enum { BPAR_TO_READ = 1, BPAR_TO_OVERWRITE = 2, BPAR_TO_UPDATE = 3 } bpar_purpose;
 
 // Readies boxes of a shared allocation for the host's use. Returns the bytes that it fetched.
-long bpar_allocation_take(bpar_allocation *self, const bpar_region *boxes, bpar_purpose purpose);
+long bpar_allocation_take(bpar_allocation *self, const bpar_box_vector *boxes,
+                          bpar_purpose purpose);

@@ -129,24 +129,24 @@ bool bpar_draft_arrays(bpar_draft *draft)
 
 // ---- Overlaps ----
 
-static void boxes_of(const bpar_draft *draft, const bpar_touch *touch, bpar_region *boxes)
+static void boxes_of(const bpar_draft *draft, const bpar_touch *touch, bpar_box_vector *boxes)
 {
     const bpar_use *use = &draft->uses.items[touch->view];
     bpar_box subscripts = bpar_touch_extent(touch, use->view.dims);
     bpar_view_boxes(&use->view, &use->allocation->outline.shape, &subscripts, boxes);
 }
 
-// Whether `region`, which is `written` or only read, conflicts with what a use touches.
-static bool conflicts(const bpar_draft *draft, const bpar_use *use, const bpar_region *region,
+// Whether `others`, which are `written` or only read, conflict with what a use touches.
+static bool conflicts(const bpar_draft *draft, const bpar_use *use, const bpar_box_vector *others,
                       bool written)
 {
-    static bpar_region boxes;
+    static bpar_box_vector boxes;
     BPAR_EACH (touch, &draft->touches) {
         if (&draft->uses.items[touch->view] != use || !(written || bpar_touch_writes(touch)))
             continue;
         boxes_of(draft, touch, &boxes);
         BPAR_EACH (box, &boxes)
-            if (bpar_region_meets(region, box))
+            if (bpar_any_box_meets(others, box))
                 return true;
     }
     return false;
@@ -154,7 +154,7 @@ static bool conflicts(const bpar_draft *draft, const bpar_use *use, const bpar_r
 
 static bool arrays_conflict(const bpar_draft *draft, const bpar_use *a, const bpar_use *b)
 {
-    static bpar_region boxes;
+    static bpar_box_vector boxes;
     if (!a->allocation || a->allocation != b->allocation || !(a->written || b->written) ||
         !bpar_ranges_meet(a->hull, b->hull))
         return false;
@@ -179,7 +179,7 @@ static bool holds_pointers(const bpar_use *use, bpar_range range)
 
 static bool cell_conflicts(const bpar_draft *draft, const bpar_cell *cell)
 {
-    static bpar_region boxes;
+    static bpar_box_vector boxes;
     bpar_range range = bpar_range_at(cell->address, cell->bytes);
     for (const bpar_cell *other = draft->nest->cells; other < cell; other++)
         if ((cell->written || other->written) &&

@@ -17,9 +17,9 @@ static void drain(const bpar_allocation *allocation, bpar_range range, bool writ
 }
 
 // The result lasts until the next call.
-static const bpar_region *boxes_of(const bpar_allocation *allocation, bpar_range range)
+static const bpar_box_vector *boxes_of(const bpar_allocation *allocation, bpar_range range)
 {
-    static bpar_region boxes;
+    static bpar_box_vector boxes;
     boxes.count = 0;
     bpar_shape_range(&bpar_allocation_state(allocation)->shape, range.low, range.high, &boxes);
     return &boxes;
@@ -28,7 +28,8 @@ static const bpar_region *boxes_of(const bpar_allocation *allocation, bpar_range
 static bool in_hand(const bpar_allocation *allocation, bpar_range range, bool write)
 {
     const bpar_coherence *state = bpar_allocation_state(allocation);
-    const bpar_region *boxes = state ? boxes_of(allocation, range) : &(const bpar_region){0};
+    const bpar_box_vector *boxes =
+        state ? boxes_of(allocation, range) : &(const bpar_box_vector){0};
     BPAR_EACH (box, boxes)
         if (!(write ? bpar_coherence_exclusive : bpar_coherence_valid)(state, box))
             return false;

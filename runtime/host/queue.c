@@ -38,7 +38,7 @@ static bpar_allocation *allocation_in(long slot)
     return bpar_allocations.items[bpar_queue.chain.allocations.items[slot]];
 }
 
-static void take_touch(const bpar_touch *touch, bpar_region *boxes)
+static void take_touch(const bpar_touch *touch, bpar_box_vector *boxes)
 {
     const bpar_view *view = bpar_touch_view(&bpar_queue.chain, touch);
     bpar_allocation *allocation = allocation_in(view->slot);
@@ -56,7 +56,7 @@ static void take_touch(const bpar_touch *touch, bpar_region *boxes)
 // A step's reads go first, since it may overwrite what it reads.
 static void take_footprints(const bpar_chain *chain)
 {
-    bpar_region boxes = {0};
+    bpar_box_vector boxes = {0};
     BPAR_EACH (pattern, &chain->patterns) {
         BPAR_EACH_TOUCH (touch, chain, pattern)
             if (bpar_touch_reads(touch))

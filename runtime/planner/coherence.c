@@ -4,7 +4,8 @@
 
 #include <string.h>
 
-// Forgetting a copy only costs sending it again, while every write scans those that are known.
+// Forgetting a copy only costs sending it again, while every copy of a state holds all
+// that are known.
 enum { MOST_COPIES = 32, KEPT_COPIES = 16 };
 
 // Beyond any address, and far from overflow.
@@ -33,7 +34,10 @@ bpar_coherence *bpar_coherence_new(int rank, int ranks, const bpar_shape *shape)
     bpar_coherence *state = bpar_allocate(1, size_for(ranks));
     *state = (bpar_coherence){1, rank, ranks, .shape = *shape};
     long reach = EVERYWHERE / shape->pitch[0] * shape->pitch[0];
-    bpar_shape_range(shape, shape->origin - reach, shape->origin + reach, &state->peers[0].owned);
+    bpar_box_vector all = {0};
+    bpar_shape_range(shape, shape->origin - reach, shape->origin + reach, &all);
+    bpar_region_unite(&state->peers[0].owned, &all);
+    BPAR_RELEASE(&all);
     return state;
 }
 
@@ -49,7 +53,7 @@ void bpar_coherence_release(bpar_coherence *state)
     if (!state || --state->references)
         return;
     for (long i = 0; i < region_count(state); i++)
-        free(region_at(state, i)->items);
+        bpar_region_release(region_at(state, i));
     free(state);
 }
 
@@ -82,13 +86,16 @@ bool bpar_coherence_same(const bpar_coherence *a, const bpar_coherence *b)
 void bpar_coherence_reshape(bpar_coherence *state, const bpar_shape *shape)
 {
     for (long i = 0; i < region_count(state); i++) {
-        bpar_region *region = region_at(state, i), reshaped = {0};
-        BPAR_EACH (box, region) {
+        bpar_box_vector boxes = {0}, reshaped = {0};
+        bpar_region_list(region_at(state, i), &boxes);
+        BPAR_EACH (box, &boxes) {
             bpar_strided bytes = bpar_shape_bytes(&state->shape, box);
             bpar_shape_boxes(shape, &bytes, &reshaped);
         }
-        BPAR_RELEASE(region);
-        *region = reshaped;
+        bpar_region_release(region_at(state, i));
+        bpar_region_unite(region_at(state, i), &reshaped);
+        BPAR_RELEASE(&reshaped);
+        BPAR_RELEASE(&boxes);
     }
     state->shape = *shape;
 }
@@ -98,16 +105,26 @@ void bpar_coherence_blank(bpar_coherence *state, const bpar_box *box)
     bpar_region_remove(&state->peers[0].owned, box);
 }
 
-// Both ends of a pair run this on equal lists. `move` has all but its box.
+// The parts of `box` that `owned` has and `copies` lacks. The result lasts until the next call.
+static const bpar_box_vector *missing_parts(const bpar_coherence *state, const bpar_region *owned,
+                                            const bpar_region *copies, const bpar_box *box)
+{
+    static bpar_box_vector missing;
+    missing.count = 0;
+    bpar_region_collect(owned, box, &missing);
+    if (missing.count) {
+        bpar_region_exclude(copies, &missing);
+        bpar_region_exclude(&state->common, &missing);
+    }
+    return &missing;
+}
+
+// Both ends of a pair run this on equal regions. `move` has all but its box.
 static void copy_missing(const bpar_coherence *state, const bpar_region *owned, bpar_region *copies,
                          const bpar_box *box, bpar_move move, bpar_moves *moves)
 {
-    static bpar_region missing;
-    missing.count = 0;
-    bpar_region_collect(owned, box, &missing);
-    bpar_region_subtract(&missing, copies);
-    bpar_region_subtract(&missing, &state->common);
-    BPAR_EACH (part, &missing) {
+    const bpar_box_vector *missing = missing_parts(state, owned, copies, box);
+    BPAR_EACH (part, missing) {
         move.box = *part;
         BPAR_PUSH(moves, move);
         bpar_region_add(copies, part);
@@ -180,21 +197,13 @@ void bpar_coherence_prune(bpar_coherence *state)
     }
 }
 
-void bpar_coherence_sort(bpar_coherence *state)
-{
-    for (long i = 0; i < region_count(state); i++)
-        bpar_region_sort(region_at(state, i));
-}
-
 static long missing_bytes(const bpar_coherence *state, int owner, const bpar_region *copies,
                           const bpar_box *box)
 {
-    bpar_region missing = {0};
-    bpar_region_collect(&state->peers[owner].owned, box, &missing);
-    bpar_region_subtract(&missing, copies);
-    bpar_region_subtract(&missing, &state->common);
-    long bytes = bpar_region_overlap(&missing, box);
-    BPAR_RELEASE(&missing);
+    const bpar_box_vector *missing = missing_parts(state, &state->peers[owner].owned, copies, box);
+    long bytes = 0;
+    BPAR_EACH (part, missing)
+        bytes += bpar_box_elements(BPAR_DIMS, part);
     return bytes;
 }
 
@@ -243,8 +252,10 @@ long bpar_coherence_fragments(bpar_coherence *state)
 bpar_box bpar_coherence_abroad(const bpar_coherence *state)
 {
     bpar_box hull = {0};
-    for (int owner = 1; owner < state->ranks; owner++)
-        BPAR_EACH (box, &state->peers[owner].owned)
-            bpar_box_enclose(&hull, box);
+    for (int owner = 1; owner < state->ranks; owner++) {
+        bpar_box owned = bpar_region_hull(&state->peers[owner].owned);
+        if (!bpar_box_empty(&owned))
+            bpar_box_enclose(&hull, &owned);
+    }
     return hull;
 }

@@ -6,6 +6,7 @@
 // need that it may serve, in the same order.
 #pragma once
 
+#include "planner/region.h"
 #include "planner/shape.h"
 
 typedef struct {
@@ -55,8 +56,6 @@ void bpar_coherence_publish(bpar_coherence *state, const bpar_box *box, int slot
 void bpar_coherence_write(bpar_coherence *state, int writer, const bpar_box *box);
 // Forgets small copies when there are many. Call it between exchanges, never within one.
 void bpar_coherence_prune(bpar_coherence *state);
-// Makes states the same that differ only in the order of their boxes. All ranks call it together.
-void bpar_coherence_sort(bpar_coherence *state);
 
 // Whether this rank's copy is valid, and whether it is the only valid one.
 bool bpar_coherence_valid(const bpar_coherence *state, const bpar_box *box);

@@ -1,61 +1,41 @@
-// Sets of points, as lists of disjoint boxes. All four dimensions count; unused ones are [0, 1).
+// Sets of points, as disjoint boxes in a search tree. Finding, adding or dropping one of n boxes
+// that lie in rows, as a placement's blocks do, takes about log n steps.
 //
-// Every operation is deterministic, order of boxes included. Two ranks that apply the same
-// operations therefore hold the same list, and can describe a message without a handshake.
+// Every operation is deterministic, and lists boxes in the order of their first points. Two ranks
+// that apply the same operations therefore get the same lists, and can describe a message without
+// a handshake. No box that is passed in may be empty.
 #pragma once
 
-#include <bpar/placement.h>
+#include "planner/boxes.h"
 
-#include "base/integers.h"
-#include "base/vector.h"
+// A zeroed one is empty. Only `count` is for users to read.
+typedef struct bpar_region {
+    bpar_box *boxes;           // its own, or the hulls of its parts
+    struct bpar_region *parts; // NULL while it has few boxes
+    short entries, capacity;   // of these two arrays
+    int count;                 // of all its boxes; not kept in parts
+} bpar_region;
 
-#include <stdbool.h>
-
-typedef BPAR_VECTOR(bpar_box) bpar_region;
-
-static const bpar_box BPAR_UNIT_BOX = {{0, 0, 0, 0}, {1, 1, 1, 1}};
-
-// Neither box is empty.
-static inline bool bpar_boxes_meet(const bpar_box *a, const bpar_box *b)
-{
-    for (int dim = 0; dim < BPAR_DIMS; dim++)
-        if (a->end[dim] <= b->begin[dim] || b->end[dim] <= a->begin[dim])
-            return false;
-    return true;
-}
-
-static inline bool bpar_box_empty(const bpar_box *box)
-{
-    for (int dim = 0; dim < BPAR_DIMS; dim++)
-        if (box->end[dim] <= box->begin[dim])
-            return true;
-    return false;
-}
-
-static inline long bpar_box_width(const bpar_box *box, int dim)
-{
-    return box->end[dim] - box->begin[dim];
-}
-
-// Grows `hull`, which may be empty, to hold `box`.
-void bpar_box_enclose(bpar_box *hull, const bpar_box *box);
-
+// These join boxes that make one box together.
 void bpar_region_add(bpar_region *region, const bpar_box *box);
+void bpar_region_unite(bpar_region *region, const bpar_box_vector *boxes);
 void bpar_region_remove(bpar_region *region, const bpar_box *box);
-void bpar_region_subtract(bpar_region *region, const bpar_region *removed);
-// Keeps only what lies in `kept`.
-void bpar_region_restrict(bpar_region *region, const bpar_region *kept);
-// Appends the parts of `region` that lie in `box`.
-void bpar_region_collect(const bpar_region *region, const bpar_box *box, bpar_region *parts);
 // Drops all but the `count` largest boxes.
 void bpar_region_keep_largest(bpar_region *region, long count);
-// Puts the boxes in the order of their first points.
-void bpar_region_sort(bpar_region *region);
+// Leaves it empty.
+void bpar_region_release(bpar_region *region);
 
-// The number of points that the two share.
-long bpar_region_overlap(const bpar_region *region, const bpar_box *box);
+// Appends its boxes.
+void bpar_region_list(const bpar_region *region, bpar_box_vector *boxes);
+// Appends their parts that lie in `box`.
+void bpar_region_collect(const bpar_region *region, const bpar_box *box, bpar_box_vector *parts);
+// Leaves of `boxes` the parts that lie outside the region.
+void bpar_region_exclude(const bpar_region *region, bpar_box_vector *boxes);
+
+// Empty if the region is.
+bpar_box bpar_region_hull(const bpar_region *region);
 bool bpar_region_meets(const bpar_region *region, const bpar_box *box);
 bool bpar_region_covers(const bpar_region *region, const bpar_box *box);
-// Compares lists, not sets.
+// Compares boxes, not points.
 bool bpar_region_same(const bpar_region *a, const bpar_region *b);
 bpar_region bpar_region_copy(const bpar_region *region);

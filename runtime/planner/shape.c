@@ -42,7 +42,7 @@ void bpar_shape_refine(bpar_shape *shape, long base, const long *strides, int co
 
 // Appends begin..end of a level, counted from the origin, with the inner levels of `box`.
 static void add_run(const bpar_shape *shape, int level, long begin, long end, bpar_box box,
-                    bpar_region *boxes)
+                    bpar_box_vector *boxes)
 {
     if (begin >= end)
         return;
@@ -61,14 +61,15 @@ static void add_run(const bpar_shape *shape, int level, long begin, long end, bp
     add_run(shape, level, (row + rows) * size, end, box, boxes);
 }
 
-void bpar_shape_range(const bpar_shape *shape, long begin, long end, bpar_region *boxes)
+void bpar_shape_range(const bpar_shape *shape, long begin, long end, bpar_box_vector *boxes)
 {
     add_run(shape, (int)shape->levels - 1, begin - shape->origin, end - shape->origin,
             BPAR_UNIT_BOX, boxes);
 }
 
 // Repeats the boxes from `first` on, each of which is one index thick down to `level`.
-static void repeat(const bpar_shape *shape, int level, long count, bpar_region *boxes, long first)
+static void repeat(const bpar_shape *shape, int level, long count, bpar_box_vector *boxes,
+                   long first)
 {
     long seeds = boxes->count - first;
     for (long i = first; i < first + seeds; i++) {
@@ -83,8 +84,32 @@ static void repeat(const bpar_shape *shape, int level, long count, bpar_region *
             (boxes->count - first) * sizeof(bpar_box));
 }
 
-bool bpar_shape_boxes(const bpar_shape *shape, const bpar_strided *bytes, bpar_region *boxes)
+// The usual case, which is much quicker: the strides are the pitches, and no row wraps round.
+static bool add_one_box(const bpar_shape *shape, const bpar_strided *bytes, bpar_box_vector *boxes)
 {
+    if (bytes->dims != shape->levels - 1)
+        return false;
+    BPAR_PUSH(boxes, BPAR_UNIT_BOX);
+    bpar_box *box = BPAR_LAST(boxes);
+    long rest = bytes->start - shape->origin;
+    bool fits = true;
+    for (int level = 0; level <= bytes->dims; level++) {
+        long pitch = shape->pitch[level];
+        bool last = level == bytes->dims;
+        box->begin[level] = last ? rest : bpar_floor_divide(rest, pitch);
+        box->end[level] = box->begin[level] + (last ? bytes->bytes : bytes->count[level]);
+        rest -= box->begin[level] * pitch;
+        fits = fits && (last || bytes->stride[level] == pitch) &&
+               (!level || box->end[level] * pitch <= shape->pitch[level - 1]);
+    }
+    boxes->count -= !fits;
+    return fits;
+}
+
+bool bpar_shape_boxes(const bpar_shape *shape, const bpar_strided *bytes, bpar_box_vector *boxes)
+{
+    if (add_one_box(shape, bytes, boxes))
+        return true;
     // Dimensions from `joined` on become one run.
     long span = bytes->bytes, run = span;
     int joined = bytes->dims;

@@ -1,7 +1,7 @@
 // Coordinates for the bytes of an allocation, in which rows, columns and blocks are boxes.
 #pragma once
 
-#include "planner/region.h"
+#include "planner/boxes.h"
 
 // The byte at coordinates c lies at origin + c[0]*pitch[0] + .. Each pitch divides the one before
 // it, and the last is 1. Only c[0] is unbounded.
@@ -26,9 +26,9 @@ bool bpar_shape_has_pitch(const bpar_shape *shape, long pitch);
 
 // Appends a few disjoint boxes that hold the bytes. Returns false if they also hold gaps, which
 // happens where a stride is not a pitch or rows overlap.
-bool bpar_shape_boxes(const bpar_shape *shape, const bpar_strided *bytes, bpar_region *boxes);
+bool bpar_shape_boxes(const bpar_shape *shape, const bpar_strided *bytes, bpar_box_vector *boxes);
 // The same for the addresses begin..end, which is always exact.
-void bpar_shape_range(const bpar_shape *shape, long begin, long end, bpar_region *boxes);
+void bpar_shape_range(const bpar_shape *shape, long begin, long end, bpar_box_vector *boxes);
 bpar_strided bpar_shape_bytes(const bpar_shape *shape, const bpar_box *box);
 
 // One past the last byte.

@@ -88,9 +88,9 @@ static void hold_by_layout(bpar_array_preview *array, const bpar_layout *layout)
     BPAR_RELEASE(&cells);
 }
 
-static bpar_region boxes_of(const previewer *self, int slot, const bpar_box *subscripts)
+static bpar_box_vector boxes_of(const previewer *self, int slot, const bpar_box *subscripts)
 {
-    bpar_region boxes = {0};
+    bpar_box_vector boxes = {0};
     bpar_view_boxes(&self->staging.chain.views.items[slot], &self->staging.arrays.items[slot].shape,
                     subscripts, &boxes);
     return boxes;
@@ -99,10 +99,11 @@ static bpar_region boxes_of(const previewer *self, int slot, const bpar_box *sub
 static void hold_by_state(const previewer *self, int slot, const bpar_coherence *state)
 {
     bpar_array_preview *array = array_in(self, slot);
-    bpar_region hull = boxes_of(self, slot, &array->subscripts);
+    bpar_box_vector hull = boxes_of(self, slot, &array->subscripts);
     for (int rank = 0; rank < self->ranks; rank++) {
-        bpar_region owned = bpar_region_copy(&state->peers[rank].owned);
-        bpar_region_restrict(&owned, &hull);
+        bpar_box_vector owned = {0};
+        BPAR_EACH (part, &hull)
+            bpar_region_collect(&state->peers[rank].owned, part, &owned);
         BPAR_EACH (box, &owned)
             BPAR_PUSH(&array->holdings,
                       (bpar_holding){rank, bpar_staged_subscripts(&self->staging, slot, box)});
@@ -118,7 +119,7 @@ static bpar_coherence *state_in_place(const previewer *self, int slot, int rank)
         bpar_coherence_new(rank, self->ranks, &self->staging.arrays.items[slot].shape);
     for (long i = 0; i < array->holdings.count && array->placement.dims; i++) {
         const bpar_holding *holding = &array->holdings.items[i];
-        bpar_region boxes = boxes_of(self, slot, &holding->subscripts);
+        bpar_box_vector boxes = boxes_of(self, slot, &holding->subscripts);
         BPAR_EACH (box, &boxes)
             bpar_coherence_write(state, holding->owner, box);
         BPAR_RELEASE(&boxes);
@@ -209,7 +210,7 @@ void bpar_preview_release(bpar_preview *preview)
 {
     BPAR_EACH (array, preview) {
         BPAR_EACH (passage, &array->passages)
-            BPAR_RELEASE(&passage->subscripts);
+            bpar_region_release(&passage->subscripts);
         BPAR_RELEASE(&array->passages);
         BPAR_RELEASE(&array->holdings);
     }

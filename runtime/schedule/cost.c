@@ -317,7 +317,7 @@ static void add_shortfall(const bpar_situation *situation, const bpar_view *view
         total->from_host += rank ? bytes * (1 - situation->standings[view->slot].blank) : 0;
         return;
     }
-    bpar_region boxes = {0};
+    bpar_box_vector boxes = {0};
     bpar_view_boxes(view, &state->shape, subscripts, &boxes);
     BPAR_EACH (box, &boxes) {
         bpar_shortfall lacking = bpar_coherence_shortfall(state, rank, box);

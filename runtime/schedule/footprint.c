@@ -83,16 +83,16 @@ double bpar_view_volume(const bpar_view *view, const bpar_box *subscripts)
     return (double)bpar_box_elements(view->dims, subscripts) * (double)view->stride[view->dims - 1];
 }
 
-static void clip(const bpar_view *view, const bpar_shape *shape, bpar_region *boxes)
+static void clip(const bpar_view *view, const bpar_shape *shape, bpar_box_vector *boxes)
 {
-    bpar_region existing = {0};
+    bpar_box_vector existing = {0};
     bpar_shape_range(shape, view->low, view->high, &existing);
-    bpar_region_restrict(boxes, &existing);
+    bpar_boxes_restrict(boxes, existing.items, existing.count);
     BPAR_RELEASE(&existing);
 }
 
 bool bpar_view_boxes(const bpar_view *view, const bpar_shape *shape, const bpar_box *subscripts,
-                     bpar_region *boxes)
+                     bpar_box_vector *boxes)
 {
     boxes->count = 0;
     if (bpar_box_empty(subscripts))
@@ -137,12 +137,12 @@ static bool keep_apart(const bpar_span *a, const bpar_span *b, int axis)
 static bool ever_meet(const bpar_view *view, const bpar_shape *shape, const bpar_box *a,
                       const bpar_box *b)
 {
-    bpar_region first = {0}, second = {0};
+    bpar_box_vector first = {0}, second = {0};
     bpar_view_boxes(view, shape, a, &first);
     bpar_view_boxes(view, shape, b, &second);
     bool meet = false;
     BPAR_EACH (box, &first)
-        meet |= bpar_region_meets(&second, box);
+        meet |= bpar_any_box_meets(&second, box);
     BPAR_RELEASE(&first);
     BPAR_RELEASE(&second);
     return meet;
@@ -173,7 +173,7 @@ static unsigned axes_sharing(const bpar_view *view, const bpar_shape *shape,
 {
     bpar_box subscripts = bpar_touch_extent(touch, view->dims);
     bpar_strided bytes = bpar_view_bytes(view, &subscripts);
-    bpar_region boxes = {0};
+    bpar_box_vector boxes = {0};
     unsigned axes = bpar_shape_boxes(shape, &bytes, &boxes) ? ~0U : 0;
     BPAR_EACH (box, &boxes)
         if (bpar_box_width(box, (int)shape->levels - 1) % view->stride[view->dims - 1])

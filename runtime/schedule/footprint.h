@@ -18,7 +18,7 @@ bpar_strided bpar_view_bytes(const bpar_view *view, const bpar_box *subscripts);
 double bpar_view_volume(const bpar_view *view, const bpar_box *subscripts);
 // Replaces `boxes`. Returns false if they hold more than the elements.
 bool bpar_view_boxes(const bpar_view *view, const bpar_shape *shape, const bpar_box *subscripts,
-                     bpar_region *boxes);
+                     bpar_box_vector *boxes);
 // Whether distinct subscripts within the box are distinct boxes of the shape.
 bool bpar_view_regular(const bpar_view *view, const bpar_shape *shape, const bpar_box *subscripts);
 

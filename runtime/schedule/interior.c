@@ -26,7 +26,7 @@ static bool disturbs(bpar_planner *self, const bpar_pattern *pattern, const bpar
         for (const bpar_move *move = moves; move < moves + exchange->count; move++)
             if (move->slot == bpar_touch_view(self->chain, touch)->slot &&
                 (!move->sends || bpar_touch_writes(touch)) &&
-                bpar_region_meets(&self->boxes, &move->box))
+                bpar_any_box_meets(&self->boxes, &move->box))
                 return true;
     }
     return false;
@@ -50,7 +50,7 @@ static void run_around(bpar_planner *self, const bpar_share *share, const bpar_b
     BPAR_PUSH(&self->plan.actions, (bpar_action){.kind = BPAR_END_EXCHANGE});
     self->boxes.count = 0;
     BPAR_PUSH(&self->boxes, share->block);
-    bpar_region_remove(&self->boxes, interior);
+    bpar_boxes_remove(&self->boxes, interior);
     BPAR_EACH (rim, &self->boxes)
         BPAR_PUSH(&self->plan.calls, (bpar_call){share->step, .block = *rim});
     bpar_close_action(self, BPAR_RUN);

@@ -6,6 +6,8 @@
 #include "schedule/pattern.h"
 #include "schedule/stage.h"
 
+enum { FEW_BLOCKS = 16 }; // to a rank
+
 static const bpar_seat *seat_of(const bpar_planner *self, long step)
 {
     return &self->schedule->seats.items[self->chain->steps.items[step]];
@@ -164,11 +166,11 @@ static void plan_pipeline(bpar_planner *self, const bpar_shares *rows, long tile
     long grain = bpar_step_pattern(self->chain, rows->items->step)->grain[1];
     long *starts = starting_stages(rows, tiles, ranks);
     bpar_shares all = {0}, now = {0};
-    for (long stage = 0; stage < starts[rows->count - 1] + tiles; stage++) {
+    for (long stage = 0, first = 0; stage < starts[rows->count - 1] + tiles; stage++) {
+        first += stage == starts[first] + tiles;
         now.count = 0;
-        for (long row = 0; row < rows->count; row++)
-            if (stage >= starts[row] && stage < starts[row] + tiles)
-                BPAR_PUSH(&now, tile_of(rows->items[row], stage - starts[row], tiles, grain));
+        for (long row = first; row < rows->count && starts[row] <= stage; row++)
+            BPAR_PUSH(&now, tile_of(rows->items[row], stage - starts[row], tiles, grain));
         bpar_stage_exchange(self, &now);
         run_own(self, &now, BPAR_RUN);
         bpar_stage_writes(self, &now);
@@ -237,9 +239,9 @@ static void exchange_for_batch(bpar_planner *self, long first, long end, const b
             if (overlapped_share(self, *step, *cell, &share))
                 bpar_stage_needs(self, &share, produced);
         for (long slot = 0; slot < slots; slot++)
-            BPAR_RELEASE(&produced[slot]);
+            bpar_region_release(&produced[slot]);
     }
-    bpar_close_action(self, BPAR_EXCHANGE);
+    bpar_close_exchange(self);
     free(produced);
     BPAR_RELEASE(&steps);
 }
@@ -307,7 +309,7 @@ static void exchange_for_band(bpar_planner *self, long first, long end, const bp
         BPAR_EACH (each, &shares)
             bpar_stage_needs(self, each, NULL);
     }
-    bpar_close_action(self, BPAR_EXCHANGE);
+    bpar_close_exchange(self);
     BPAR_RELEASE(&shares);
 }
 
@@ -358,6 +360,7 @@ bpar_plan bpar_plan_chain(const bpar_chain *chain, const bpar_schedule *schedule
             end++;
         const bpar_template *template = &schedule->templates.items[seat_of(&self, first)->template];
         bpar_template_cells(template, BPAR_ANY_RANK, &cells);
+        self.crowded = cells.count > (long)FEW_BLOCKS * template->placement.ranks;
         if (schedule->beats.items[first].band_begin < schedule->beats.items[first].band_end)
             plan_pivot_batch(&self, first, end, &cells);
         else if (end - first > 1)
@@ -365,28 +368,27 @@ bpar_plan bpar_plan_chain(const bpar_chain *chain, const bpar_schedule *schedule
         else
             plan_alone(&self, first, &cells, template->placement.ranks);
     }
-    for (long slot = 0; states && slot < chain->allocations.count; slot++) {
+    for (long slot = 0; states && slot < chain->allocations.count; slot++)
         bpar_coherence_prune(states[slot]);
-        bpar_coherence_sort(states[slot]);
-    }
+    BPAR_RELEASE(&self.asked);
     BPAR_RELEASE(&cells);
     BPAR_RELEASE(&self.boxes);
     return self.plan;
 }
 
 static void settled_boxes(const bpar_coherence *state, const bpar_layout *layout,
-                          const bpar_box *cell, const bpar_box *limit, bpar_region *boxes)
+                          const bpar_box *cell, const bpar_box *limit, bpar_box_vector *boxes)
 {
     bpar_box subscripts = bpar_layout_subscripts(layout, cell);
     bpar_view_boxes(&layout->view, &state->shape, &subscripts, boxes);
-    bpar_region_restrict(boxes, &(const bpar_region){(bpar_box *)limit, 1, 1});
+    bpar_boxes_restrict(boxes, limit, 1);
 }
 
 void bpar_plan_settling(bpar_coherence *state, const bpar_layout *layout, const bpar_box *box,
                         bpar_moves *moves)
 {
     bpar_cells cells = {0};
-    bpar_region boxes = {0};
+    bpar_box_vector boxes = {0};
     bpar_template_cells(&layout->template, BPAR_ANY_RANK, &cells);
     BPAR_EACH (cell, &cells) {
         settled_boxes(state, layout, &cell->box, box, &boxes);

@@ -7,6 +7,8 @@
 
 // With fewer, a broadcast is no quicker than messages, which also spare those who have a copy.
 enum { LEAST_BROADCAST_RANKS = 4 };
+// For each iteration. A block that reads more than this reads beyond its neighbours.
+enum { FAR_ELEMENTS = 8 };
 
 void bpar_close_action(bpar_planner *self, bpar_action_kind kind)
 {
@@ -46,8 +48,32 @@ static void note_produced(bpar_planner *self, const bpar_share *share, bpar_regi
 {
     BPAR_EACH_TOUCH (touch, self->chain, bpar_step_pattern(self->chain, share->step))
         if (touch->mode == BPAR_WRITE && !bpar_find_boxes(self, touch, &share->block))
-            BPAR_EACH (box, &self->boxes)
-                bpar_region_add(&produced[slot_of(self, touch)], box);
+            bpar_region_unite(&produced[slot_of(self, touch)], &self->boxes);
+}
+
+static bool reaches_far(const bpar_planner *self, const bpar_touch *touch, const bpar_share *share)
+{
+    bpar_box subscripts = bpar_touch_range(self->chain, touch, &share->block);
+    return bpar_box_elements(BPAR_DIMS, &subscripts) / FAR_ELEMENTS >
+           bpar_box_elements(BPAR_DIMS, &share->block);
+}
+
+// Many blocks of a rank may read the same rows, and each would look up all the blocks of those.
+static void skip_asked(bpar_planner *self, int slot, int reader)
+{
+    long index = (long)slot * self->states[slot]->ranks + reader;
+    while (self->asked.count <= index)
+        BPAR_PUSH(&self->asked, (bpar_region){0});
+    bpar_region_exclude(&self->asked.items[index], &self->boxes);
+    bpar_region_unite(&self->asked.items[index], &self->boxes);
+}
+
+void bpar_close_exchange(bpar_planner *self)
+{
+    bpar_close_action(self, BPAR_EXCHANGE);
+    BPAR_EACH (region, &self->asked)
+        bpar_region_release(region);
+    self->asked.count = 0;
 }
 
 void bpar_stage_needs(bpar_planner *self, const bpar_share *share, bpar_region *produced)
@@ -56,7 +82,9 @@ void bpar_stage_needs(bpar_planner *self, const bpar_share *share, bpar_region *
         if (touch->mode == BPAR_ACCUMULATE || !bpar_find_boxes(self, touch, &share->block))
             continue;
         if (produced)
-            bpar_region_subtract(&self->boxes, &produced[slot_of(self, touch)]);
+            bpar_region_exclude(&produced[slot_of(self, touch)], &self->boxes);
+        if (self->crowded && reaches_far(self, touch, share))
+            skip_asked(self, slot_of(self, touch), share->rank);
         need_boxes(self, slot_of(self, touch), share->rank);
     }
     if (produced)
@@ -95,8 +123,7 @@ static bpar_region *needed_regions(bpar_planner *self, const bpar_shares *shares
     BPAR_EACH (share, shares)
         BPAR_EACH_TOUCH (touch, self->chain, bpar_step_pattern(self->chain, share->step))
             if (bpar_find_boxes(self, touch, &share->block))
-                BPAR_EACH (box, &self->boxes)
-                    bpar_region_add(&needed[slot_of(self, touch)], box);
+                bpar_region_unite(&needed[slot_of(self, touch)], &self->boxes);
     return needed;
 }
 
@@ -105,13 +132,15 @@ void bpar_stage_needs_everywhere(bpar_planner *self, const bpar_shares *shares)
     bpar_region *needed = needed_regions(self, shares);
     int ranks = self->states[0]->ranks;
     for (int slot = 0; slot < self->chain->allocations.count; slot++) {
-        BPAR_EACH (box, &needed[slot])
+        self->boxes.count = 0;
+        bpar_region_list(&needed[slot], &self->boxes);
+        BPAR_EACH (box, &self->boxes)
             if (ranks >= LEAST_BROADCAST_RANKS)
                 bpar_coherence_publish(self->states[slot], box, slot, &self->plan.moves);
             else
                 for (int rank = 0; rank < ranks; rank++)
                     bpar_coherence_need(self->states[slot], rank, box, slot, &self->plan.moves);
-        BPAR_RELEASE(&needed[slot]);
+        bpar_region_release(&needed[slot]);
     }
     free(needed);
     if (ranks >= LEAST_BROADCAST_RANKS)
@@ -137,7 +166,7 @@ static void list_counts(bpar_planner *self, const bpar_pattern *pattern, bpar_ac
         bpar_find_boxes(self, touch, &pattern->domain);
         for (long i = self->closed_moves; i < moves->count; i++)
             if (moves->items[i].slot == view->slot)
-                bpar_region_remove(&self->boxes, &moves->items[i].box);
+                bpar_boxes_remove(&self->boxes, &moves->items[i].box);
         BPAR_EACH (box, &self->boxes)
             BPAR_PUSH(moves,
                       (bpar_move){view->slot, (int)view->stride[view->dims - 1], .box = *box});
@@ -155,7 +184,7 @@ void bpar_stage_exchange(bpar_planner *self, const bpar_shares *shares)
             bpar_find_boxes(self, touch, &pattern->domain);
             need_boxes(self, slot_of(self, touch), counting_rank(shares));
         }
-    bpar_close_action(self, BPAR_EXCHANGE);
+    bpar_close_exchange(self);
     if (shares->count > 1 && self->rank != 0)
         list_counts(self, pattern, BPAR_CLEAR);
 }

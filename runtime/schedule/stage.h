@@ -17,11 +17,15 @@ typedef struct {
     int rank;
     bpar_plan plan;
     long closed_moves, closed_calls; // how many already belong to an action
-    bpar_region boxes;               // scratch
+    bpar_box_vector boxes;           // scratch
+    bool crowded;                    // whether ranks have many blocks of this step
+    BPAR_VECTOR(bpar_region) asked;  // if so, far reads of the open exchange, by slot and then rank
 } bpar_planner;
 
 // Makes the moves or calls added since the last action into one of this kind, if there are any.
 void bpar_close_action(bpar_planner *self, bpar_action_kind kind);
+// The same for an exchange, which must be closed before any write is recorded.
+void bpar_close_exchange(bpar_planner *self);
 // Leaves a touch's boxes in self->boxes. Returns whether their old contents are needed.
 bool bpar_find_boxes(bpar_planner *self, const bpar_touch *touch, const bpar_box *block);
 

@@ -129,7 +129,7 @@ TEST(ranks_at_the_surface_plan_a_loop_only_twice)
             assert_planned_twice(steps, across * across);
 }
 
-TEST(sorted_states_do_not_show_the_order_of_writes)
+TEST(states_do_not_show_the_order_of_writes)
 {
     bpar_shape shape = bpar_shape_flat(0);
     bpar_coherence *states[2];
@@ -140,9 +140,6 @@ TEST(sorted_states_do_not_show_the_order_of_writes)
             bpar_coherence_write(states[way], 1, &(bpar_box){{start}, {start + 8, 1, 1, 1}});
         }
     }
-    assert_false(bpar_coherence_same(states[0], states[1]));
-    for (int way = 0; way < 2; way++)
-        bpar_coherence_sort(states[way]);
     assert_true(bpar_coherence_same(states[0], states[1]));
     for (int way = 0; way < 2; way++)
         bpar_coherence_release(states[way]);
@@ -219,7 +216,7 @@ int main(void)
         cmocka_unit_test(more_ranks_get_a_grid_of_more_dimensions),
         cmocka_unit_test(a_loop_soon_reuses_its_plan_and_its_states),
         cmocka_unit_test(ranks_at_the_surface_plan_a_loop_only_twice),
-        cmocka_unit_test(sorted_states_do_not_show_the_order_of_writes),
+        cmocka_unit_test(states_do_not_show_the_order_of_writes),
         cmocka_unit_test(a_loop_that_recurs_keeps_the_layouts_of_all_its_arrays),
         cmocka_unit_test(the_factors_of_a_product_are_filled_on_the_whole_grid),
     };

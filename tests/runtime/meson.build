@@ -2,7 +2,7 @@ runtime_test_deps = [runtime_dep, test_support_dep, dependency('threads')]
 cube_dep = declare_dependency(sources: files('cube.c'), include_directories: '.')
 model = static_library('model', 'model.c', dependencies: runtime_test_deps)
 
-foreach name : ['alignment', 'balloon', 'generators', 'many_ranks', 'range_set', 'shape', 'stock']
+foreach name : ['alignment', 'balloon', 'generators', 'many_ranks', 'range_set', 'region', 'shape', 'stock']
     program = executable(name + '_test', name + '_test.c', dependencies: [runtime_test_deps, cube_dep])
     test(name, program, suite: 'unit', timeout: 120)
 endforeach

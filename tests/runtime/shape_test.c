@@ -1,56 +1,11 @@
-// Regions and shapes, against sets of bytes.
+// Shapes, against sets of bytes.
 #include "planner/shape.h"
 
 #include "support/unit.h"
 
 #include <string.h>
 
-enum { SIDE = 6, POINTS = SIDE * SIDE * SIDE, ADDRESSES = 4096 };
-
-static bpar_box random_box(Random *random)
-{
-    bpar_box box = BPAR_UNIT_BOX;
-    for (int dim = 0; dim < 3; dim++) {
-        box.begin[dim] = random_between(random, 0, SIDE - 1);
-        box.end[dim] = random_between(random, box.begin[dim] + 1, SIDE);
-    }
-    return box;
-}
-
-static bpar_box point_at(long number)
-{
-    long i = number / SIDE / SIDE, j = number / SIDE % SIDE, k = number % SIDE;
-    return (bpar_box){{i, j, k, 0}, {i + 1, j + 1, k + 1, 1}};
-}
-
-TEST(a_region_holds_each_of_its_points_once)
-{
-    Random random = {1};
-    bpar_region region = {0};
-    bool held[POINTS] = {false};
-    for (int change = 0; change < 1000; change++) {
-        bpar_box box = random_box(&random);
-        bool adds = random_between(&random, 0, 1);
-        (adds ? bpar_region_add : bpar_region_remove)(&region, &box);
-        for (long number = 0; number < POINTS; number++) {
-            bpar_box point = point_at(number);
-            held[number] = bpar_boxes_meet(&point, &box) ? adds : held[number];
-            assert_int_equal(bpar_region_overlap(&region, &point), held[number]);
-        }
-    }
-    BPAR_RELEASE(&region);
-}
-
-TEST(neighbours_merge)
-{
-    bpar_region region = {0};
-    for (long number = 0; number < POINTS; number++) {
-        bpar_box point = point_at(number);
-        bpar_region_add(&region, &point);
-    }
-    assert_int_equal(region.count, 1);
-    BPAR_RELEASE(&region);
-}
+enum { ADDRESSES = 4096 };
 
 static void mark(const bpar_strided *bytes, int dim, long start, char *counts)
 {
@@ -81,7 +36,7 @@ TEST(boxes_hold_the_bytes_and_say_whether_they_hold_more)
         bpar_shape shape = bpar_shape_flat(0);
         bpar_strided view = random_bytes(&random), bytes = trial % 2 ? view : random_bytes(&random);
         bpar_shape_refine(&shape, random_between(&random, -100, 900), view.stride, view.dims);
-        bpar_region boxes = {0};
+        bpar_box_vector boxes = {0};
         char wanted[ADDRESSES] = {0}, found[ADDRESSES] = {0};
         bool exact = bpar_shape_boxes(&shape, &bytes, &boxes);
         mark(&bytes, 0, bytes.start, wanted);
@@ -103,8 +58,6 @@ TEST(boxes_hold_the_bytes_and_say_whether_they_hold_more)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_region_holds_each_of_its_points_once),
-        cmocka_unit_test(neighbours_merge),
         cmocka_unit_test(boxes_hold_the_bytes_and_say_whether_they_hold_more),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
