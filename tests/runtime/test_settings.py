@@ -74,5 +74,21 @@ class Settings(unittest.TestCase):
         self.assertIn("no nest was launched with an array 'c'", errors)
 
 
+class FinePlacements(unittest.TestCase):
+    def test_a_product_in_many_blocks_sends_each_element_to_a_rank_once(self):
+        side = 80
+        folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        program = Program([ROOT / "samples/workloads/matmul.c"], [str(side)])
+        translation = Translation(Toolchain(Path(os.environ["BUILD"])), program, folder)
+        translation.build()
+        places = "; ".join(f"{name} d=2,2 s=1,1" for name in "abc")
+        for ranks in (3, 5):
+            stats = translation.check_run(ranks, BPAR_DISTRIBUTE="always", BPAR_PLACE=places)
+            # Every rank has blocks in all rows and columns, and so needs three whole matrices.
+            sent = sum(rank["kernel_bytes_sent"] for rank in stats)
+            # The final sum moves less than one more.
+            self.assertEqual(sent // (8 * side * side), 3 * (ranks - 1))
+
+
 if __name__ == "__main__":
     unittest.main()
