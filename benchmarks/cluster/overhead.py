@@ -26,6 +26,9 @@ INTERLEAVED = [
     "a recurrence between stencils",
 ]
 
+FINELY_PLACED = ["stencil", "transposition", "product", "elimination", "wavefront", "serial edits"]
+SIDES_IN_BLOCKS = (11, 22, 45)
+
 
 def print_planning(tools: Toolchain) -> None:
     print_heading("ranks", "first plan, µs", "repeated plan, µs")
@@ -52,6 +55,29 @@ def print_launches(tools: Toolchain, folder: Path) -> None:
         print_row(f"{steps:,}", *times, f"{peak / 1e6:.1f}")
 
 
+def microseconds_per_block(job: Command, kind: int, side: int) -> float:
+    if FINELY_PLACED[kind - 1] == "wavefront":  # only its rows can be dealt out
+        rows, columns, place = side * side, 16, "d=1"
+    else:
+        rows, columns, place = 2 * side, 2 * side, "d=2,2 s=1,1"
+    places = "; ".join(f"{name} {place}" for name in "abc")
+    command = [*job, *map(str, (kind, rows, columns, 4))]
+    output = succeed(command, {"BPAR_DISTRIBUTE": "always", "BPAR_PLACE": places})
+    return float(output.split()[0]) / side**2
+
+
+def print_blocks(tools: Toolchain, folder: Path, runs: int) -> None:
+    job = build(tools, "blocks", folder)
+    print(f"\nMicroseconds for a block in a round, on {RANKS} ranks, best of {runs}:\n")
+    print_heading("loop", *(f"{side**2:,} blocks" for side in SIDES_IN_BLOCKS))
+    for kind, title in enumerate(FINELY_PLACED, 1):
+        best = (
+            min(microseconds_per_block(job, kind, side) for _ in range(runs))
+            for side in SIDES_IN_BLOCKS
+        )
+        print_row(title, *(f"{time:.1f}" for time in best))
+
+
 def print_interleaved(tools: Toolchain, folder: Path, runs: int) -> None:
     jobs = [[folder / "serial"], build(tools, "interleaved", folder)]
     succeed(["gcc", *FLAGS, HERE / "interleaved.c", "-o", *jobs[0]])
@@ -74,6 +100,7 @@ def main() -> None:
     print_planning(tools)
     with tempfile.TemporaryDirectory() as folder:
         print_launches(tools, Path(folder))
+        print_blocks(tools, Path(folder), options.runs)
         print_interleaved(tools, Path(folder), options.runs)
 
 
