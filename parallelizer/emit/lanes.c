@@ -96,11 +96,33 @@ static LoopStyle segment_style(const Strip *strip, const Node *segment)
     return LOOP_VECTOR;
 }
 
+// Each lane draws all of its numbers first, so that the strip goes through the sequence once.
+static void draw_first(Strip *strip, GPtrArray *nodes)
+{
+    Unit *unit = strip->unit;
+    GPtrArray *lookups = unit_list(unit), *draws = unit_list(unit);
+    FOR_EACH (Node, node, nodes)
+        if (node->value)
+            find_sure(node->value, is_lookup, NULL, lookups);
+    if (lookups->len < 2)
+        return;
+    FOR_EACH (Expr, lookup, lookups) {
+        if (!is_invariant(lookup, nodes))
+            continue;
+        Expr *drawn = new_private(strip, "drawn", lookup->type);
+        nodes_replace(unit, nodes, lookup, drawn);
+        g_ptr_array_add(draws, node_assign(unit, strip->loop->place, drawn, lookup));
+    }
+    list_append(draws, nodes);
+    list_replace(nodes, draws);
+}
+
 static GPtrArray *strip_body(Strip *strip)
 {
     Unit *unit = strip->unit;
     GPtrArray *ordered = unit_list(unit), *nodes = strip->loop->body;
     guint in_order = strip->loop->free_start ? nodes->len - strip->loop->free_start : 0;
+    draw_first(strip, nodes);
     // Masks must keep what the ordered nodes read, so these are taken off only afterwards.
     prepare_inner_loops(strip, nodes);
     while (ordered->len < in_order)

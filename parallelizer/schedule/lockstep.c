@@ -3,6 +3,7 @@
 #include "analysis/dependence.h"
 #include "nest/algebra.h"
 #include "nest/flow.h"
+#include "nest/generators.h"
 #include "schedule/recurrence.h"
 #include "schedule/traits.h"
 
@@ -171,7 +172,9 @@ static LoopStyle style_inside(Trial *trial, const Node *parent, Node *node)
         return LOOP_PLAIN;
     if (node->kind == NODE_LOOP && !nodes_have_loop(node->body))
         return innermost_style(trial, parent, node);
-    if (!has_uniform_header(node, trial->loop))
+    // Lanes that drew in turn would leap back and forth in the sequence.
+    if (!has_uniform_header(node, trial->loop) ||
+        nodes_any_expr(list_of(trial->unit, node), is_lookup, NULL))
         return LOOP_PLAIN;
     bool gains = find_lockstep(trial, node, node->body);
     return find_lockstep(trial, node, node->otherwise) || gains ? LOOP_LOCKSTEP : LOOP_PLAIN;

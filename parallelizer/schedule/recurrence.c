@@ -3,6 +3,7 @@
 #include "analysis/dependence.h"
 #include "nest/algebra.h"
 #include "nest/flow.h"
+#include "nest/generators.h"
 #include "schedule/traits.h"
 
 enum { LARGEST_SKEW = 4 };
@@ -59,11 +60,12 @@ static bool is_free_of_order(const Step *step, const Variable *variable)
     return result && is_commutative(step->analysis->nest->unit, result);
 }
 
-// Only a floating recurrence is slow enough to gain.
+// Only a floating recurrence is slow enough to gain, and not if it must leap to each random number.
 void try_wavefront(Step *step, Node *loop)
 {
     const Node *inner = node_inner_loop(loop);
     if (!inner || is_short_loop(loop) || nodes_escape(loop->body) ||
+        nodes_any_expr(inner->body, is_lookup, NULL) ||
         !nodes_any_expr(inner->body, is_floating, NULL) || !carried_conflict(step->model, inner))
         return;
     FOR_EACH (Variable, variable, step->analysis->nest->variables)

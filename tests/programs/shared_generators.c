@@ -28,6 +28,13 @@ static void draw_all(int n, int m)
         lrand48();
         x[i] += mrand48();
     }
+    for (int i = 0; i < n; i++) {
+        double level = drand48();
+        for (int j = 0; j < m; j++)
+            level = level / 2 + grid[0][j];
+        x[i] += level;
+        counts[(int)(drand48() * M)]++;
+    }
     show("libc", rand() + drand48());
 }
 
