@@ -4,6 +4,8 @@
 #include "nest/algebra.h"
 #include "nest/capture.h"
 #include "nest/flow.h"
+#include "nest/invariant_calls.h"
+#include "nest/text.h"
 #include "schedule/cost.h"
 #include "schedule/tune.h"
 
@@ -57,6 +59,16 @@ static void note_operations(const Launch *launch)
     launch->site->operations = expr_any(count, is_nests_own, nest) ? NULL : count;
 }
 
+// The calls that a site makes for its launch would be a large part of a small nest's time.
+static void defer_calls(const Launch *launch)
+{
+    Site *site = launch->site;
+    if (site->operations && makes_invariant_calls(launch->nest) &&
+        can_stand_at_site(launch->nest, site->operations))
+        site->call = unit_format(launch->unit, "BPAR_WORTHWHILE(%s) && %s",
+                                 print_exactly(launch->unit, site->operations), site->call);
+}
+
 static void write_early_refusal(const Launch *launch)
 {
     if (launch->unit->verifies)
@@ -97,6 +109,7 @@ void write_entry(const Launch *launch, const char *opening)
     write_heading(launch, writer, opening, true);
     write_open(writer, "%s", "");
     write_early_refusal(launch);
+    defer_calls(launch);
     FOR_EACH (Capture, capture, launch->nest->captures) {
         const char *copy = unit_format(unit, "bpar_copy_%s", capture->variable->name);
         if (is_lent_by_copy(launch, capture))

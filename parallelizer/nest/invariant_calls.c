@@ -54,10 +54,15 @@ static bool is_steady_local(const Nest *nest, const Variable *variable)
            !nodes_write(nest->body, variable);
 }
 
+static bool is_visible_global(const Nest *nest, const Variable *variable)
+{
+    return variable->order && variable->order < nest->function->order &&
+           !is_hidden(nest, variable->name);
+}
+
 static bool is_visible_constant(const Nest *nest, const Variable *variable)
 {
-    return is_shared_constant(variable) && variable->order &&
-           variable->order < nest->function->order && !is_hidden(nest, variable->name);
+    return is_shared_constant(variable) && is_visible_global(nest, variable);
 }
 
 static bool precedes_inclusion(const Nest *nest)
@@ -86,6 +91,19 @@ static bool must_stay(const Expr *expr, const void *nest)
     if (expr->kind == EXPR_VARIABLE)
         return !is_steady_local(nest, expr->variable) && !is_visible_constant(nest, expr->variable);
     return expr->kind == EXPR_CALL ? !is_visible_call(nest, expr) : may_trap(expr, NULL);
+}
+
+static bool is_out_of_reach(const Expr *expr, const void *nest)
+{
+    if (expr->kind == EXPR_VARIABLE)
+        return expr->variable->storage == STORAGE_GLOBAL &&
+               !is_visible_global(nest, expr->variable);
+    return expr->kind == EXPR_OPAQUE || (expr->kind != EXPR_CALL && may_trap(expr, NULL));
+}
+
+bool can_stand_at_site(const Nest *nest, const Expr *expr)
+{
+    return !expr_any(expr, is_out_of_reach, nest);
 }
 
 // ---- The calls ----
@@ -139,4 +157,12 @@ void move_invariant_calls(Nest *nest)
         g_ptr_array_add(pass.values, make_verbatim(unit, call->type,
                                                    print_exactly(unit, moved_call(&pass, call))));
     nodes_rewrite(unit, nest->body, as_value, &pass);
+}
+
+bool makes_invariant_calls(const Nest *nest)
+{
+    FOR_EACH (Capture, capture, nest->captures)
+        if (capture->origin->kind == EXPR_OPAQUE && is_floating(capture->origin, NULL))
+            return true;
+    return false;
 }

@@ -387,6 +387,14 @@ TEST(leaps_ahead_in_linear_generators)
     expect_words_with(definitions, cases, G_N_ELEMENTS(cases));
 }
 
+TEST(makes_no_call_for_a_launch_that_is_too_small)
+{
+    g_autoptr(Unit) unit = read_text("#include <math.h>\nvoid f(int n, double *x, double nu) {" FOR(
+        i, 0, n) "x[i] *= tgamma(nu); }");
+    const Site *site = parallelize(unit, NULL)->sites->pdata[0];
+    assert_true(g_pattern_match_simple("BPAR_WORTHWHILE(*) && *(*tgamma(nu)*)", site->call));
+}
+
 TEST(follows_addresses_of_variables)
 {
     static const Case cases[] = {
@@ -455,6 +463,7 @@ int main(void)
         cmocka_unit_test(shares_loops_that_work_in_place),
         cmocka_unit_test(sees_rows_under_tiles),
         cmocka_unit_test(leaps_ahead_in_linear_generators),
+        cmocka_unit_test(makes_no_call_for_a_launch_that_is_too_small),
         cmocka_unit_test(follows_addresses_of_variables),
         cmocka_unit_test(gives_up_on_a_huge_nest),
         cmocka_unit_test(parts_cover_a_row),
