@@ -7,6 +7,8 @@
 typedef struct {
     Expr *counter, *limit;
     const Type *compared;
+    Expr *lead; // what the test adds to the counter, and `limit` has been lowered by; or NULL
+    const Type *summed; // the type of that sum
     Operator op;
     int direction;    // of the step: 1 or -1
     Expr *stride;     // its size
@@ -74,7 +76,7 @@ static bool match_both_tests(Unit *unit, const Expr *both, const Variable *teste
     Count counts[] = {*count, *count};
     for (int k = 0; k < 2; k++)
         if (!match_test(unit, both->operands[k], tested, &counts[k]) ||
-            counts[k].op == OP_NOT_EQUAL || !moves_toward_limit(&counts[k]) ||
+            counts[k].op == OP_NOT_EQUAL || counts[k].lead || !moves_toward_limit(&counts[k]) ||
             counts[k].compared != tested->type || tested->type->kind != TYPE_SIGNED)
             return false;
     bool rises = count->direction > 0;
@@ -83,6 +85,22 @@ static bool match_both_tests(Unit *unit, const Expr *both, const Variable *teste
     count->limit = (rises ? make_minimum : make_maximum)(unit, last_admitted(unit, &counts[0]),
                                                          last_admitted(unit, &counts[1]));
     return !expr_any(counts[1].limit, may_trap, NULL);
+}
+
+// In `i + lag < n`, a rising counter is tested against n - lag.
+static bool match_lead(Unit *unit, const Expr *sum, const Variable *tested, Count *count)
+{
+    if (sum->kind != EXPR_BINARY || (sum->op != OP_ADD && sum->op != OP_SUBTRACT) ||
+        !type_is_integer(sum->type) || count->direction < 0 || count->op == OP_NOT_EQUAL)
+        return false;
+    int side = sum->op == OP_ADD && !expr_mentions(sum->operands[0], tested);
+    if (!is_variable(strip_widening(sum->operands[side]), tested))
+        return false;
+    Expr *lead = make_cast(unit, type_long(unit), sum->operands[1 - side]);
+    count->lead = sum->op == OP_ADD ? lead : make_negation(unit, lead);
+    count->summed = sum->type;
+    count->limit = make_difference(unit, count->limit, count->lead);
+    return true;
 }
 
 // Fills in the test's side of the count, if the condition compares `tested` with a limit.
@@ -97,12 +115,15 @@ static bool match_test(Unit *unit, Expr *condition, const Variable *tested, Coun
         return false;
     for (int side = 0; side < 2; side++) {
         const Expr *operand = condition->operands[side];
-        if (!is_variable(is_integer_cast(operand) ? operand->operands[0] : operand, tested))
+        const Expr *moving = is_integer_cast(operand) ? operand->operands[0] : operand;
+        if (!expr_mentions(moving, tested))
             continue;
         count->limit = condition->operands[1 - side];
         count->compared = operand->type;
         count->op = side ? mirror(condition->op) : condition->op;
-        return type_is_integer(operand->type) || operand->type->kind == TYPE_POINTER;
+        return is_variable(moving, tested)
+                   ? type_is_integer(operand->type) || operand->type->kind == TYPE_POINTER
+                   : match_lead(unit, moving, tested, count);
     }
     return false;
 }
@@ -110,7 +131,7 @@ static bool match_test(Unit *unit, Expr *condition, const Variable *tested, Coun
 // The test `i-- > limit` lowers to: old = i; i = i - 1; old > limit.
 static bool match_countdown(Unit *unit, const Parts *parts, Count *count)
 {
-    if (parts->test->len != 2 || parts->step->len)
+    if (parts->test->len != 2)
         return false;
     const Node *save = parts->test->pdata[0], *move = parts->test->pdata[1];
     *count = step_of(unit, move);
@@ -170,6 +191,26 @@ static Expr *premise_of(Unit *unit, const Count *count, Expr *first)
     return make_and(
         unit, premise,
         make_comparison(unit, OP_LESS_EQUAL, beyond, make_long(unit, type_highest(type))));
+}
+
+// The test's sum must not wrap either, from its first value to the one that fails.
+static Expr *premise_of_lead(Unit *unit, const Count *count, Expr *first)
+{
+    if (!count->lead)
+        return NULL;
+    Expr *premise = at_least(unit, count->limit, type_lowest(type_int(unit)));
+    if (count->compared->kind != TYPE_UNSIGNED && count->summed->kind != TYPE_UNSIGNED)
+        return premise;
+    Expr *sums[] = {make_sum(unit, first, count->lead), make_sum(unit, count->limit, count->lead)};
+    for (int k = 0; k < 2; k++) {
+        premise = make_and(unit, premise, at_least(unit, sums[k], 0));
+        if (count->summed->size < 8)
+            premise = make_and(unit, premise,
+                               make_comparison(unit, OP_LESS_EQUAL,
+                                               make_sum(unit, sums[k], count->stride),
+                                               make_long(unit, type_highest(count->summed))));
+    }
+    return premise;
 }
 
 // Turns a falling number into a rising one, and back. Unlike a negation it cannot overflow.
@@ -250,7 +291,8 @@ static void add_counted(Lowering *lowering, Stmt *stmt, Count count, const Parts
     loop->counter =
         nest_variable(lowering->nest, is_plain ? name : unit_format(unit, "%s_step", name), type);
     loop->source = stmt;
-    loop->premise = premise_of(unit, &count, first);
+    loop->premise =
+        make_and(unit, premise_of(unit, &count, first), premise_of_lead(unit, &count, first));
     set_bounds(unit, &count, first, loop);
 
     int64_t lag = count.steps_first ? -1 : 0;
