@@ -310,7 +310,7 @@ static bool runs_start(Trial *trial)
     return true;
 }
 
-void try_lockstep(Step *step, Node *loop, LoopStyle style)
+void try_lockstep(Step *step, Node *loop, LoopStyle style, bool only_start)
 {
     Unit *unit = step->analysis->nest->unit;
     Trial trial = {step,
@@ -319,7 +319,7 @@ void try_lockstep(Step *step, Node *loop, LoopStyle style)
                    style,
                    unit_list(unit),
                    style == LOOP_LANES ? STREAMING_LANES : INTERLEAVED_LANES};
-    if (!find_lockstep(&trial, loop, loop->body) || (!runs_whole(&trial) && !runs_start(&trial)))
+    if (!find_lockstep(&trial, loop, loop->body) || !(only_start ? runs_start : runs_whole)(&trial))
         return;
     if (style == LOOP_LANES && streams_again(&trial)) {
         step->panel_axis = loop->axis;

@@ -4,7 +4,8 @@
 #include "schedule/step.h"
 
 // If so, gives the loop the style, LOOP_LANES or LOOP_INTERLEAVED, and marks what is inside it.
-void try_lockstep(Step *step, Node *loop, LoopStyle style);
+// With `only_start`, that is asked of just the free start of its body.
+void try_lockstep(Step *step, Node *loop, LoopStyle style, bool only_start);
 // Whether a strip may run its body statement by statement.
 bool can_run_in_lanes(Step *step, const Node *loop);
 // The first nodes of its body, as far as lanes may run them ahead of earlier iterations' later

@@ -16,19 +16,19 @@ static bool is_styled(const Node *node, G_GNUC_UNUSED const void *data)
 }
 
 // Gives the style to the innermost loops that can take it.
-static void spread_style(Step *step, const GPtrArray *nodes, LoopStyle style)
+static void spread_style(Step *step, const GPtrArray *nodes, LoopStyle style, bool only_start)
 {
     FOR_EACH (Node, node, nodes) {
         if (node->style != LOOP_PLAIN)
             continue;
-        spread_style(step, node->body, style);
-        spread_style(step, node->otherwise, style);
+        spread_style(step, node->body, style, only_start);
+        spread_style(step, node->otherwise, style, only_start);
         if (node->kind != NODE_LOOP || nodes_any(node->body, is_styled, NULL))
             continue;
         if (style == LOOP_WAVEFRONT)
             try_wavefront(step, node);
         else
-            try_lockstep(step, node, style);
+            try_lockstep(step, node, style, only_start);
     }
 }
 
@@ -215,8 +215,10 @@ static void style_innermost(Step *step, const GPtrArray *nodes, bool is_in_lanes
 
 void choose_styles(Step *step)
 {
-    spread_style(step, step->body, LOOP_LANES);
-    spread_style(step, step->body, LOOP_INTERLEAVED);
-    spread_style(step, step->body, LOOP_WAVEFRONT);
+    spread_style(step, step->body, LOOP_LANES, false);
+    spread_style(step, step->body, LOOP_INTERLEAVED, false);
+    spread_style(step, step->body, LOOP_WAVEFRONT, false);
+    spread_style(step, step->body, LOOP_LANES, true);
+    spread_style(step, step->body, LOOP_INTERLEAVED, true);
     style_innermost(step, step->body, false);
 }
