@@ -148,6 +148,11 @@ void keep_handover(Analysis *analysis, const Handover *handover)
     Unit *unit = analysis->nest->unit;
     FOR_EACH (Capture, spare, handover->spares)
         analysis_check(analysis, expr_variable(unit, spare->variable));
+    Expr *arguments[] = {count_operations(analysis, handover->free->body),
+                         count_operations(analysis, handover->tied->body),
+                         make_long(unit, LEAST_OPERATIONS * (int64_t)handover->spares->len)};
+    analysis_check(analysis, make_call(unit, "bpar_handover_pays", type_int(unit), arguments,
+                                       G_N_ELEMENTS(arguments)));
 }
 
 void drop_handover(Analysis *analysis, const Handover *handover)

@@ -33,6 +33,15 @@ BPAR_INLINE long bpar_floor(long bpar_a, long bpar_b)
     return (bpar_a < 0 ? bpar_a - bpar_b + 1 : bpar_a) / bpar_b;
 }
 
+/* By the operations of one iteration's free and tied parts. Where both only stream through short
+ * rows, the original's one pass over memory beats two. */
+BPAR_INLINE int bpar_handover_pays(double bpar_free_part, double bpar_tied_part, long bpar_least)
+{
+    return bpar_least_operations < 1 ||
+           (bpar_free_part >= (double)bpar_least &&
+            (bpar_free_part >= 2 * bpar_tied_part || bpar_free_part >= 2000));
+}
+
 BPAR_INLINE double bpar_trips(long bpar_begin, long bpar_end)
 {
     return bpar_begin < bpar_end ? (double)bpar_end - (double)bpar_begin : 0;
@@ -284,7 +293,6 @@ BPAR_INLINE void *bpar_carve(char **bpar_space, long bpar_count, long bpar_size)
     BPAR_IGNORE("-Wmissing-field-initializers")                                                    \
     BPAR_IGNORE("-Wmissing-braces")                                                                \
     BPAR_IGNORE("-Wtype-limits")                                                                   \
-    BPAR_IGNORE("-Warray-bounds")                                                                  \
     BPAR_IGNORE("-Wtautological-compare")                                                          \
     BPAR_IGNORE("-Wsign-compare")                                                                  \
     BPAR_IGNORE("-Wbool-compare")                                                                  \
@@ -292,7 +300,6 @@ BPAR_INLINE void *bpar_carve(char **bpar_space, long bpar_count, long bpar_size)
     BPAR_IGNORE("-Wint-in-bool-context")                                                           \
     BPAR_IGNORE("-Wparentheses")                                                                   \
     BPAR_IGNORE("-Waddress")                                                                       \
-    BPAR_IGNORE("-Warray-bounds")                                                                  \
     BPAR_IGNORE("-Wstringop-overflow")                                                             \
     BPAR_IGNORE("-Waggressive-loop-optimizations")                                                 \
     BPAR_IGNORE("-Woverflow")                                                                      \
