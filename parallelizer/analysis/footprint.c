@@ -180,10 +180,19 @@ static bool spans_equal(const Span *left, const Span *right)
     return true;
 }
 
+// As `left` in x[left[i]]. Such reads are kept apart, for an inspector to bound each.
+static const Variable *index_array_of(const Footprint *footprint)
+{
+    Expr *subscript = ((Access *)footprint->accesses->pdata[0])->subscripts[0];
+    bool is_loaded = subscript && strip_widening(subscript)->kind == EXPR_INDEX;
+    return footprint->mode == BPAR_READ && is_loaded ? root_of(strip_widening(subscript)) : NULL;
+}
+
 // Two footprints make one box if they differ in at most one dimension, and touch there.
 static bool can_merge(const Footprint *left, const Footprint *right)
 {
-    if (left->array != right->array || left->mode != right->mode)
+    if (left->array != right->array || left->mode != right->mode ||
+        index_array_of(left) != index_array_of(right))
         return false;
     bool is_whole = left->mode == BPAR_PRIVATE || left->mode == BPAR_ACCUMULATE;
     int differences = 0;

@@ -53,40 +53,59 @@ static isl_pw_aff *constant_on(isl_set *parameters, long value)
 }
 
 // A subscript is a loaded value, or a counter between two, as in the rows of a compressed matrix.
+static Shifted end_of(const Access *access, bool is_high)
+{
+    Shifted subscript = shifted(access->subscripts[0]);
+    const Node *loop = loop_counted_by(access, subscript.base);
+    if (!loop)
+        return subscript;
+    Shifted bound = shifted(is_high ? loop->end : loop->begin);
+    return (Shifted){bound.base, bound.offset + subscript.offset - is_high};
+}
+
+// The source's box may hold values that the loop skips, or that are no subscripts of this array.
+static bool is_exact_source(const Footprint *source, const Footprint *footprint)
+{
+    const Access *first = footprint->accesses->pdata[0];
+    FOR_EACH (Access, access, footprint->accesses)
+        if (access->is_guarded || !expr_equal(access->subscripts[0], first->subscripts[0]))
+            return false;
+    FOR_EACH (Access, load, source->accesses)
+        if (!expr_equal(load->reference, end_of(first, false).base) &&
+            !expr_equal(load->reference, end_of(first, true).base))
+            return false;
+    return source->is_dense;
+}
+
 static void link_footprint(const Model *model, const GPtrArray *footprints, guint at)
 {
     Footprint *footprint = footprints->pdata[at];
-    const Access *access = footprint->accesses->pdata[0];
     Span *span = &footprint->spans[0];
     if (footprint->mode != BPAR_READ || footprint->array->tables ||
-        footprint->array->is_flattened || !access->subscripts[0] || span->via ||
-        span->bounds[SPAN_MIN] || span->bounds[SPAN_MAX])
+        footprint->array->is_flattened || span->via || span->bounds[SPAN_MIN] ||
+        span->bounds[SPAN_MAX])
         return;
-    FOR_EACH (Access, other, footprint->accesses)
-        if (!expr_equal(other->subscripts[0], access->subscripts[0]))
-            return;
-    Shifted subscript = shifted(access->subscripts[0]), low = {subscript.base, 0}, high = low;
-    const Node *loop = loop_counted_by(access, subscript.base);
-    if (loop) {
-        low = shifted(loop->begin);
-        high = shifted(loop->end);
-        high.offset--;
-    }
-    const Footprint *source = source_of(model, footprints, at, low.base);
-    if (!source || source != source_of(model, footprints, at, high.base))
-        return;
+    const Footprint *source = NULL;
+    long offsets[] = {LONG_MAX, LONG_MIN};
+    FOR_EACH (Access, access, footprint->accesses)
+        for (int is_high = 0; is_high < 2; is_high++) {
+            Shifted end = access->subscripts[0] ? end_of(access, is_high) : (Shifted){0};
+            const Footprint *own = end.base ? source_of(model, footprints, at, end.base) : NULL;
+            if (!own || (source && own != source))
+                return;
+            source = own;
+            offsets[is_high] = is_high ? MAX(offsets[1], end.offset) : MIN(offsets[0], end.offset);
+        }
     for (int b = SPAN_LOW; b <= SPAN_HIGH; b++) {
         isl_pw_aff_free(span->bounds[b]);
-        span->bounds[b] =
-            constant_on(footprint->guard, subscript.offset + (b == SPAN_LOW ? low : high).offset);
+        span->bounds[b] = constant_on(footprint->guard, offsets[b == SPAN_HIGH]);
     }
+    const Access *first = footprint->accesses->pdata[0];
     span->axis = NO_AXIS;
     span->via = source;
-    // The source's box may hold values that the loop skips, if anything guards either access.
-    footprint->is_loose = !source->is_dense;
-    FOR_EACH (Access, other, footprint->accesses)
-        footprint->is_loose |= other->is_guarded;
-    footprint->is_dense = !footprint->is_loose && loop;
+    footprint->is_loose = !source || !is_exact_source(source, footprint);
+    footprint->is_dense =
+        !footprint->is_loose && loop_counted_by(first, shifted(first->subscripts[0]).base);
 }
 
 static int indirections(const Footprint *footprint)

@@ -24,6 +24,7 @@ typedef struct {
     const bpar_nest *nest;
     BPAR_VECTOR(bpar_use) uses;
     BPAR_VECTOR(bpar_touch) touches;
+    BPAR_VECTOR(bpar_touch) strays; // further touches of the step in hand, from inspectors
     bpar_bounds_vector bounds;
     BPAR_VECTOR(bpar_pattern) patterns;
 } bpar_draft;

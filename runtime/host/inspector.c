@@ -14,7 +14,7 @@
 #include <stdint.h>
 #include <string.h>
 
-enum { SLICES_PER_RANK = 32, MOST_SLICES = 2048 };
+enum { SLICES_PER_RANK = 32, MOST_SLICES = 2048, SLICES_PER_STRAY = 8 };
 
 static const bpar_bounds NO_INDICES = {BPAR_UNBOUNDED, -BPAR_UNBOUNDED};
 
@@ -26,12 +26,14 @@ typedef struct {
     bpar_view view;
     bool is_signed;
     long slices, width;
+    const bpar_bounds *window; // if not NULL, other indices are passed over
 } source;
 
 typedef struct {
     long ticket;  // of the watch on the indices, or 0
     double spent; // bytes sent for want of an inspection
     bpar_bounds_vector slices;
+    bpar_bounds_vector neighbours, strays; // the slices in two parts, or empty
 } findings;
 
 static bpar_bounds joined(bpar_bounds a, bpar_bounds b)
@@ -89,6 +91,17 @@ static bpar_bounds scan_run(long address, long count, long size, bool is_signed)
     SCAN_AS(int64_t);
 }
 
+static bpar_bounds scan_window(const source *self, long address, long count, long size)
+{
+    bpar_bounds found = NO_INDICES;
+    for (long i = 0; i < count; i++) {
+        bpar_bounds index = scan_run(address + i * size, 1, size, self->is_signed);
+        if (self->window->low <= index.low && index.low <= self->window->high)
+            found = joined(found, index);
+    }
+    return found;
+}
+
 static bpar_bounds scan(const source *self, const bpar_strided *bytes, int dim, long start)
 {
     long size = self->view.stride[self->view.dims - 1];
@@ -96,6 +109,7 @@ static bpar_bounds scan(const source *self, const bpar_strided *bytes, int dim, 
         long low = bpar_max(start, self->view.low),
              high = bpar_min(start + bytes->bytes, self->view.high);
         return high - low < size ? NO_INDICES
+               : self->window    ? scan_window(self, low, (high - low) / size, size)
                                  : scan_run(low, (high - low) / size, size, self->is_signed);
     }
     bpar_bounds found = NO_INDICES;
@@ -122,6 +136,46 @@ static bpar_range hull_of(const source *self)
                              (bpar_range){self->view.low, self->view.high});
 }
 
+static bpar_bounds scan_slice(source self, long slice, bpar_bounds window)
+{
+    bpar_box subscripts = slice_subscripts(&self, slice);
+    bpar_strided bytes = bpar_view_bytes(&self.view, &subscripts);
+    self.window = &window;
+    return scan(&self, &bytes, 0, bytes.start);
+}
+
+static bool is_wide(bpar_bounds part, bpar_bounds all)
+{
+    return (double)part.high - (double)part.low > ((double)all.high - (double)all.low) * 3 / 4;
+}
+
+// A table of neighbours on a ring or a torus points from each end to the other.
+static void find_strays(const source *self, findings *found)
+{
+    bpar_bounds all = NO_INDICES, *slices = found->slices.items;
+    long wide = 0;
+    BPAR_EACH (slice, &found->slices)
+        all = joined(all, *slice);
+    BPAR_EACH (slice, &found->slices)
+        wide += is_wide(*slice, all);
+    found->neighbours.count = found->strays.count = 0;
+    if (!wide || wide * SLICES_PER_STRAY > self->slices || all.low > all.high)
+        return;
+    long middle = all.low / 2 + all.high / 2;
+    for (long slice = 0; slice < self->slices; slice++) {
+        bpar_bounds parts[] = {slices[slice], NO_INDICES};
+        if (is_wide(slices[slice], all)) {
+            bool is_low = slices[self->slices / 4].low > slices[self->slices * 3 / 4].low
+                              ? 2 * slice >= self->slices
+                              : 2 * slice < self->slices;
+            parts[!is_low] = scan_slice(*self, slice, (bpar_bounds){all.low, middle});
+            parts[is_low] = scan_slice(*self, slice, (bpar_bounds){middle + 1, all.high});
+        }
+        BPAR_PUSH(&found->neighbours, parts[0]);
+        BPAR_PUSH(&found->strays, parts[1]);
+    }
+}
+
 static void read_indices(const source *self, findings *found)
 {
     bpar_range hull = hull_of(self);
@@ -141,12 +195,16 @@ static void read_indices(const source *self, findings *found)
         previous = subscripts;
         BPAR_PUSH(&found->slices, range);
     }
+    find_strays(self, found);
     found->ticket = bpar_may_be_scalar(&self->view, hull) ? 0 : bpar_watch(hull);
 }
 
 static void release_findings(void *value)
 {
-    BPAR_RELEASE(&((findings *)value)->slices);
+    findings *self = value;
+    BPAR_RELEASE(&self->slices);
+    BPAR_RELEASE(&self->neighbours);
+    BPAR_RELEASE(&self->strays);
     free(value);
 }
 
@@ -227,13 +285,13 @@ static long shifted(long index, long offset)
     return bpar_max(-BPAR_UNBOUNDED, bpar_min(index, BPAR_UNBOUNDED)) + offset;
 }
 
-static void narrow(bpar_draft *draft, const source *self, const findings *found,
+static void narrow(bpar_draft *draft, const source *self, const bpar_bounds_vector *slices,
                    const bpar_span *given, bpar_span *span)
 {
     bpar_bounds all = NO_INDICES;
     BPAR_PUSH(&draft->bounds, (bpar_bounds){self->domain->begin[0], self->width});
     span->via = (int)draft->bounds.count;
-    BPAR_EACH (slice, &found->slices) {
+    BPAR_EACH (slice, slices) {
         bpar_bounds range = {shifted(slice->low, given->low), shifted(slice->high, given->high)};
         if (slice->low > slice->high)
             range = NO_INDICES;
@@ -244,19 +302,24 @@ static void narrow(bpar_draft *draft, const source *self, const findings *found,
     span->max = bpar_min(span->max, all.high);
 }
 
-void bpar_inspect(bpar_draft *draft, const bpar_step *step, int number, int dim)
+bool bpar_inspect(bpar_draft *draft, const bpar_step *step, int number, int dim, bpar_span *strays)
 {
     const bpar_access *access = &step->accesses[number];
     bpar_span *span = &BPAR_LAST(&draft->touches)->spans[dim];
     source self;
     if (!find_source(draft, access->spans[dim].via - 1, &self))
-        return;
+        return false;
     findings *found = findings_for(&self);
     if (!bpar_watch_holds(found->ticket)) {
         if (!worth_reading(&self, found,
                            bytes_without(&draft->nest->arrays[access->array], span, dim)))
-            return;
+            return false;
         read_indices(&self, found);
     }
-    narrow(draft, &self, found, &access->spans[dim], span);
+    bool is_parted = strays && found->strays.count;
+    narrow(draft, &self, is_parted ? &found->neighbours : &found->slices, &access->spans[dim],
+           span);
+    if (is_parted)
+        narrow(draft, &self, &found->strays, &access->spans[dim], strays);
+    return is_parted;
 }

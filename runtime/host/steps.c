@@ -155,6 +155,43 @@ static bool is_sound(const bpar_array *array)
     return array->base && array->tables < array->dims;
 }
 
+static bool holds_indices(const bpar_draft *draft, const bpar_step *step, int number)
+{
+    for (const bpar_access *it = step->accesses; it < step->accesses + step->access_count; it++)
+        for (int dim = 0; dim < draft->nest->arrays[it->array].dims; dim++)
+            if (it->spans[dim].via == number + 1)
+                return true;
+    return false;
+}
+
+static bool add_strays(bpar_draft *draft, const bpar_touch *touch, const bpar_span *span)
+{
+    BPAR_RESERVE(&draft->strays, draft->strays.count + 1);
+    bpar_touch *copy = memcpy(&draft->strays.items[draft->strays.count++], touch, sizeof *touch);
+    memcpy(copy->spans, span, sizeof *span);
+    bpar_use *use = &draft->uses.items[touch->view];
+    return bpar_spans_empty(copy->spans, use->array->dims) || make_finite(use, copy->spans);
+}
+
+// Dimension 0 comes last, so that a touch for its strays has the others narrowed too.
+static bool inspect(bpar_draft *draft, const bpar_step *step, int number)
+{
+    const bpar_access *access = &step->accesses[number];
+    bpar_use *use = &draft->uses.items[access->array];
+    const bpar_touch *touch = BPAR_LAST(&draft->touches);
+    bpar_span strays;
+    memcpy(&strays, touch->spans, sizeof strays);
+    bool has_strays = false;
+    for (int dim = use->array->dims; dim-- > 0;)
+        if (access->spans[dim].via) {
+            bool may_part =
+                !dim && access->mode == BPAR_READ && !holds_indices(draft, step, number);
+            use->indirect = true;
+            has_strays = bpar_inspect(draft, step, number, dim, may_part ? &strays : NULL);
+        }
+    return !has_strays || add_strays(draft, touch, &strays);
+}
+
 static bool add_touch(bpar_draft *draft, const bpar_step *step, int number)
 {
     const bpar_access *access = &step->accesses[number];
@@ -173,12 +210,8 @@ static bool add_touch(bpar_draft *draft, const bpar_step *step, int number)
     if (access->mode == BPAR_PRIVATE && use->array->flags & BPAR_WHOLE &&
         !spans_its_object(use->array, touch->spans))
         return false;
-    for (int dim = 0; dim < dims; dim++)
-        if (access->spans[dim].via) {
-            use->indirect = true;
-            bpar_inspect(draft, step, number, dim);
-        }
-    return bpar_spans_empty(touch->spans, dims) || make_finite(use, touch->spans);
+    return inspect(draft, step, number) &&
+           (bpar_spans_empty(touch->spans, dims) || make_finite(use, touch->spans));
 }
 
 // Empty touches keep their places until the step is done, since `via` counts accesses.
@@ -210,9 +243,13 @@ static bool add_step(bpar_draft *draft, const bpar_step *step)
         pattern.order = BPAR_PARALLEL;
     pattern.first_touch = draft->touches.count;
     BPAR_PUSH(&draft->patterns, pattern);
+    draft->strays.count = 0;
     for (int number = 0; number < step->access_count; number++)
         if (!bpar_domain_countable(&pattern.domain) || !add_touch(draft, step, number))
             return false;
+    BPAR_RESERVE(&draft->touches, draft->touches.count + draft->strays.count);
+    BPAR_EACH (touch, &draft->strays)
+        memcpy(&draft->touches.items[draft->touches.count++], touch, sizeof *touch);
     keep_real_touches(draft, BPAR_LAST(&draft->patterns));
     return bpar_domain_countable(&pattern.domain);
 }

@@ -222,6 +222,8 @@ TEST(an_indirect_read_takes_only_what_its_indices_reach)
     grid indices = grid_new("indices", STORED_KNOWN, 1, (long[]){LENGTH});
     gather_at(&indices, 0);
     assert_in_range(bytes_for_kernels(), 0, LENGTH * ELEMENT / 8);
+    gather_at(&indices, 1); // the last index goes round to the start
+    assert_in_range(bytes_for_kernels(), ELEMENT, LENGTH * ELEMENT / 8);
     gather_at(&indices, LENGTH / 2);
     assert_true(bytes_for_kernels() >= LENGTH * ELEMENT / 2);
     grid_free(&indices);
