@@ -161,11 +161,28 @@ static Candidate *candidate_for(const Search *search, const Stmt *stmt)
     return NULL;
 }
 
-// A few elements at a time are not worth a launch each, if the loop around them can be a site.
+static bool gains_in_place(const Search *search, const Candidate *candidate)
+{
+    Step *step = candidate && candidate->plan ? candidate->plan->steps->pdata[0] : NULL;
+    if (!step || step->model->loops->len < 2)
+        return false;
+    restart_quota(search->isl);
+    tune_step(step);
+    check_quota(search->isl, candidate->plan->nest);
+    return gains_from_tuning(step);
+}
+
+// A few elements at a time are not worth a launch each, if the loop around them can be a site. Nor
+// are the rows of a recurrence that a kernel can interleave.
 static bool is_better_left_to_parent(const Search *search, const Candidate *candidate)
 {
-    const Node *loop = step_loop(candidate->plan->steps->pdata[0]);
+    const Step *step = candidate->plan->steps->pdata[0];
+    const Node *loop = step_loop(step);
     const Candidate *parent = candidate_for(search, enclosing_loop(candidate->stmt));
+    if (step->order == BPAR_PIPELINE && step->axes.count == 1)
+        for (const Stmt *outer = candidate->stmt; (outer = enclosing_loop(outer));)
+            if (gains_in_place(search, candidate_for(search, outer)))
+                return true;
     return loop && is_narrow_loop(loop) && !nodes_have_loop(loop->body) && parent && parent->plan;
 }
 
@@ -224,16 +241,26 @@ static bool is_worth_running_in_place(const Search *search, const Candidate *can
 {
     if (!candidate->plan || !candidate->plan->analysis->arrays->len)
         return false;
-    Step *step = candidate->plan->steps->pdata[0];
-    if (step->model->loops->len > 1) {
-        restart_quota(search->isl);
-        tune_step(step);
-        check_quota(search->isl, candidate->plan->nest);
-    }
+    const Step *step = candidate->plan->steps->pdata[0];
     bool is_block = !is_loop(candidate->stmt) && step_is_shared(step);
     bool saves_transfers = is_block || (step->order == BPAR_RELAY && step->results->len);
     return (saves_transfers && g_hash_table_size(search->working)) ||
-           is_amid_work(search, candidate->stmt) || gains_from_tuning(step);
+           is_amid_work(search, candidate->stmt) || gains_in_place(search, candidate);
+}
+
+// As where a wave has several sources. The loop could touch any element, so all would have to
+// come to one rank, but each store by itself can go to its element.
+static bool stores_here_and_there(const Search *search, const Candidate *candidate)
+{
+    const Step *step = candidate->plan ? candidate->plan->steps->pdata[0] : NULL;
+    const Node *loop = step ? step_loop(step) : NULL;
+    if (!loop || loop_trip_count(loop) < 0 || loop_trip_count(loop) > MOST_CHORE_TRIPS ||
+        step->model->loops->len > 1 || !is_amid_work(search, candidate->stmt))
+        return false;
+    FOR_EACH (Access, access, step->model->accesses)
+        if (access->is_write && !access_is_affine(access))
+            return true;
+    return false;
 }
 
 static bool is_worth_trying(const Search *search, const Stmt *stmt)
@@ -250,6 +277,8 @@ static bool try_serial(Stmt *stmt, void *data)
 {
     Search *search = data;
     Candidate *candidate = is_loop(stmt) ? candidate_for(search, stmt) : NULL;
+    if (candidate && !is_working(search, stmt) && stores_here_and_there(search, candidate))
+        g_hash_table_add(search->working, stmt);
     if (is_worth_trying(search, stmt))
         candidate = add_candidate(search, stmt);
     if (candidate && !is_working(search, stmt))

@@ -337,8 +337,26 @@ TEST(shares_loops_that_work_in_place)
         {FOR(i, m, n) "x[i] += x[i - m];", "it is a recurrence"},
         {FOR(t, 0, m) "{" FOR(i, 1, n) "x[i] = x[i - 1] + y[i]; puts(\"\"); }",
          "distributed as a pipeline along 'i'"},
+        {FOR(t, 0, m) "{" FOR(i, 0, n) "x[i] /= 2; " FOR(k, 0, 9) "x[index[k]] += t; }",
+         "runs on the rank that holds"},
+        {FOR(t, 0, m) FOR(i, 1, n - 1)
+             FOR(j, 1, n) "a[i][j] = a[i][j - 1] + a[i - 1][j + 1] + a[i + 1][j];",
+         "iterations of 'i' interleaved"},
         {FOR(t, 0, m) "{ x[0] = t; " FOR(i, 1, n) "y[i] += x[i - 1]; puts(\"\"); }",
          "runs on the rank that holds"},
+    };
+    expect_words(cases, G_N_ELEMENTS(cases));
+}
+
+TEST(counts_loops_however_they_test)
+{
+    static const char *const shared = "distributed along 'i'";
+    const Case cases[] = {
+        {"for (int i = 0; i + m < n; i++) x[i] = y[i + m];", shared},
+        {"for (size_t i = 1; i + 1 < (size_t)n; i++) x[i] = y[i + 1];", shared},
+        {"for (unsigned i = 0; n >= 3 + i; i += 4) x[i] = y[i + 3];", shared},
+        {"for (int i = n; i--; y++) *x++ = *y;", shared},
+        {"for (int i = 0; i + i < n; i++) x[i] = 0;", "is not known when it starts"},
     };
     expect_words(cases, G_N_ELEMENTS(cases));
 }
@@ -461,6 +479,7 @@ int main(void)
         cmocka_unit_test(lowers_common_forms),
         cmocka_unit_test(hands_numbers_over_to_what_ties_iterations),
         cmocka_unit_test(shares_loops_that_work_in_place),
+        cmocka_unit_test(counts_loops_however_they_test),
         cmocka_unit_test(sees_rows_under_tiles),
         cmocka_unit_test(leaps_ahead_in_linear_generators),
         cmocka_unit_test(makes_no_call_for_a_launch_that_is_too_small),

@@ -93,6 +93,9 @@ def generate(recipe: Recipe, quick: bool) -> Case:
     if re.search(r"complex|\bim\b", sources.main + sources.library):
         # gcc 12 fuses complex products in the original too, whatever -ffp-contract says.
         level = level.removesuffix(" -march=native")
+    if "0 < j; j--" in sources.main + sources.library:
+        # At -O3, gcc 12 may jam the original's falling loops against their dependences.
+        level = level.replace("-O3", "-O2")
     translates_main = unseen != "main" or not sources.library
     runs = random_runs(recipe.seed, sources.arrays)
     # Thin layers make small matrix products take the path of deep ones.

@@ -123,6 +123,21 @@ IN_PLACE = (
     }
     <|total = total / 2 + e{length / 2};|srand(t);>
     }""",
+    """<int|unsigned|size_t|long> lag = <1|m % 5|length + 2>;
+    for (<int|unsigned|size_t> i = <0|2>; <i + lag < length|lag + i + 0 < length|i + lag <= length - 1>
+    ; i += <1|1|3>) e{i} := f{i + lag};""",
+    """int next[9000], last[9000], ends[9000][3];
+    for (int i = 0; i < length; i++) {
+    ends[i][0] = next[i] = (i + <1|2>) % length;
+    ends[i][1] = last[i] = (i + length - 1) % length;
+    ends[i][2] = <-99999|i>;
+    }
+    for (int t = 0; t < 3; t++) {
+    <for (int i = 0; i < length; i++)|for (int i = length; i--;)>
+    f{i} := <e{next[i]} - e{last[i]}|e{ends[i][0]} + e{ends[i][1]} + ends[i][2] % 2|e{next[next[i]]}>;
+    for (int i = 0; i < length; i++) e{i} := blend(f{i}, t);
+    for (int k = 0; k < 7; k++) e{last[k * k % length]} := k;
+    }""",
     """<for (int i = 1; i < n - 1; i++)|for (int i = n - 2; 0 < i; i--)>
     <for (int j = 1; j < m - 1; j++)|for (int j = m - 2; 0 < j; j--)>
     A{i, j} := blend(A{i + <1|-1>, j + <0|1|-1>}, <A|B>{i, j + <0|1|-1>});""",

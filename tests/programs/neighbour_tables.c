@@ -1,0 +1,33 @@
+// expect: distributed
+// Reads through tables of neighbours, which also hold other numbers, and go round a ring.
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { N = 5000, SOURCES = 3 };
+static int next[N], last[N], links[N][3];
+static const int places[SOURCES] = {4000, 7, 4000};
+
+int main(void)
+{
+    double *u = malloc(N * sizeof *u), *v = malloc(N * sizeof *v);
+    for (int i = 0; i < N; i++) {
+        links[i][0] = next[i] = (i + 1) % N;
+        links[i][1] = i % 2 ? 1 << 30 : -(1 << 30);
+        last[i] = (i + N - 3) % N;
+        u[i] = i % 17;
+    }
+    for (unsigned lag = 0; lag < 2 * N; lag = 5 * lag + 1) {
+        for (int i = N; i--;)
+            v[i] = u[next[i]] - u[last[i]] / 2 + u[next[next[i]]];
+        for (int i = 0; i < N; i++)
+            u[i] = v[links[i][0]] / 4 + (links[i][1] > 0);
+        for (int k = 0; k < SOURCES; k++)
+            u[places[k]] += lag;
+        for (size_t i = 0; i + lag < N; i++)
+            u[i] += u[i + lag] / 8;
+    }
+    printf("%a %a %a\n", u[0], u[4000], u[N - 1]);
+    free(u);
+    free(v);
+    return 0;
+}
