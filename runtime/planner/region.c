@@ -211,7 +211,7 @@ bpar_box bpar_region_hull(const bpar_region *region)
 
 bool bpar_region_meets(const bpar_region *region, const bpar_box *box)
 {
-    return first_meeting(region, box);
+    return region->entries && first_meeting(region, box);
 }
 
 bool bpar_region_covers(const bpar_region *region, const bpar_box *box)

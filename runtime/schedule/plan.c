@@ -67,21 +67,26 @@ static void fold_parts(bpar_planner *self, const bpar_shares *shares)
     bpar_close_action(self, BPAR_FOLD);
 }
 
-static bpar_shares sliced(const bpar_pattern *pattern, const bpar_shares *shares, long width)
+// Other ranks' slices matter only to a fold.
+static bpar_shares sliced(const bpar_pattern *pattern, const bpar_shares *shares, long width,
+                          int rank)
 {
     bpar_shares slices = {0};
-    BPAR_EACH (share, shares)
+    BPAR_EACH (share, shares) {
+        if (share->rank != rank && !pattern->result_bytes)
+            continue;
         for (bpar_box rest = share->block; !bpar_box_empty(&rest);) {
             BPAR_PUSH(&slices, *share);
             BPAR_LAST(&slices)->block = bpar_take_first(pattern, &rest, width);
         }
+    }
     return slices;
 }
 
 static void run_parallel(bpar_planner *self, const bpar_pattern *pattern, const bpar_shares *shares)
 {
     long width = pattern->order == BPAR_PARALLEL ? seat_of(self, shares->items->step)->slicing : 0;
-    bpar_shares slices = width ? sliced(pattern, shares, width) : (bpar_shares){0};
+    bpar_shares slices = width ? sliced(pattern, shares, width, self->rank) : (bpar_shares){0};
     run_own(self, width ? &slices : shares, width ? BPAR_RUN_EITHER_WAY : BPAR_RUN);
     fold_parts(self, width ? &slices : shares);
     BPAR_RELEASE(&slices);
