@@ -209,9 +209,12 @@ bpar_box bpar_region_hull(const bpar_region *region)
     return hull;
 }
 
+// A first write asks this of every rank's region, so the usual answer comes without a call.
 bool bpar_region_meets(const bpar_region *region, const bpar_box *box)
 {
-    return region->entries && first_meeting(region, box);
+    EACH_MEETING (i, region, box)
+        return first_meeting(region, box);
+    return false;
 }
 
 bool bpar_region_covers(const bpar_region *region, const bpar_box *box)
