@@ -37,12 +37,16 @@ bpar_bounds bpar_span_range(const bpar_span *span, const bpar_bounds *tables, co
     return (bpar_bounds){bpar_max(range.low, span->min), bpar_min(range.high, span->max)};
 }
 
+// Loops that fill a result are unrolled here. It is otherwise built in memory and then copied,
+// which stalls the processor for longer than the arithmetic takes.
 bpar_box bpar_spans_range(const bpar_span *spans, int dims, const bpar_bounds *tables,
                           const bpar_box *block)
 {
-    bpar_box subscripts = BPAR_UNIT_BOX;
-    for (int dim = 0; dim < dims; dim++) {
-        bpar_bounds range = bpar_span_range(&spans[dim], tables, block);
+    bpar_box subscripts;
+#pragma GCC unroll 4
+    for (int dim = 0; dim < BPAR_DIMS; dim++) {
+        bpar_bounds range =
+            dim < dims ? bpar_span_range(&spans[dim], tables, block) : (bpar_bounds){0, 0};
         subscripts.begin[dim] = range.low;
         subscripts.end[dim] = range.high + 1;
     }
@@ -70,10 +74,11 @@ bpar_strided bpar_view_bytes(const bpar_view *view, const bpar_box *subscripts)
     int last = view->dims - 1;
     bpar_strided bytes = {view->base + subscripts->begin[last] * view->stride[last],
                           bpar_box_width(subscripts, last) * view->stride[last], .dims = last};
-    for (int dim = 0; dim < last; dim++) {
-        bytes.start += subscripts->begin[dim] * view->stride[dim];
-        bytes.count[dim] = bpar_box_width(subscripts, dim);
-        bytes.stride[dim] = view->stride[dim];
+#pragma GCC unroll 3
+    for (int dim = 0; dim < BPAR_DIMS - 1; dim++) {
+        bytes.count[dim] = dim < last ? bpar_box_width(subscripts, dim) : 0;
+        bytes.stride[dim] = dim < last ? view->stride[dim] : 0;
+        bytes.start += subscripts->begin[dim] * bytes.stride[dim];
     }
     return bytes;
 }
