@@ -26,7 +26,14 @@ INTERLEAVED = [
     "a recurrence between stencils",
 ]
 
-FINELY_PLACED = ["stencil", "transposition", "product", "elimination", "wavefront", "serial edits"]
+FINELY_PLACED = [
+    "stencil",
+    "transposition",
+    "product",
+    "elimination",
+    "wavefront",
+    "stencil and serial edits",
+]
 SIDES_IN_BLOCKS = (11, 22, 45)
 
 
