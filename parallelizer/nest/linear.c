@@ -24,7 +24,7 @@ static int bits_of(const Type *type)
 
 static uint64_t mask_of(int bits)
 {
-    return bits < WORD_BITS ? (UINT64_C(1) << bits) - 1 : UINT64_MAX;
+    return bits > 0 ? UINT64_MAX >> (WORD_BITS - MIN(bits, WORD_BITS)) : 0;
 }
 
 // ---- Words ----
@@ -94,11 +94,13 @@ static Affine affine_binary(const Reader *reader, const Expr *expr)
     if (bits_kept(unit, expr))
         return (Affine){left.multiplier, left.increment, MIN(left.exact, bits_kept(unit, expr))};
     Affine right = affine_form(reader, expr->operands[1]);
+    if (!left.exact || !right.exact)
+        return (Affine){0};
     int exact = MIN(left.exact, right.exact);
-    if (exact && (expr->op == OP_ADD || expr->op == OP_SUBTRACT))
+    if (expr->op == OP_ADD || expr->op == OP_SUBTRACT)
         return (Affine){wrapping(unit, expr->op, left.multiplier, right.multiplier),
                         wrapping(unit, expr->op, left.increment, right.increment), exact};
-    if (!exact || expr->op != OP_MULTIPLY)
+    if (expr->op != OP_MULTIPLY)
         return (Affine){0};
     bool is_left_fixed = is_constant(left.multiplier, 0);
     Affine scaled = is_left_fixed ? right : left, factor = is_left_fixed ? left : right;

@@ -28,14 +28,14 @@ static bool is_lagged(const Draws *draws)
     return g_str_equal(draws->family, "rand");
 }
 
-static Draws *draws_for(Nest *nest, const Expr *call)
+static Draws *draws_for(Nest *nest, const char *family, const Expr *call)
 {
     Unit *unit = nest->unit;
     FOR_EACH (Draws, known, nest->draws)
-        if (g_str_equal(known->family, family_of(call)))
+        if (g_str_equal(known->family, family))
             return known;
     Draws *draws = unit_allocate(unit, sizeof *draws);
-    *draws = (Draws){family_of(call), .first_call = call};
+    *draws = (Draws){family, .first_call = call};
     draws->sequence = new_sequence(nest, expr_callee(call)->name,
                                    is_lagged(draws) ? "bpar_lagged" : "bpar_congruent");
     draws->count = expr_variable(unit, nest_variable(nest, "draws", type_long(unit)));
@@ -96,9 +96,10 @@ Expr *lower_draw(Lowering *lowering, const Expr *call, GPtrArray *out)
         call->operands[1]->type == type_pointer(unit, type_integer(unit, sizeof(int), false)))
         return lower_rand_r(lowering, call, out);
 #endif
-    if (!family_of(call) || call->operand_count != 1)
+    const char *family = family_of(call);
+    if (!family || call->operand_count != 1)
         return NULL;
-    const Draws *draws = draws_for(lowering->nest, call);
+    const Draws *draws = draws_for(lowering->nest, family, call);
     lowering->calls++;
     lower_assign(lowering, draws->count, make_offset(unit, draws->count, 1), out);
     Expr *arguments[] = {draws->sequence, draws->count, make_long(unit, 0)};

@@ -108,10 +108,9 @@ HANDOVERS = tuple(
         "w{k} := w{k} / 2 + other;",
         "x{0} := x{0} / 2 + blend(sum, k);",
     )
-) + (
-    """for (int i = <0|1>; i < n; i++)
-    for (int j = <0|1>; j < m - 1; j++) w{j} := w{<j|j|j + 1>} + <y{i}|1|i> * A{i, j};""",
 )
+ROW_SUMS = """for (int i = <0|1>; i < n; i++)
+    for (int j = <0|1>; j < m - 1; j++) w{j} := w{<j|j|j + 1>} + <y{i}|1|i> * A{i, j};"""
 
 IN_PLACE = (
     """int shift = <1|m % 4|m % 4 - 1>;
@@ -124,8 +123,8 @@ IN_PLACE = (
     <|total = total / 2 + e{length / 2};|srand(t);>
     }""",
     """<int|unsigned|size_t|long> lag = <1|m % 5|length + 2>;
-    for (<int|unsigned|size_t> i = <0|2>; <i + lag < length|lag + i + 0 < length|i + lag <= length - 1>
-    ; i += <1|1|3>) e{i} := f{i + lag};""",
+    for (<int|unsigned|size_t> i = <0|2>;
+    <i + lag < length|lag + i + 0 < length|i + lag <= length - 1>; i += <1|1|3>) e{i} := f{i + lag};""",
     """int next[9000], last[9000], ends[9000][3];
     for (int i = 0; i < length; i++) {
     ends[i][0] = next[i] = (i + <1|2>) % length;
@@ -134,7 +133,7 @@ IN_PLACE = (
     }
     for (int t = 0; t < 3; t++) {
     <for (int i = 0; i < length; i++)|for (int i = length; i--;)>
-    f{i} := <e{next[i]} - e{last[i]}|e{ends[i][0]} + e{ends[i][1]} + ends[i][2] % 2|e{next[next[i]]}>;
+    f{i} := <e{next[i]} - e{last[i]}|e{ends[i][0]} + e{ends[i][1]} + ends[i][2]|e{next[next[i]]}>;
     for (int i = 0; i < length; i++) e{i} := blend(f{i}, t);
     for (int k = 0; k < 7; k++) e{last[k * k % length]} := k;
     }""",
@@ -276,7 +275,7 @@ def private_state(choices: Choices, world: World) -> list[str]:
 
 
 def handover(choices: Choices, world: World) -> list[str]:
-    return filled_in(choices, world, choices.among(HANDOVERS))
+    return filled_in(choices, world, choices.among((*HANDOVERS, ROW_SUMS)))
 
 
 def in_place(choices: Choices, world: World) -> list[str]:
