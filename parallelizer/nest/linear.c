@@ -94,7 +94,7 @@ static Affine affine_binary(const Reader *reader, const Expr *expr)
     if (bits_kept(unit, expr))
         return (Affine){left.multiplier, left.increment, MIN(left.exact, bits_kept(unit, expr))};
     Affine right = affine_form(reader, expr->operands[1]);
-    if (!left.exact || !right.exact)
+    if (!left.multiplier || !left.increment || !right.multiplier || !right.increment)
         return (Affine){0};
     int exact = MIN(left.exact, right.exact);
     if (expr->op == OP_ADD || expr->op == OP_SUBTRACT)

@@ -124,7 +124,8 @@ IN_PLACE = (
     }""",
     """<int|unsigned|size_t|long> lag = <1|m % 5|length + 2>;
     for (<int|unsigned|size_t> i = <0|2>;
-    <i + lag < length|lag + i + 0 < length|i + lag <= length - 1>; i += <1|1|3>) e{i} := f{i + lag};""",
+    <i + lag < length|lag + i + 0 < length|i + lag <= length - 1>; i += <1|1|3>)
+    e{i} := f{i + lag};""",
     """int next[9000], last[9000], ends[9000][3];
     for (int i = 0; i < length; i++) {
     ends[i][0] = next[i] = (i + <1|2>) % length;
