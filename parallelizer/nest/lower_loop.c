@@ -91,7 +91,8 @@ static bool match_both_tests(Unit *unit, const Expr *both, const Variable *teste
 static bool match_lead(Unit *unit, const Expr *sum, const Variable *tested, Count *count)
 {
     if (sum->kind != EXPR_BINARY || (sum->op != OP_ADD && sum->op != OP_SUBTRACT) ||
-        !type_is_integer(sum->type) || count->direction < 0 || count->op == OP_NOT_EQUAL)
+        !type_is_integer(tested->type) || !type_is_integer(sum->type) ||
+        !type_is_integer(count->compared) || count->direction < 0 || count->op == OP_NOT_EQUAL)
         return false;
     int side = sum->op == OP_ADD && !expr_mentions(sum->operands[0], tested);
     if (!is_variable(strip_widening(sum->operands[side]), tested))
