@@ -26,6 +26,7 @@ typedef struct Footprint {
     bool is_loose;       // it may name elements that do not exist
     bool is_dense;       // the loop surely touches every element that it names
     bool must_be_whole;  // the launch checks that it spans its array
+    bool is_between;     // its subscripts run between those that `via` holds
     GPtrArray *accesses; // Access: those that it covers
 } Footprint;
 

@@ -103,6 +103,8 @@ static void link_footprint(const Model *model, const GPtrArray *footprints, guin
     const Access *first = footprint->accesses->pdata[0];
     span->axis = NO_AXIS;
     span->via = source;
+    FOR_EACH (Access, access, footprint->accesses)
+        footprint->is_between |= !!loop_counted_by(access, shifted(access->subscripts[0]).base);
     footprint->is_loose = !source || !is_exact_source(source, footprint);
     footprint->is_dense =
         !footprint->is_loose && loop_counted_by(first, shifted(first->subscripts[0]).base);

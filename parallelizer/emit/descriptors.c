@@ -173,12 +173,13 @@ static void write_accesses(Writer *writer, const Analysis *analysis, isl_set *co
 
 static const char *array_flags(Unit *unit, const Array *array, const GPtrArray *all)
 {
-    bool is_loose = false, is_counted = false, must_be_whole = false;
+    bool is_loose = false, is_counted = false, must_be_whole = false, is_between = false;
     FOR_EACH (GPtrArray, footprints, all)
         FOR_EACH (Footprint, footprint, footprints) {
             const Footprint *source = footprint->spans[0].via;
             is_loose |= footprint->array == array && footprint->is_loose;
             must_be_whole |= footprint->array == array && footprint->must_be_whole;
+            is_between |= footprint->array == array && footprint->is_between;
             is_counted |= (footprint->array == array && footprint->mode == BPAR_ACCUMULATE) ||
                           (source && source->array == array);
         }
@@ -189,6 +190,8 @@ static const char *array_flags(Unit *unit, const Array *array, const GPtrArray *
         add_text(flags, array->element->kind == TYPE_SIGNED ? "BPAR_SIGNED" : "BPAR_UNSIGNED");
     if (must_be_whole)
         add_text(flags, "BPAR_WHOLE");
+    if (is_between)
+        add_text(flags, "BPAR_BETWEEN");
     return flags->len ? join(unit, flags, " | ") : "0";
 }
 

@@ -184,8 +184,9 @@ static bool inspect(bpar_draft *draft, const bpar_step *step, int number)
     bool has_strays = false;
     for (int dim = use->array->dims; dim-- > 0;)
         if (access->spans[dim].via) {
-            bool may_part =
-                !dim && access->mode == BPAR_READ && !holds_indices(draft, step, number);
+            bool may_part = !dim && access->mode == BPAR_READ &&
+                            !(use->array->flags & BPAR_BETWEEN) &&
+                            !holds_indices(draft, step, number);
             use->indirect = true;
             has_strays = bpar_inspect(draft, step, number, dim, may_part ? &strays : NULL);
         }

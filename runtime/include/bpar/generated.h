@@ -110,6 +110,8 @@ typedef struct {
 #define BPAR_UNSIGNED 4U
 /* Refuse unless the first dimension of a BPAR_PRIVATE access spans all of the allocation. */
 #define BPAR_WHOLE 16U
+/* Its `via` subscripts also take the values between the integers, as in a compressed row. */
+#define BPAR_BETWEEN 32U
 
 /* A view of memory. Element [i0]..[in] lies at base + i0*stride[0] + .. + in*stride[n], and is
  * stride[n] bytes long. The first `tables` dimensions (0, 1 or 2) instead index tables of pointers,
