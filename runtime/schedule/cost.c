@@ -15,7 +15,7 @@ static const double SECONDS_PER_TERM = 7e-10;
 // Each further dimension that is cut makes faces strided.
 static const double EXTRA_CUT_PENALTY = 1.02;
 // Starting and finishing a row takes as long as this many of its iterations, or of operations.
-static const double ROW_OVERHEAD = 32, MOST_ROW_OPERATIONS = 1e4;
+static const double ROW_OVERHEAD = 32, MOST_ROW_OPERATIONS = 3e5;
 // The most that thin blocks are taken to lose, and the width at which they lose half of it.
 static const double THINNESS = 0.3, THIN_WIDTH = 12;
 // What blocks are taken to lose when work varies along them, if each rank has only one.
