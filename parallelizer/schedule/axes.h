@@ -3,21 +3,20 @@
 
 #include "schedule/step.h"
 
-// Each returns whether the step now has that order. The first leaves an obstacle if it fails.
+// Returns whether its blocks are independent, and leaves an obstacle if not.
 bool make_parallel(Step *step);
-// With `is_inside_out`, the outermost loop is the second axis and not the first.
-bool make_pipeline(Step *step, bool is_inside_out);
-// Makes a pipeline of a parallel step that folds the columns of a matrix into a vector. Ranks
-// mostly hold rows, and the vector is far less to move.
-void pass_through_rows(Step *step);
-// For a loop whose iterations depend on earlier ones only by overwriting what those have read.
-bool make_reading_ahead(Step *step);
-// For a recurrence along a row, in a loop over rows: one rank can go on to the next row while the
-// next rank finishes this one.
-bool make_row_pipeline(Step *step);
-bool make_relay(Step *step);
 
 // Lists the step's results. Fails, with an obstacle, if a variable is a true recurrence.
 bool find_results(Step *step);
 // The loops (Loop) around a node of the step, outermost first.
 GPtrArray *loops_around(const Step *step, const Node *node);
+
+// An axis is a list of loops (Node) whose counters have one name, which is how people write one.
+GPtrArray *candidates_of(const Step *step);
+// Whether its bounds and exits let it be cut; and whether the step's variables and stores do too.
+bool can_cut(const Step *step, const GPtrArray *loops);
+bool could_be_axis(const Step *step, const GPtrArray *loops);
+void add_axis(Step *step, GPtrArray *loops);
+void remove_axes(Step *step);
+// Has floating sums keep their order by terms. Fails, with an obstacle, if that would not pay.
+bool plan_terms(Step *step);

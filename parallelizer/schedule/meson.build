@@ -8,6 +8,7 @@ parallelizer_sources += files(
     'fission.c',
     'handover.c',
     'lockstep.c',
+    'ordered.c',
     'pairs.c',
     'peel.c',
     'plan.c',

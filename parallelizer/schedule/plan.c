@@ -8,6 +8,7 @@
 #include "schedule/cost.h"
 #include "schedule/fission.h"
 #include "schedule/handover.h"
+#include "schedule/ordered.h"
 #include "schedule/pairs.h"
 #include "schedule/product.h"
 #include "schedule/split.h"
