@@ -41,11 +41,6 @@ bool is_exposed(const Program *program, const Variable *variable)
                                             g_hash_table_contains(program->launched, variable));
 }
 
-bool is_loop(const Stmt *stmt)
-{
-    return stmt->kind == STMT_FOR || stmt->kind == STMT_WHILE || stmt->kind == STMT_DO;
-}
-
 Stmt *labelled(const Stmt *label)
 {
     return label->body ? label->body : label->children->pdata[0];

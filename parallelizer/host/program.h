@@ -63,7 +63,6 @@ bool is_active_call(const Program *program, const Expr *expr);
 bool may_be_pointed_at(const Program *program, const Variable *variable);
 // Whether a kernel may be touching the variable while serial code runs.
 bool is_exposed(const Program *program, const Variable *variable);
-bool is_loop(const Stmt *stmt);
 // The statement that a jump target stands before.
 Stmt *labelled(const Stmt *label);
 // Where declarations may be put at the start of the function, or 0.

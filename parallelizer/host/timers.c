@@ -131,13 +131,6 @@ static bool can_be_timed(const Search *search, Stmt *loop)
 
 // ---- Edits ----
 
-static bool is_in_loop(const Stmt *stmt)
-{
-    for (stmt = stmt->parent; stmt && !is_loop(stmt);)
-        stmt = stmt->parent;
-    return stmt != NULL;
-}
-
 // What ends such a site would come after the timer's end, and may be more than a brace.
 static bool ends_with_site(const Search *search, const Stmt *stmt)
 {
@@ -151,7 +144,7 @@ static bool take_loop(Stmt *stmt, void *data)
     const Search *search = data;
     bool is_undivided = runs_undivided(search, stmt);
     bool is_wanted =
-        is_undivided || (is_loop(stmt) && !is_in_loop(stmt) && !ends_with_site(search, stmt));
+        is_undivided || (is_loop(stmt) && !enclosing_loop(stmt) && !ends_with_site(search, stmt));
     if (is_wanted && can_be_timed(search, stmt)) {
         TimedLoop *loop = unit_allocate(search->program->unit, sizeof *loop);
         *loop = (TimedLoop){stmt, search->avoids_branches};

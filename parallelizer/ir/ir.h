@@ -299,3 +299,7 @@ typedef struct {
 
 void walk_stmt(Stmt *stmt, const Visitor *visitor);
 void walk_expr(Expr *expr, const Visitor *visitor);
+
+bool is_loop(const Stmt *stmt);
+// The nearest loop around the statement, or NULL.
+const Stmt *enclosing_loop(const Stmt *stmt);

@@ -26,3 +26,15 @@ void walk_stmt(Stmt *stmt, const Visitor *visitor)
     FOR_EACH (Stmt, child, stmt->children)
         walk_stmt(child, visitor);
 }
+
+bool is_loop(const Stmt *stmt)
+{
+    return stmt->kind == STMT_FOR || stmt->kind == STMT_WHILE || stmt->kind == STMT_DO;
+}
+
+const Stmt *enclosing_loop(const Stmt *stmt)
+{
+    for (stmt = stmt->parent; stmt && !is_loop(stmt);)
+        stmt = stmt->parent;
+    return stmt;
+}

@@ -6,6 +6,8 @@
 // ---- Building: constants are folded, and integer operands get a common signed type ----
 
 Expr *make_long(Unit *unit, int64_t value);
+// An unsigned long.
+Expr *make_word(Unit *unit, uint64_t value);
 Expr *make_cast(Unit *unit, const Type *type, Expr *operand);
 Expr *make_sum(Unit *unit, Expr *left, Expr *right);
 Expr *make_difference(Unit *unit, Expr *left, Expr *right);

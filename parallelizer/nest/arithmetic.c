@@ -19,6 +19,11 @@ Expr *make_long(Unit *unit, int64_t value)
     return expr_integer(unit, type_long(unit), value);
 }
 
+Expr *make_word(Unit *unit, uint64_t value)
+{
+    return expr_integer(unit, type_integer(unit, 8, false), (int64_t)value);
+}
+
 Expr *make_cast(Unit *unit, const Type *type, Expr *operand)
 {
     if (!type_is_integer(type) || !type_is_integer(operand->type))

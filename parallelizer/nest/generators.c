@@ -138,11 +138,6 @@ static Expr *count_steps(const Generator *self, const GPtrArray *nodes)
 
 // ---- Leaping ----
 
-static Expr *make_word(Unit *unit, uint64_t value)
-{
-    return expr_integer(unit, type_integer(unit, 8, false), (int64_t)value);
-}
-
 static Expr *start_of(const Generator *self, const Type *type, Expr *first, Expr *steps)
 {
     Unit *unit = self->unit;

@@ -29,11 +29,6 @@ static uint64_t mask_of(int bits)
 
 // ---- Words ----
 
-static Expr *word(Unit *unit, uint64_t value)
-{
-    return expr_integer(unit, type_integer(unit, 8, false), (int64_t)value);
-}
-
 // The expression as an unsigned long, which is a bare constant if it can be.
 static Expr *as_word(Unit *unit, Expr *expr)
 {
@@ -41,7 +36,7 @@ static Expr *as_word(Unit *unit, Expr *expr)
     bool is_plain_cast =
         expr->kind == EXPR_CAST && expr->type->size == 8 && expr->operands[0]->kind == EXPR_INTEGER;
     inner = is_plain_cast ? expr->operands[0] : inner;
-    return inner->kind == EXPR_INTEGER ? word(unit, (uint64_t)inner->value)
+    return inner->kind == EXPR_INTEGER ? make_word(unit, (uint64_t)inner->value)
                                        : expr_cast(unit, type_integer(unit, 8, false), expr);
 }
 
@@ -54,7 +49,7 @@ static Expr *wrapping(Unit *unit, Operator op, Expr *left, Expr *right)
     if (left->kind != EXPR_INTEGER || right->kind != EXPR_INTEGER)
         return expr_binary(unit, left->type, op, left, right);
     uint64_t a = (uint64_t)left->value, b = (uint64_t)right->value;
-    return word(unit, op == OP_ADD ? a + b : op == OP_SUBTRACT ? a - b : a * b);
+    return make_word(unit, op == OP_ADD ? a + b : op == OP_SUBTRACT ? a - b : a * b);
 }
 
 // The positive constant on the right of such an operator, or 0.
@@ -115,9 +110,9 @@ static Affine affine_form(const Reader *reader, Expr *expr)
     if (!bits_of(expr->type))
         return (Affine){0};
     if (is_variable(expr, reader->state))
-        return (Affine){word(unit, 1), word(unit, 0), WORD_BITS};
+        return (Affine){make_word(unit, 1), make_word(unit, 0), WORD_BITS};
     if (is_invariant(expr, reader->nodes) && !expr_any(expr, may_trap, NULL))
-        return (Affine){word(unit, 0), as_word(unit, expr), WORD_BITS};
+        return (Affine){make_word(unit, 0), as_word(unit, expr), WORD_BITS};
     Affine form = expr->kind == EXPR_CAST     ? affine_form(reader, expr->operands[0])
                   : expr->kind == EXPR_BINARY ? affine_binary(reader, expr)
                                               : (Affine){0};

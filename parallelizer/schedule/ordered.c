@@ -112,17 +112,9 @@ bool make_reading_ahead(Step *step)
     return true;
 }
 
-static bool is_inside_loop(const Stmt *stmt)
-{
-    for (stmt = stmt->parent; stmt; stmt = stmt->parent)
-        if (stmt->kind == STMT_FOR || stmt->kind == STMT_WHILE || stmt->kind == STMT_DO)
-            return true;
-    return false;
-}
-
 bool make_row_pipeline(Step *step)
 {
-    if (step->model->loops->len != 1 || !is_inside_loop(step->analysis->nest->stmt) ||
+    if (step->model->loops->len != 1 || !enclosing_loop(step->analysis->nest->stmt) ||
         !find_results(step) || step->results->len || !flows_forward(step, step->body))
         return false;
     add_axis(step, list_of(step->analysis->nest->unit, step_loop(step)));

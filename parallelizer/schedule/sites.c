@@ -50,11 +50,6 @@ static int64_t statements_run(const GPtrArray *nodes)
     return MIN(count, MOST_TINY_STATEMENTS);
 }
 
-static bool is_loop(const Stmt *stmt)
-{
-    return stmt->kind == STMT_FOR || stmt->kind == STMT_WHILE || stmt->kind == STMT_DO;
-}
-
 static void check_surroundings(const Search *search, Nest *nest)
 {
     Place place = nest->stmt->place;
@@ -144,13 +139,6 @@ static void mark_working(Search *search, Stmt *stmt)
 static bool stay_out(G_GNUC_UNUSED Expr *expr, G_GNUC_UNUSED void *data)
 {
     return false;
-}
-
-static const Stmt *enclosing_loop(const Stmt *stmt)
-{
-    for (stmt = stmt->parent; stmt && !is_loop(stmt);)
-        stmt = stmt->parent;
-    return stmt;
 }
 
 static Candidate *candidate_for(const Search *search, const Stmt *stmt)

@@ -121,9 +121,7 @@ static bool encloses(const Stmt *outer, const Stmt *stmt)
 static bool is_body(const Stmt *stmt)
 {
     const Stmt *parent = stmt->parent;
-    return !parent ||
-           (parent->body == stmt &&
-            (parent->kind == STMT_FOR || parent->kind == STMT_WHILE || parent->kind == STMT_DO));
+    return !parent || (parent->body == stmt && is_loop(parent));
 }
 
 // The outermost block that will do is the cheapest to find, and to declare a variable in. One
